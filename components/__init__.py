@@ -1,0 +1,3 @@
+"""The data that entities are made of."""
+
+__all__: list[str] = []

@@ -1,0 +1,6 @@
+"""Reading, merging and checking YAML and foreign maps, and the bundled packs."""
+
+from ..ecs import ContentError
+from .scenario import load
+
+__all__ = ["ContentError", "load"]

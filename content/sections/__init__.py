@@ -1,0 +1,1 @@
+"""A module for each top-level key of a scenario that puts something into the world."""

@@ -1,0 +1,70 @@
+"""`prototypes` and `entities`."""
+
+from ...ecs.prototypes import Blueprint, IncompleteBlueprint
+from ...ecs.reading import Reader
+from ...ecs.registry import BASE_PACK
+from ...ecs.source import Node
+from ...systems.timeline import read_count
+from ..assembly import POPULATE, Assembly, section
+
+
+@section("entities", POPULATE - 1)
+def announce_names(assembly: Assembly, node: Node) -> None:
+    """Fix each `count` first, since any entity may name any other."""
+    entities = {}
+    for name, entity in node.mapping().items():
+        with assembly.problems.gather():
+            entries = dict(entity.mapping())
+            if "count" in entries:
+                count = read_count(entries["count"], assembly.reader)
+                entries["count"] = Node(count, entries["count"].place)
+                assembly.serials_to_come(name, count)
+            else:
+                assembly.names.add(name)
+            entities[name] = Node(entries, entity.place, entity.key_place)
+    assembly.sections["entities"] = Node(entities, node.place)
+
+
+@section("prototypes", POPULATE + 10)
+def check_prototypes(assembly: Assembly, _: Node) -> None:
+    world = assembly.world
+    for name, _node in world.registry["prototype"].items():
+        if not name.startswith(f"{BASE_PACK}:"):
+            with assembly.problems.gather():
+                try:
+                    blueprint = world.prototypes.get(name)
+                except IncompleteBlueprint as error:
+                    assembly.problems.found.extend(error.problems)
+                    blueprint = error.blueprint
+                _check_given_fields(assembly, blueprint)
+
+
+def _check_given_fields(assembly: Assembly, blueprint: Blueprint) -> None:
+    """A prototype may leave a required field to its heirs, so only the fields that it gives are read."""
+    reader = Reader(assembly.world, assembly.names, trial=True)
+    for cls, node in blueprint.active.items():
+        with assembly.problems.gather():
+            reader.given_fields(cls, node)
+
+
+def blueprint_of(assembly: Assembly, entity: Node) -> Blueprint:
+    entries = {key: entry for key, entry in entity.mapping().items() if key != "count"}
+    try:
+        return assembly.world.prototypes.resolve(Node(entries, entity.place, entity.key_place))
+    except IncompleteBlueprint as error:
+        assembly.problems.found.extend(error.problems)
+        _check_given_fields(assembly, error.blueprint)
+        raise
+
+
+@section("entities", POPULATE + 20)
+def make_entities(assembly: Assembly, node: Node) -> None:
+    world, reader = assembly.world, assembly.reader
+    for name, entity in node.mapping().items():
+        with assembly.problems.gather():
+            blueprint = blueprint_of(assembly, entity)
+            if "count" in entity.value:
+                for _ in range(entity.value["count"].value):
+                    world.build(blueprint, stem=name, reader=reader)
+            else:
+                world.build(blueprint, name, reader=reader)

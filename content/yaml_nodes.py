@@ -1,0 +1,150 @@
+"""Parses YAML into nodes that keep their place and the text as typed.
+
+It works on PyYAML's event stream, so no tag is ever constructed and depth and aliases are bounded first.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..ecs.source import MAX_NESTING, ContentError, Node, Place, Problem, Problems, error_at
+from .files import read_text
+
+MAX_ALIASED_NODES = 1_000_000
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def read_yaml(path: Path, pack: str = "", asked_at: Place | None = None) -> Node:
+    return parse_yaml(read_text(path, asked_at), str(path), pack)
+
+
+def parse_yaml(text: str, file: str, pack: str = "") -> Node:
+    try:
+        return _Composer(text, file, pack).document()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        place = Place(file, mark.line + 1, mark.column + 1) if mark else Place(file)
+        line = "".join(text.split("\n")[place.line - 1 : place.line])
+        hint = "; indent with spaces, not tabs" if "\t" in line else ""
+        if "${" in line and not hint:
+            hint = '; inside [] or {}, quote a parameter as "${name}"'
+        raise error_at(place, f"not valid YAML: {error.problem}{hint}") from None
+    except yaml.YAMLError as error:
+        raise error_at(file, f"not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+class _Composer:
+    def __init__(self, text: str, file: str, pack: str) -> None:
+        self._events = yaml.parse(text, _LOADER)
+        self._lines = text.split("\n")
+        self._file, self._pack = file, pack
+        self._anchors: dict[str, tuple[Node, int, int]] = {}  # with its size and height
+        self._nodes = self._aliased = self._deepest = 0
+        self._problems = Problems()
+
+    def document(self) -> Node:
+        root = None
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                node = self._node(next(self._events), 0)
+                if root is not None and not node.is_null:
+                    raise error_at(self._place(event), "a second YAML document; keep one to a file")
+                root = root or node
+        self._problems.raise_any()
+        return root or Node(None, Place(self._file, 1, 1, self._pack))
+
+    def _place(self, event: Any) -> Place:
+        return Place(self._file, event.start_mark.line + 1, event.start_mark.column + 1, self._pack)
+
+    def _node(self, event: Any, depth: int) -> Node:
+        place = self._place(event)
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(str(event.anchor), place, depth)
+        if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
+            raise error_at(place, f"the YAML tag {event.tag} is not supported; content is plain data")
+        nodes_before, deepest_outside = self._nodes, self._deepest
+        self._deepest = 0
+        self._count(1, depth, place)
+        if isinstance(event, yaml.ScalarEvent):
+            node = self._scalar(event, place)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            items = []
+            while not isinstance(item := next(self._events), yaml.SequenceEndEvent):
+                items.append(self._node(item, depth + 1))
+            node = Node(items, place)
+        else:
+            node = Node(self._entries(depth + 1), place)
+        if event.anchor:
+            self._anchors[event.anchor] = node, self._nodes - nodes_before, self._deepest - depth
+        self._deepest = max(self._deepest, deepest_outside)
+        return node
+
+    def _count(self, nodes: int, depth: int, place: Place) -> None:
+        self._nodes += nodes
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_NESTING:
+            raise error_at(place, f"nested more than {MAX_NESTING} deep")
+
+    def _alias(self, anchor: str, place: Place, depth: int) -> Node:
+        if anchor not in self._anchors:
+            raise error_at(place, f"the alias *{anchor} has no anchor &{anchor} that ends before it")
+        node, size, height = self._anchors[anchor]
+        self._count(size, depth + height, place)
+        self._aliased += size
+        if self._aliased > MAX_ALIASED_NODES:
+            raise error_at(place, f"aliases expand to more than {MAX_ALIASED_NODES:,} values")
+        return node
+
+    def _scalar(self, event: Any, place: Place) -> Node:
+        if event.style == "|":
+            # The place of a block is that of its first character, so that errors can point into a drawing.
+            rows = event.value.split("\n")
+            first = next((index for index, row in enumerate(rows) if row.strip()), None)
+            if first is not None and (line := self._line(place.line + first)).endswith(rows[first]):
+                place = Place(self._file, place.line + 1, len(line) - len(rows[first]) + 1, self._pack)
+        quoted = bool(event.style or event.tag)
+        return Node(event.value if event.value or quoted else None, place, quoted=quoted)
+
+    def _line(self, index: int) -> str:
+        return self._lines[index] if index < len(self._lines) else ""
+
+    def _entries(self, depth: int) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        inherited: dict[str, Node] = {}
+        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
+            key = self._node(event, depth)
+            value_event = next(self._events)
+            value = self._node(value_event, depth)
+            if not isinstance(key.value, str):
+                raise key.expected("a name as the key")
+            with self._problems.gather():
+                self._check_nothing_was_lost(key, value, value_event)
+                if key.value == "<<" and not key.quoted:
+                    for merged in value.items():
+                        inherited = merged.mapping() | inherited
+                elif key.value in entries:
+                    first = entries[key.value].key_place
+                    assert first is not None
+                    raise key.error(f"'{key.value}' is given twice, on line {first.line} and line {key.place.line}")
+                else:
+                    entries[key.value] = Node(value.value, value.place, key.place, value.quoted)
+        return inherited | entries
+
+    def _check_nothing_was_lost(self, key: Node, value: Node, event: Any) -> None:
+        """YAML takes `#` for a comment in places where people mean a colour or a wall."""
+        if value.value is None:
+            rest = self._line(key.place.line - 1)[key.place.column - 1 :]
+            if lost := re.match(r"[^#]*:\s+(#\S*)(\s*$|(?<=[^#])\s+#)", rest):
+                raise key.error(f'{lost[1]} is read as a comment; quote it: "{lost[1]}"')
+        elif getattr(event, "style", None) == ">" and re.fullmatch(r"[#.+<>\s]*#[#.+<>\s]*", event.value):
+            raise value.error("> joins the rows of a drawing into one; write | instead")
+        elif getattr(event, "style", None) == "|":
+            line = self._line(event.end_mark.line)
+            indent = len(line) - len(line.lstrip(" "))
+            if line[indent:].startswith("#") and indent >= key.place.column and not line[indent:].startswith("# "):
+                place = Place(self._file, event.end_mark.line + 1, indent + 1)
+                advice = f"write |{indent - key.place.column + 1} to say where rows begin"
+                message = f"this row is indented less than the first, so YAML reads it as a comment; {advice}"
+                raise ContentError(Problem(place, message))

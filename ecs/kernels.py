@@ -1,0 +1,133 @@
+"""The `@kernel` decorator: Numba compilation with a disk cache that cannot go stale."""
+
+import contextlib
+import hashlib
+from collections.abc import Callable, Iterator
+from enum import EnumType
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, TypeVar, cast, overload
+
+import numba
+import numpy as np
+from numba.core import caching, event
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _ingredients(value: object, names: list[str], seen: set[object]) -> Iterator[object]:
+    """All that Numba would compile into a kernel that mentions this value."""
+    function = getattr(value, "py_func", None)
+    if isinstance(function, FunctionType):
+        if function not in seen:
+            seen.add(function)
+            yield from _function_ingredients(function, seen)
+    elif isinstance(value, bool | int | float | str | tuple | np.generic | np.dtype):
+        yield repr(value)
+    elif isinstance(value, np.ndarray):
+        yield value.tobytes()
+    elif isinstance(value, EnumType):
+        yield repr(list(value))
+    elif isinstance(value, type):
+        yield getattr(value, "_fields", None)
+    elif isinstance(value, ModuleType) and value.__name__.partition(".")[0] not in ("numpy", "numba"):
+        for name in names:
+            if not isinstance(member := vars(value).get(name), ModuleType):
+                yield from _ingredients(member, [], seen)
+
+
+def _function_ingredients(function: FunctionType, seen: set[object]) -> Iterator[object]:
+    yield repr(function.__defaults__)
+    for code in _codes(function.__code__):
+        constants = [each for each in code.co_consts if not isinstance(each, CodeType | frozenset)]
+        yield code.co_code, code.co_names, constants
+        for name in code.co_names:
+            yield from _ingredients(function.__globals__.get(name), list(code.co_names), seen)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own key overlooks callees and constants in other files, and the bounds-check switch."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        ingredients = repr([*_function_ingredients(self._py_func, set()), numba.config.BOUNDSCHECK])
+        return *super()._index_key(signature, codegen), hashlib.sha256(ingredients.encode()).hexdigest()
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk only costs a compile next time
+            super().save_overload(signature, data)
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(*, allocates: bool = True, inline: bool = False) -> Callable[[F], F]: ...
+def kernel(function: F | None = None, /, *, allocates: bool = True, inline: bool = False) -> Any:
+    """Compile a function with Numba on its first call, and keep the result on disk.
+
+    One that neither creates nor returns arrays can say `allocates=False`, which drops the reference
+    counting of its array arguments. `inline` asks for a small one to be merged into its callers.
+    """
+
+    def compile_lazily(target: F) -> F:
+        compiled = numba.njit(_nrt=allocates, forceinline=inline, no_cfunc_wrapper=True)(target)
+        if not numba.config.DISABLE_JIT:
+            with contextlib.suppress(RuntimeError):  # no writable folder, or no source file
+                compiled._cache = _Cache(target)
+        return cast(F, compiled)
+
+    return compile_lazily if function is None else compile_lazily(function)
+
+
+def helper(function: F, /) -> F:
+    """A kernel that only other kernels call. It creates no arrays, and compiles faster for both reasons."""
+    if numba.config.DISABLE_JIT:
+        return function
+    compiled = numba.njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    # Without its wrapper, a call from Python would crash the interpreter.
+    compiled.__class__ = _helper_class(type(compiled))
+    return cast(F, compiled)
+
+
+_helper_classes: dict[type, type] = {}
+
+
+def _helper_class(dispatcher: type) -> type:
+    def refuse(self: Any, *arguments: object) -> None:
+        raise TypeError(f"{self.__name__} is a helper, which only kernels can call")
+
+    return _helper_classes.setdefault(dispatcher, type("Helper", (dispatcher,), {"__call__": refuse}))
+
+
+class CompileWatch(event.Listener):  # type: ignore[misc]
+    """While entered, adds up the seconds spent compiling or loading kernels."""
+
+    def __init__(self, on_first_compile: Callable[[], None] = lambda: None) -> None:
+        self._notify: Callable[[], None] | None = on_first_compile
+        self._timer = event.TimingListener()
+
+    @property
+    def seconds(self) -> float:
+        return float(self._timer.duration) if self._timer.done else 0.0
+
+    def on_start(self, _: object) -> None:
+        if self._notify:
+            self._notify()
+            self._notify = None
+
+    def on_end(self, _: object) -> None:
+        """Only the start of a compile is of interest."""
+
+    def __enter__(self) -> "CompileWatch":
+        event.register("numba:compile", self)
+        event.register("numba:compiler_lock", self._timer)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        event.unregister("numba:compile", self)
+        event.unregister("numba:compiler_lock", self._timer)

@@ -1,0 +1,146 @@
+"""Prototypes: inheritance, short forms, and turning the result into components."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .definitions import component_options
+from .freezing import freeze, thaw
+from .reading import Reader, read_bool
+from .registry import Registry, bare
+from .source import ContentError, Node, Place, Problems, unknown
+
+MAX_INHERITANCE = 64
+
+
+@dataclass(slots=True)
+class Blueprint:
+    """A prototype or an entity with its inheritance resolved: a node for each component."""
+
+    lineage: tuple[str, ...]
+    components: dict[type, Node]
+    place: Place
+
+    @property
+    def active(self) -> dict[type, Node]:
+        """The components, less those switched off with `Name: false`."""
+        return {cls: node for cls, node in self.components.items() if node.is_mapping}
+
+
+@dataclass(slots=True)
+class Prototypes:
+    """Resolves the nodes in `registry["prototype"]` on demand."""
+
+    registry: Registry
+    _resolved: dict[str, Blueprint] = field(default_factory=dict)
+    _short_forms: dict[str, tuple[type, str]] = field(default_factory=dict)
+    _fixed_values: dict[int, tuple[Node, Any]] = field(default_factory=dict)
+
+    def short_forms(self) -> dict[str, tuple[type, str]]:
+        """Each lower-case key of an entity, with the component and the field that it sets."""
+        if not self._short_forms:
+            for cls in self.registry["component"]:
+                self._short_forms |= {key: (cls, name) for key, name in component_options(cls).short.items()}
+        return self._short_forms
+
+    def get(self, qualified: str, heirs: tuple[str, ...] = ()) -> Blueprint:
+        if qualified not in self._resolved:
+            resolved = self.resolve(self.registry["prototype"][qualified], (*heirs, qualified))
+            resolved.lineage = (qualified, *resolved.lineage)
+            self._resolved[qualified] = resolved
+        return self._resolved[qualified]
+
+    def resolve(self, node: Node, heirs: tuple[str, ...] = ()) -> Blueprint:
+        """A later parent beats an earlier one, and the child beats all."""
+        entries = node.mapping()
+        blueprint, problems = Blueprint((), {}, node.key_place or node.place), Problems()
+        for parent_node in entries["is"].items() if "is" in entries else ():
+            with problems.gather():
+                parent = self._parent(parent_node, heirs)
+                blueprint.lineage = tuple(dict.fromkeys(parent.lineage + blueprint.lineage))
+                for cls, value in parent.components.items():
+                    _overlay(blueprint, cls, value)
+        given: dict[tuple[type, str], str] = {}
+        for key, entry in entries.items():
+            if key != "is":
+                with problems.gather():
+                    cls, value = self._long_form(key, entry)
+                    for name in value.value if value.is_mapping else ():
+                        if (other := given.setdefault((cls, name), key)) != key:
+                            raise entry.key_error(f"'{key}' and '{other}' set the same thing; keep one")
+                    _overlay(blueprint, cls, value)
+        if problems.found:
+            raise IncompleteBlueprint(blueprint, problems)
+        return blueprint
+
+    def _parent(self, node: Node, heirs: tuple[str, ...]) -> Blueprint:
+        catalogue = self.registry["prototype"]
+        name = catalogue.qualify(node.text(), node.place)
+        if heirs and name == heirs[-1]:
+            # `crate: {is: crate}` builds on the crate of an earlier pack.
+            packs = self.registry.packs
+            earlier = packs[: packs.index(name.partition(":")[0])]
+            name = next((q for pack in reversed(earlier) if (q := f"{pack}:{node.text()}") in catalogue), name)
+        if name in heirs:
+            cycle = " -> ".join(map(bare, (*heirs[heirs.index(name) :], name)))
+            raise node.error(f"prototypes inherit from each other: {cycle}")
+        if len(heirs) > MAX_INHERITANCE:
+            raise node.error(f"prototypes inherit more than {MAX_INHERITANCE} deep")
+        return self.get(name, heirs)
+
+    def _long_form(self, key: str, entry: Node) -> tuple[type, Node]:
+        components, key_place = self.registry["component"], entry.key_place or entry.place
+        if key in self.short_forms():
+            cls, name = self.short_forms()[key]
+            return cls, Node({name: entry}, entry.place, entry.key_place)
+        qualified = components.try_qualify(key, key_place.pack)
+        if qualified is None:
+            public = [each.__name__ for each in components if not component_options(each).internal]
+            what = "component" if bare(key)[:1].isupper() else "key"
+            raise entry.key_error(unknown(what, key, [*public, *self.short_forms(), "is", "count"]))
+        cls = components[qualified]
+        if component_options(cls).internal:
+            raise entry.key_error(f"{key} is kept by the systems, and cannot be set in content")
+        if entry.is_mapping:
+            return cls, entry
+        try:
+            wanted = entry.is_null or read_bool(entry)
+        except ContentError:
+            raise entry.expected(f"the fields of {key} as a mapping, or false") from None
+        return cls, Node({} if wanted else False, entry.place, entry.key_place)
+
+    def build(self, blueprint: Blueprint, reader: Reader) -> list[Any]:
+        """New components for one entity."""
+        built, problems = [], Problems()
+        inherited = self._resolved[blueprint.lineage[0]].components if blueprint.lineage else {}
+        for cls, node in blueprint.active.items():
+            if known := self._fixed_values.get(id(node)):
+                built.append(known[1] if component_options(cls).columnar else thaw(known[1]))
+                continue
+            with problems.gather():
+                draws = reader.draws
+                value = reader.read(cls, node)
+                built.append(value)
+                # What a prototype fixes is read once, however many entities share it.
+                if reader.draws == draws and inherited.get(cls) is node:
+                    self._fixed_values[id(node)] = (
+                        node,
+                        value if component_options(cls).columnar else freeze(value),
+                    )
+        problems.raise_any()
+        return built
+
+
+class IncompleteBlueprint(ContentError):
+    """Carries the part that did resolve, so that its fields can be checked in the same run."""
+
+    def __init__(self, blueprint: Blueprint, problems: Problems) -> None:
+        super().__init__(*problems.found)
+        self.blueprint = blueprint
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ContentError, self.problems
+
+
+def _overlay(blueprint: Blueprint, cls: type, node: Node) -> None:
+    earlier = blueprint.components.get(cls)
+    blueprint.components[cls] = node if earlier is None else earlier.merged_with(node)

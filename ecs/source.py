@@ -1,0 +1,186 @@
+"""Values that remember where they were written, and the errors that point there."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+MAX_NESTING = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A position in a file. Values given in Python have a dotted path for `file`, and no line."""
+
+    file: str
+    line: int = 0
+    column: int = 0
+    pack: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+class ContentError(ValueError):
+    """Bad input. `problems` holds each fault with its place."""
+
+    def __init__(self, *problems: Problem) -> None:
+        self.problems = tuple(dict.fromkeys(problems))
+        super().__init__(*self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class Obstructed(ContentError):
+    """An entity cannot be made just now, since another is in its way."""
+
+
+class Refused(ValueError):
+    """A well-formed request that the world cannot meet. A `passing` cause may be gone by the next tick."""
+
+    def __init__(self, message: str, *, passing: bool = False) -> None:
+        super().__init__(message)
+        self.passing = passing
+
+
+class Problems:
+    """Collects errors, so that one run reports them all."""
+
+    def __init__(self) -> None:
+        self.found: list[Problem] = []
+
+    @contextmanager
+    def gather(self) -> Iterator[None]:
+        try:
+            yield
+        except ContentError as error:
+            self.found.extend(error.problems)
+
+    def raise_any(self) -> None:
+        if self.found:
+            raise ContentError(*self.found)
+
+
+def error_at(place: Place | str, message: str) -> ContentError:
+    return ContentError(Problem(Place(place) if isinstance(place, str) else place, message))
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that nothing defines, with the likeliest correction."""
+    by_folded = {option.casefold(): option for option in sorted(known)}
+    message = f"unknown {what} '{name}'"
+    if close := difflib.get_close_matches(name.casefold(), by_folded, n=1):
+        return f"{message}; did you mean {by_folded[close[0]]}?"
+    if 0 < len(by_folded) <= 16:
+        return f"{message}; expected one of {', '.join(by_folded.values())}"
+    return message
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A scalar, a list of nodes or a dict of nodes.
+
+    Scalars from YAML are the text as typed: the type of the field that reads one decides its value.
+    """
+
+    value: Any
+    place: Place
+    key_place: Place | None = None
+    quoted: bool = False
+
+    @classmethod
+    def of(cls, data: Any, place: Place | str, depth: int = 0, *, quoted: bool = True) -> "Node":
+        """Wrap plain Python data. Unless `quoted`, its text is read as if it came from YAML."""
+        if isinstance(data, Node):
+            return data
+        at = Place(place) if isinstance(place, str) else place
+        if depth > MAX_NESTING:
+            raise error_at(at, f"nested more than {MAX_NESTING} deep")
+
+        def child(value: Any, suffix: str) -> Node:
+            inside = at if at.line else Place(at.file + suffix, pack=at.pack)
+            return cls.of(value, inside, depth + 1, quoted=quoted)
+
+        if isinstance(data, np.generic) or (isinstance(data, np.ndarray) and data.ndim < 2):
+            data = data.tolist()
+        if isinstance(data, Mapping):
+            return cls({str(key): child(value, f".{key}") for key, value in data.items()}, at)
+        if isinstance(data, list | tuple):
+            return cls([child(value, f"[{index}]") for index, value in enumerate(data)], at)
+        return cls(str(data) if isinstance(data, PurePath) else data, at, quoted=quoted)
+
+    @property
+    def is_null(self) -> bool:
+        return self.value is None or (not self.quoted and self.value in ("~", "null"))
+
+    @property
+    def is_mapping(self) -> bool:
+        return isinstance(self.value, dict)
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.value, list)
+
+    def error(self, message: str) -> ContentError:
+        return error_at(self.place, message)
+
+    def key_error(self, message: str) -> ContentError:
+        return error_at(self.key_place or self.place, message)
+
+    def expected(self, what: str) -> ContentError:
+        found = "a mapping" if self.is_mapping else "a list" if self.is_list else repr(self.value)
+        return self.error(f"expected {what}, found {'nothing' if self.value is None else found}")
+
+    def text(self) -> str:
+        if isinstance(self.value, bool) or not isinstance(self.value, str | int | float):
+            raise self.expected("text")
+        return str(self.value)
+
+    def items(self) -> list["Node"]:
+        """The entries of a list. One value stands for a list of one, and nothing for an empty list."""
+        if self.is_list:
+            return list(self.value)
+        return [] if self.is_null else [self]
+
+    def mapping(self, *allowed: str) -> dict[str, "Node"]:
+        """The entries of a mapping. With `allowed`, any other key is an error."""
+        if self.is_null:
+            return {}
+        if not self.is_mapping:
+            raise self.expected("a mapping")
+        entries: dict[str, Node] = self.value
+        if allowed and (strays := [key for key in entries if key not in allowed]):
+            errors = (entries[key].key_error(unknown("key", key, allowed)) for key in strays)
+            raise ContentError(*(error.problems[0] for error in errors))
+        return entries
+
+    def merged_with(self, later: "Node") -> "Node":
+        """The one rule of merging: mappings merge, and anything else is replaced by the later value."""
+        if not (self.is_mapping and later.is_mapping):
+            return later
+        entries = dict(self.value)
+        for key, value in later.value.items():
+            entries[key] = entries[key].merged_with(value) if key in entries else value
+        return Node(entries, later.place, later.key_place)
+
+    def plain(self) -> Any:
+        """The data without its places."""
+        if self.is_mapping:
+            return {key: value.plain() for key, value in self.value.items()}
+        if self.is_list:
+            return [value.plain() for value in self.value]
+        return None if self.is_null else self.value

@@ -1,0 +1,3 @@
+"""The rules. Each module or folder is one system, with the steps and actions that belong to it."""
+
+__all__: list[str] = []

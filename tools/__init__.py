@@ -1,0 +1,3 @@
+"""The command line, the viewer, training, experiments, benchmarks and help for users' tests."""
+
+__all__: list[str] = []

@@ -1,0 +1,65 @@
+"""The `entworld` command."""
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+
+import click
+
+from . import commands
+
+__all__ = ["main"]
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="entworld")
+def entworld() -> None:
+    """Simulate game characters, crowds and squads."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command and exit: 0 if it did its job, 2 for bad input, 1 for a crash, 130 after Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # users' names, on a console that lacks their letters
+    sys.exit(_status_of(arguments))
+
+
+def _status_of(arguments: list[str] | None) -> int:
+    try:
+        return int(entworld.main(arguments, "entworld", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        from ...ecs import ContentError
+
+        if isinstance(error, SystemError) and isinstance(error.__cause__, KeyboardInterrupt):
+            return INTERRUPTED  # how Numba reports Ctrl-C from some kernels
+        if isinstance(error, OSError) and error.filename:
+            click.echo(f"{error.filename}: {error.strerror}", err=True)
+        elif isinstance(error, ContentError):
+            click.echo(str(error), err=True)
+        else:
+            raise
+        return BAD_INPUT

@@ -1,0 +1,57 @@
+"""The arguments of every command that loads a scenario."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ..recipe import Recipe
+
+Command = Callable[..., Any]
+
+
+def loads_scenario(command: Command) -> Command:
+    """Add SCENARIO and its options, and hand them to the command as its first argument, a `Recipe`."""
+
+    @click.argument("scenario")
+    @click.option("--seed", type=int, help="Use this seed instead of the scenario's.")
+    @click.option("--mod", "mods", multiple=True, metavar="PATH", help="Load this file or pack on top.")
+    @click.option("--plugin", "plugins", multiple=True, metavar="FILE", help="Import this Python plugin.")
+    @click.option("--trust", is_flag=True, help="Let the scenario import the plugins that it lists.")
+    @click.option("--set", "settings", multiple=True, metavar="A.B=VALUE", help="Change a value or parameter.")
+    @click.option("--agents", type=click.IntRange(0), help="Take only the first N trips of a .scen file.")
+    @functools.wraps(command)
+    def with_recipe(
+        scenario: str,
+        seed: int | None,
+        mods: tuple[str, ...],
+        plugins: tuple[str, ...],
+        trust: bool,
+        settings: tuple[str, ...],
+        agents: int | None,
+        **others: Any,
+    ) -> Any:
+        return command(Recipe(scenario, seed, mods, plugins, trust, settings, agents), **others)
+
+    return with_recipe
+
+
+def chooses_commanders(command: Command) -> Command:
+    """Add --blue and --red below `loads_scenario`. They become settings of the recipe."""
+    choices = "rush, hold, random, scripted, trained, net:FILE, fixed:1,0.5,0 or a plugin's."
+
+    @click.option("--blue", metavar="COMMANDER", help=f"Who commands blue: {choices}")
+    @click.option("--red", metavar="COMMANDER", help="Who commands red.")
+    @functools.wraps(command)
+    def with_commanders(recipe: Recipe, blue: str | None, red: str | None, **others: Any) -> Any:
+        for side, commander in (("blue", blue), ("red", red)):
+            if commander is not None:
+                recipe = recipe.setting(f"battle.forces.{side}.commander", commander)
+        return command(recipe, **others)
+
+    return with_commanders
+
+
+def announce_compiling() -> None:
+    click.echo("Compiling kernels. This happens once, and later runs start at once.", err=True)

@@ -1,0 +1,68 @@
+"""Files of arrays with a JSON header, which NumPy opens as `.npz`: networks, solutions and checkpoints."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..components.zones import ZoneGraph
+from ..ecs.atomic import replacing
+from ..ecs.fields import Array
+from ..ecs.source import Place, error_at
+
+_HEADER = "header"
+_MAX_BYTES = 2**31
+
+
+def write_archive(path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
+    contents: dict[str, Any] = {_HEADER: np.array(json.dumps({"kind": kind, "format": version, **header})), **arrays}
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        np.savez_compressed(file, **contents)
+
+
+def read_archive(
+    path: Path, kind: str, version: int, asked_at: Place | None = None
+) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The header and the arrays of a file of this kind."""
+    place = asked_at or str(path)
+    try:
+        with path.open("rb") as file:
+            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > _MAX_BYTES:
+                raise ValueError
+            file.seek(0)
+            with np.load(file, allow_pickle=False) as archive:
+                arrays = {name: np.asarray(archive[name]) for name in archive.files}
+        header = dict(json.loads(str(arrays.pop(_HEADER))))
+    except OSError as error:
+        raise error_at(place, f"cannot read {path}: {error.strerror or error}") from None
+    except (ValueError, TypeError, KeyError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        raise error_at(place, f"{path} is not a file of {kind}, or it is damaged") from None
+    if header.get("kind") != kind:
+        raise error_at(place, f"{path} holds {header.get('kind')}, not {kind}")
+    if header.get("format") != version:
+        raise error_at(place, f"{path} has format {header.get('format')}, and this release reads format {version}")
+    return header, arrays
+
+
+def field_mismatch(recorded: Any, graph: ZoneGraph) -> str | None:
+    """How the field that a file records differs from this one, if it does."""
+    present: Any = graph.outline()
+    if not isinstance(recorded, dict) or not all(isinstance(recorded.get(key), list) for key in present):
+        return "it does not say which"
+    for key in ("zones", "roads"):
+        if len(recorded[key]) != len(present[key]):
+            return f"it had {len(recorded[key])} {key}, and this one has {len(present[key])}"
+    for key in ("zones", "roads", "bases"):
+        for number, (then, now) in enumerate(zip(recorded[key], present[key]), 1):
+            if then != now:
+                return f"its {key[:-1]} number {number} was {then}, and here it is {now}"
+    return None
+
+
+def check_field(header: Mapping[str, Any], graph: ZoneGraph, path: Path, asked_at: Place | None = None) -> None:
+    if reason := field_mismatch(header.get("field"), graph):
+        raise error_at(asked_at or str(path), f"{path} was made for another field: {reason}")

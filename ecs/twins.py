@@ -1,0 +1,16 @@
+"""A second world with the same rules, in which to try things out."""
+
+from .world import World
+
+
+def twin_of(world: World, *, constants: bool = True) -> World:
+    """An empty world with the same definitions and systems, and perhaps the same constants.
+
+    With the constants it can restore the first one's snapshots.
+    """
+    overrides = {stage.name: world.registry.name_of(stage.definition) for stage in world.stages}
+    twin = World(world.registry, seed=world.seed, overrides=overrides)
+    twin.prototypes = world.prototypes
+    if constants:
+        twin._constants.update(world._constants)
+    return twin

@@ -1,0 +1,1 @@
+"""Weapons, fire between zones, and the dead."""

@@ -1,0 +1,73 @@
+"""Squads cross links. One sets out only if the zone ahead has room for it and no enemy is in it or bound for it."""
+
+import math
+
+from ..components.battle import SIDES, Deed, Ending, March, Match, OpenField, Order, Service, Squad
+from ..components.battle_plan import Battle
+from ..components.zones import NO_ZONE
+from ..ecs import Phase, World, kernel, system
+from ..ecs.fields import Array, Row
+from ..ecs.kernels import helper
+from .battle_dice import Purpose, key_for
+from .reinforcements import crowd_in
+
+
+@system(Phase.ACT, after="casualties", needs=(Battle, OpenField))
+def marching(world: World) -> None:
+    graph = world.resource(Battle).graph
+    _march(world.table(Match), world.table(Squad), world.table(Order), world.table(March), graph.zones, graph.exits)
+
+
+@kernel(allocates=False)
+def _march(matches: Array, squads: Array, orders: Array, marches: Array, zones: Array, exits: Array) -> None:
+    for match in matches:
+        if match.ending != Ending.NONE:
+            continue
+        # When both sides make for one zone in the same tick, a coin decides.
+        first_side = key_for(match, Purpose.RIGHT_OF_WAY, 0) & 1
+        for turn in range(len(SIDES)):
+            for row in range(match.first_squad, match.end_squad):
+                squad = squads[row]
+                if orders[row].deed == Deed.MOVE and squad.heading == NO_ZONE and squad.side == first_side ^ turn:
+                    _set_out(squad, marches[row], orders[row].zone, match, squads, zones, exits)
+        for row in range(match.first_squad, match.end_squad):
+            if squads[row].heading != NO_ZONE:
+                _walk(squads[row], marches[row])
+
+
+@helper
+def _set_out(squad: Row, march: Row, zone: int, match: Row, squads: Array, zones: Array, exits: Array) -> None:
+    for index in range(zones[squad.zone].first_exit, zones[squad.zone].end_exit):
+        if exits[index].to == zone:
+            if squad.service == Service.ALIVE and _admits(zone, squad, match, squads, zones):
+                squad.heading = zone
+                march.origin, march.elapsed, march.seconds = squad.zone, 0, _crossing_time(squad, exits[index])
+            return
+
+
+@helper
+def _admits(zone: int, squad: Row, match: Row, squads: Array, zones: Array) -> bool:
+    for row in range(match.first_squad, match.end_squad):
+        other = squads[row]
+        if (
+            other.side != squad.side
+            and other.service == Service.ALIVE
+            and (other.zone == zone or other.heading == zone)
+        ):
+            return False
+    return bool(crowd_in(zone, match, squads) + squad.size <= zones[zone].capacity)
+
+
+@helper
+def _crossing_time(squad: Row, link: Row) -> int:
+    """Whole seconds: the walk, or the time to file through, whichever is longer."""
+    return max(1, int(math.ceil(max(link.distance / squad.speed, squad.size / link.throughput) - 1e-4)))  # noqa: RUF046
+
+
+@helper
+def _walk(squad: Row, march: Row) -> None:
+    march.elapsed += 1
+    if 2 * march.elapsed >= march.seconds:
+        squad.zone = squad.heading
+    if march.elapsed >= march.seconds:
+        squad.heading = NO_ZONE

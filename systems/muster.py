@@ -1,0 +1,104 @@
+"""Makes the entities of a match, and more matches in the same world."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..components.battle import NOBODY, SIDES, Board, Force, March, Match, Order, Soldier, Squad, Volley
+from ..components.battle_plan import Battle, SquadPlan
+from ..ecs import Entity, Identity, Refused, World, on_remove
+from ..ecs.chance import stream_seed
+from ..ecs.definitions import component_options
+from ..ecs.fields import fields_of
+from ..ecs.freezing import clone
+from .reinforcements import reinforcements
+
+HOLD = 0.5
+
+
+def open_battle(world: World, battle: Battle) -> None:
+    """Give a world its first match, with the opening squads in their bases.
+
+    Each side's commander is the one at its own place in the world's `Commanders`.
+    """
+    graph = battle.graph
+    owners = np.full((1, len(graph.names)), NOBODY, np.int8)
+    owners[0, list(graph.bases)] = range(len(SIDES))
+    world.add_resource(battle, constant=True)
+    world.add_resource(Board(owners, np.full((1, len(SIDES), len(graph.roads)), HOLD)))
+    world.create(Match(dice=dice_of(world.seed), end_squad=sum(map(len, battle.squads))))
+    for side, squads in enumerate(battle.squads):
+        first = len(world.table(Squad))
+        world.create(Force(0, side, graph.bases[side], side, first, first + len(squads)), name=SIDES[side])
+        for number, plan in enumerate(squads, 1):
+            _raise_squad(world, battle, plan, side, f"{SIDES[side]}-{number}")
+    reinforcements(world)
+
+
+def _raise_squad(world: World, battle: Battle, plan: SquadPlan, side: int, name: str) -> None:
+    row, first = len(world.table(Squad)), len(world.table(Soldier))
+    squad = Squad(side=side, due=plan.due, first_soldier=first, end_soldier=first + len(plan.soldiers))
+    world.add(world.build(plan.blueprint, name), squad, Order(), March(), Volley())
+    for kind in plan.soldiers:
+        soldier = battle.soldier_types[kind]
+        entity = world.build(soldier.blueprint, stem=f"{name}-{soldier.name}")
+        world.add(entity, Soldier(row, kind, health=soldier.type.health, speed=soldier.type.speed))
+
+
+def dice_of(seed: int) -> int:
+    return stream_seed(seed, "battle")
+
+
+def multiply_match(world: World, count: int) -> None:
+    """Copy a world's one match, users' components included, until it has `count`. The copies have no names."""
+    tables = (Match, Force, Squad, Soldier)
+    if len(world.table(Match)) != 1:
+        raise ValueError("only a world with one match can be multiplied")
+    squads, soldiers = len(world.table(Squad)), len(world.table(Soldier))
+    entities = sorted(entity for cls in tables for entity in world.table(cls)["entity"].tolist())
+    originals = [_values_of(world, entity) for entity in entities]
+    for _ in range(count - 1):
+        for columnar, plain in originals:
+            world.create(*columnar, *map(clone, plain))
+    references = {
+        Match: {"first_squad": squads, "end_squad": squads},
+        Force: {"match": 1, "next_squad": squads, "end_squad": squads},
+        Squad: {"match": 1, "first_soldier": soldiers, "end_soldier": soldiers},
+        Soldier: {"squad": squads},
+    }
+    for cls, strides in references.items():
+        table = world.table(cls)
+        match_of_row = np.arange(count).repeat(len(table) // count)
+        for column, stride in strides.items():
+            table[column] += stride * match_of_row
+    board = world.resource(Board)
+    board.owners, board.coefficients = board.owners.repeat(count, 0), board.coefficients.repeat(count, 0)
+
+
+def _values_of(world: World, entity: Entity) -> tuple[list[Any], list[Any]]:
+    columnar, plain = [], []
+    for cls, value in world.components(entity).items():
+        if component_options(cls).columnar:
+            columnar.append(cls(**{each.name: getattr(value, each.name) for each in fields_of(cls)}))
+        elif cls is not Identity:
+            plain.append(value)
+    return columnar, plain
+
+
+def seed_matches(world: World, seeds: Sequence[int]) -> None:
+    """Give the first matches the dice that each would have in a world loaded with that seed."""
+    world.table(Match)["dice"][: len(seeds)] = [dice_of(seed) for seed in seeds]
+
+
+def _stays(cls: type) -> object:
+    def refuse(world: World, entity: Entity) -> None:
+        raise Refused(f"{world.name_of(entity)} is part of a battle; to kill a soldier, set its health to 0")
+
+    refuse.__name__ = f"keep_{cls.__name__.lower()}"
+    return on_remove(cls)(refuse)
+
+
+# Kernels find these by row, so none may leave its table.
+KEEP_MATCH, KEEP_FORCE, KEEP_SQUAD, KEEP_SOLDIER = map(_stays, (Match, Force, Squad, Soldier))
+KEEP_ORDER, KEEP_MARCH, KEEP_VOLLEY = map(_stays, (Order, March, Volley))

@@ -1,0 +1,111 @@
+"""The commander protocol, and the system that asks commanders for their coefficients."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...components.battle import BY_HAND, SIDES, Board, Ending, Force, Match
+from ...components.battle_plan import Battle
+from ...ecs import Action, Phase, Refused, World, action, field, system
+from ...ecs.definitions import define
+from ...ecs.fields import Array
+from ...ecs.reading import Reader
+from ...ecs.source import Node, error_at
+from ..battle_news import is_told
+from ..telling import wording
+from ..threat import tick_survey
+from .network import Network
+from .situation import Situation
+
+Commander: TypeAlias = Callable[[Situation], ArrayLike]
+"""Gives coefficients from 0 to 1: `[match, road]`, one for each road, or one for all."""
+C = TypeVar("C", bound=Commander)
+
+COMMANDED = wording("commanded", None)
+
+
+def commander(function: C) -> C:
+    """Declare a function of a `Situation` as a commander, which `--blue` and `--red` know by its name."""
+    return define(function, "commander")
+
+
+@dataclass(frozen=True, slots=True)
+class Commanders:
+    """A constant of the world. `Force.commander` is a place in it."""
+
+    names: tuple[str, ...]
+    minds: tuple[Commander, ...]
+
+
+def last_inputs(world: World) -> dict[int, Array]:
+    """A cache: by side, what its network read at its last decision, in a world of one match."""
+    return {}
+
+
+@system(Phase.DECIDE, needs=(Battle, Commanders))
+def nn_command(world: World) -> None:
+    matches, every = world.table(Match), world.resource(Battle).rules.decide_every
+    due = (matches["clock"] % every == 0) & (matches["ending"] == Ending.NONE.value)
+    if not due.any():
+        return
+    commanders, survey = world.resource(Commanders), tick_survey(world)
+    in_command = world.table(Force)["commander"].reshape(-1, len(SIDES))
+    decisions = []
+    for side in range(len(SIDES)):
+        for place in sorted(set(in_command[due, side].tolist()) - {BY_HAND}):
+            situation = Situation(world, side, np.flatnonzero(due & (in_command[:, side] == place)), survey)
+            mind = commanders.minds[place]
+            decisions.append((situation, _checked(mind(situation), situation, commanders.names[place])))
+            if isinstance(mind, Network) and is_told(world):
+                world.cache(last_inputs)[side] = situation.inputs(mind.input_set)
+    for situation, coefficients in decisions:  # only now, so that neither side sees the other's decision
+        world.resource(Board).coefficients[situation.matches, situation.side] = coefficients
+        if is_told(world):
+            world.emit("commanded", SIDES[situation.side], coefficients=coefficients[0].round(3).tolist())
+
+
+def _checked(answer: ArrayLike, situation: Situation, name: str) -> Array:
+    shape = len(situation), len(situation.graph.roads)
+    try:
+        coefficients = np.broadcast_to(np.asarray(answer, float), shape)
+    except (TypeError, ValueError):
+        found = getattr(answer, "shape", None) or repr(answer)
+        raise error_at(f"commander {name}", f"expected {shape[1]} coefficients for each match, found {found}") from None
+    if not (coefficients.min() >= 0 and coefficients.max() <= 1):
+        stray = coefficients[~((coefficients >= 0) & (coefficients <= 1))][0]
+        raise error_at(f"commander {name}", f"a coefficient must be from 0 to 1, but one is {stray}")
+    return coefficients
+
+
+def count_mismatch(given: int, roads: int) -> str:
+    return f"expected {roads} coefficient{'s' * (roads != 1)}, one for each road, found {given}"
+
+
+@action("command")
+class Command(Action):
+    """Set a side's coefficients by hand. They stand until the side is handed back to its commander."""
+
+    side: Literal["blue", "red"]
+    coefficients: list[float] | None = field(
+        default=None, min=0, max=1, doc="One for each road. Without any, the commander takes over again."
+    )
+
+    @classmethod
+    def read_arguments(cls, node: Node, reader: Reader) -> "Command":
+        command, battle = reader.record(cls, node), reader.world.try_resource(Battle)
+        if battle is None:
+            raise node.error("this scenario has no battle to command")
+        if command.coefficients is not None and len(command.coefficients) != len(battle.graph.roads):
+            raise node.error(count_mismatch(len(command.coefficients), len(battle.graph.roads)))
+        return command
+
+    def perform(self, world: World) -> None:
+        if not world.has_any(Battle):
+            raise Refused("there is no battle")
+        side = SIDES.index(self.side)
+        world.table(Force)["commander"][side :: len(SIDES)] = side if self.coefficients is None else BY_HAND
+        if self.coefficients is not None:
+            world.resource(Board).coefficients[:, side] = self.coefficients

@@ -1,0 +1,41 @@
+"""Squads join the battle at their base when they are due, in order, and wait while it is full."""
+
+from ..components.battle import Ending, Force, Match, Service, Soldier, Squad
+from ..components.battle_plan import Battle
+from ..ecs import Phase, World, kernel, system
+from ..ecs.fields import Array, Row
+from ..ecs.kernels import helper
+from .combat.casualties import summarise
+
+
+@system(Phase.SETTLE, needs=(Battle,))
+def reinforcements(world: World) -> None:
+    zones = world.resource(Battle).graph.zones
+    _reinforce(world.table(Match), world.table(Force), world.table(Squad), world.table(Soldier), zones)
+
+
+@kernel(allocates=False)
+def _reinforce(matches: Array, forces: Array, squads: Array, soldiers: Array, zones: Array) -> None:
+    for force in forces:
+        match = matches[force.match]
+        while match.ending == Ending.NONE and force.next_squad < force.end_squad:
+            squad = squads[force.next_squad]
+            size = squad.end_soldier - squad.first_soldier
+            if squad.due > match.clock or crowd_in(force.base, match, squads) + size > zones[force.base].capacity:
+                break
+            squad.service, squad.zone = Service.ALIVE, force.base
+            for row in range(squad.first_soldier, squad.end_soldier):
+                soldiers[row].service = Service.ALIVE
+            summarise(squad, soldiers)
+            force.next_squad += 1
+
+
+@helper
+def crowd_in(zone: int, match: Row, squads: Array) -> int:
+    """The soldiers of both sides who are in a zone or on their way into it."""
+    crowd = 0
+    for row in range(match.first_squad, match.end_squad):
+        squad = squads[row]
+        if squad.service == Service.ALIVE and (squad.zone == zone or squad.heading == zone):
+            crowd += squad.size
+    return crowd

@@ -1,0 +1,121 @@
+"""Plays many matches at once in one world."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..components.battle import SIDES, Board, Ending, Force, Match, OpenField, Squad
+from ..components.battle_plan import Battle
+from ..content.scenario import Scenario
+from ..ecs import World
+from ..ecs.chance import stream_seed
+from ..ecs.fields import Array
+from ..ecs.source import error_at
+from ..ecs.twins import twin_of
+from ..systems.muster import multiply_match, open_battle, seed_matches
+from ..systems.nn_command.command import Commander, Commanders
+from .recipe import Recipe
+from .running import last_tick
+
+RESULT = np.dtype(
+    [
+        ("winner", np.int8),
+        ("ending", np.int8),
+        ("seconds", np.int32),
+        ("zones", np.int32, len(SIDES)),
+        ("soldiers", np.int32, len(SIDES)),
+    ]
+)
+_SEED_LIMIT = 10**15  # spreadsheets keep 15 digits
+
+
+def match_seeds(seed: int, purpose: str, count: int) -> list[int]:
+    """Seeds for matches. Different purposes get different ones, so tests never replay training."""
+    return [stream_seed(seed, f"{purpose} {number}") % _SEED_LIMIT for number in range(count)]
+
+
+def load_battle(recipe: Recipe) -> World:
+    world = recipe.load()
+    if not world.has_any(Battle):
+        raise error_at(world.resource(Scenario).name, "this scenario has no battle")
+    return world
+
+
+def on_zone_graph(world: World) -> World:
+    """The world itself, or if its battle is fought on tiles, a new one with the same battle on its zone graph."""
+    if world.has_any(OpenField):
+        return world
+    abstract = twin_of(world, constants=False)
+    abstract.add_resource(OpenField(), constant=True)
+    abstract.add_resource(world.resource(Commanders), constant=True)
+    open_battle(abstract, world.resource(Battle))
+    return abstract
+
+
+def results_of(world: World) -> Array:
+    """A `RESULT` record for each match of a world."""
+    matches, squads, owners = world.table(Match), world.table(Squad), world.resource(Board).owners
+    results = np.zeros(len(matches), RESULT)
+    results["winner"], results["ending"], results["seconds"] = matches["winner"], matches["ending"], matches["clock"]
+    for side in range(len(SIDES)):
+        results["zones"][:, side] = (owners == side).sum(axis=1)
+        results["soldiers"][:, side] = np.bincount(
+            squads["match"], squads["size"] * (squads["side"] == side), len(matches)
+        )
+    return results
+
+
+class Arena:
+    """A world of `size` copies of a battle, which it plays side by side and then resets in place."""
+
+    def __init__(self, world: World, size: int) -> None:
+        self.world = on_zone_graph(world)
+        self.size = size
+        self.commanders = self.world.resource(Commanders)
+        """Those that the scenario chose."""
+        multiply_match(self.world, size)
+        self._start = self.world.snapshot()
+
+    def reset(self, seeds: Sequence[int], minds: Sequence[Commander] = (), places: Array | None = None) -> None:
+        """Start a match for each seed. `places[match, side]` says which of the `minds` commands there."""
+        if len(seeds) > self.size:
+            raise ValueError(f"this arena holds {self.size} matches, not {len(seeds)}")
+        world = self.world
+        world.restore(self._start)
+        seed_matches(world, seeds)
+        world.table(Match)["ending"][len(seeds) :] = Ending.DRAW
+        names = tuple(getattr(mind, "__name__", type(mind).__name__) for mind in minds)
+        world.add_resource(Commanders(names, tuple(minds)) if minds else self.commanders, constant=True)
+        if places is not None:
+            world.table(Force)["commander"][: places.size] = places.ravel()
+
+    def play(self, seeds: Sequence[int], minds: Sequence[Commander] = (), places: Array | None = None) -> Array:
+        """Reset, play to the end, and return a `RESULT` record for each seed."""
+        self.reset(seeds, minds, places)
+        world, limit = self.world, self.world.resource(Battle).rules.time_limit
+        ticks = last_tick(world)
+        for _ in range(limit if ticks is None else min(limit, ticks)):
+            world.step()
+            if world.table(Match)["ending"].all():
+                break
+        return results_of(world)[: len(seeds)]
+
+
+@dataclass(frozen=True)
+class Venue:
+    """Tells a worker which arena to play in. Each process builds it once for all tasks with this venue."""
+
+    recipe: Recipe
+    size: int
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def arena(self) -> Arena:
+        if self.token not in _arenas:
+            _arenas.clear()
+            _arenas[self.token] = Arena(load_battle(self.recipe), self.size)
+        return _arenas[self.token]
+
+
+_arenas: dict[str, Arena] = {}

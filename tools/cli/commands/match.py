@@ -1,0 +1,49 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...executor import Workers
+from ...recipe import Recipe
+from ..options import announce_compiling, chooses_commanders, loads_scenario
+from ..progress import progress_bars
+from ..workers import uses_workers
+
+
+@click.command()
+@loads_scenario
+@chooses_commanders
+@uses_workers
+@click.option("--matches", type=click.IntRange(1, 10**7), default=100, show_default=True, help="How many to play.")
+@click.option("--swap", is_flag=True, help="Change sides for every other match. Wins stay with the commander.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write a CSV row for each match.")
+def command(recipe: Recipe, workers: Workers, matches: int, swap: bool, as_json: bool, out: Path | None) -> None:
+    """Play two commanders against each other, and count their wins."""
+    from ....ecs.kernels import CompileWatch
+    from ...matches import play_matches
+    from ...outputs import check_writable
+
+    if out:
+        check_writable(out)
+    with CompileWatch(announce_compiling), progress_bars() as report:
+        series = play_matches(
+            recipe, matches, swap=swap, workers=workers, progress=lambda done: report("Matches", done / matches, "")
+        )
+    if out:
+        series.write_csv(out)
+    click.echo(json.dumps(series.summary()) if as_json else _in_words(series.summary()))
+
+
+def _in_words(summary: dict[str, Any]) -> str:
+    count, lines = summary["matches"], []
+    for side in ("blue", "red"):
+        result = summary[side]
+        who = result["commander"] if summary["swap"] else f"{side} ({result['commander']})"
+        low, high = result["interval"]
+        lines.append(
+            f"{who} wins {result['wins']}: {result['wins'] / count:.1%} (95% interval {low:.1%} to {high:.1%})"
+        )
+    sides = ", changing sides" if summary["swap"] else ""
+    return "\n".join([*lines, f"{summary['draws']} drawn, of {count} matches{sides}. Seed {summary['seed']}."])

@@ -1,0 +1,159 @@
+"""A series of matches between two commanders, and its statistics."""
+
+import csv
+import math
+import os
+import platform
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..components.battle import NOBODY, SIDES, Ending, OpenField
+from ..ecs import World
+from ..ecs.atomic import replacing
+from ..ecs.fields import Array
+from ..ecs.kernels import CompileWatch
+from ..systems.nn_command.command import Commanders
+from ..systems.outcome import side_name
+from .arena import Venue, load_battle, match_seeds, results_of
+from .executor import Workers, executor
+from .recipe import Recipe
+from .running import run
+
+BATCH = 128
+_Z_95 = 1.959964
+
+
+def wilson_interval(wins: int, matches: int) -> tuple[float, float]:
+    """The 95% interval of a win rate."""
+    rate, spread = wins / matches, _Z_95**2 / matches
+    centre, margin = rate + spread / 2, math.sqrt(spread * rate * (1 - rate) + spread**2 / 4)
+    return max((centre - margin) / (1 + spread), 0.0), min((centre + margin) / (1 + spread), 1.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    """`commanders` are the two that were named for blue and red. In a `swapped` match each had the other side."""
+
+    commanders: tuple[str, ...]
+    seed: int
+    seeds: list[int]
+    swapped: Array
+    results: Array
+    """A record for each match: `winner` (a side, or -1), `ending`, `seconds`, and by side `zones` and `soldiers`."""
+    wall_seconds: float
+
+    def wins(self, commander: int) -> int:
+        """Of the commander that was named for this side, on whichever side it played."""
+        return int((self.results["winner"] == commander ^ self.swapped).sum())
+
+    def summary(self) -> dict[str, Any]:
+        count = len(self.seeds)
+        summary: dict[str, Any] = {
+            "matches": count,
+            "seed": self.seed,
+            "draws": int((self.results["winner"] == NOBODY).sum()),
+            "swap": bool(self.swapped.any()),
+            "simulated_seconds": int(self.results["seconds"].sum()),
+            "wall_seconds": {"run": self.wall_seconds},
+        }
+        for side, name in enumerate(SIDES):
+            interval = [round(end, 4) for end in wilson_interval(self.wins(side), count)]
+            summary[name] = {"commander": self.commanders[side], "wins": self.wins(side), "interval": interval}
+        return summary
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row for each match. Here blue and red are the sides as they were played."""
+        return [
+            {
+                "match": number,
+                "seed": seed,
+                **{name: self.commanders[side ^ swapped] for side, name in enumerate(SIDES)},
+                "winner": side_name(result["winner"]),
+                "ending": Ending(result["ending"]).name.lower(),
+                "seconds": int(result["seconds"]),
+                **{
+                    f"{name}_{of}": int(result[of][side])
+                    for of in ("zones", "soldiers")
+                    for side, name in enumerate(SIDES)
+                },
+            }
+            for number, (seed, swapped, result) in enumerate(zip(self.seeds, self.swapped, self.results), 1)
+        ]
+
+    def write_csv(self, path: Path) -> None:
+        rows = self.rows()
+        with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows(rows)
+
+
+@dataclass(frozen=True, slots=True)
+class _Batch:
+    venue: Venue
+    seeds: list[int]
+    on_tiles: bool
+
+
+def play_matches(
+    recipe: Recipe,
+    count: int,
+    *,
+    swap: bool = False,
+    workers: Workers = Workers(1),  # noqa: B008
+    batch: int = BATCH,
+    progress: Callable[[int], object] = lambda done: None,
+) -> Series:
+    """Play `count` matches between the recipe's commanders. With `swap`, they change sides for every other one.
+
+    The results are the same for any `workers` and `batch`. `progress` is told how many have been played.
+    """
+    if count < 1:
+        raise ValueError("a series needs at least one match")
+    world = load_battle(recipe)
+    names, on_tiles = world.resource(Commanders).names, not world.has_any(OpenField)
+    seeds = match_seeds(world.seed, "match", count)
+    swapped = np.arange(count) % 2 * swap
+    size, batches, order = 1 if on_tiles else batch, [], []
+    for turned in np.unique(swapped):
+        numbers = np.flatnonzero(swapped == turned).tolist()
+        venue = Venue(_with_sides_changed(recipe, world) if turned else recipe, min(size, len(numbers)))
+        batches += [
+            _Batch(venue, [seeds[n] for n in numbers[at : at + size]], on_tiles) for at in range(0, len(numbers), size)
+        ]
+        order += numbers
+    parts: list[Array] = []
+    busy: dict[object, float] = {}
+    with executor(workers, len(batches)) as pool:
+        for results, process, seconds in pool.map(_play_batch, batches):
+            parts.append(results)
+            busy[process] = busy.get(process, 0.0) + seconds
+            progress(sum(map(len, parts)))
+    return Series(names, world.seed, seeds, swapped, np.concatenate(parts)[np.argsort(order)], max(busy.values()))
+
+
+def _with_sides_changed(recipe: Recipe, world: World) -> Recipe:
+    for side, name in zip(SIDES, reversed(world.resource(Commanders).names)):
+        recipe = recipe.setting(f"battle.forces.{side}.commander", name)
+    return recipe
+
+
+def _play_batch(batch: _Batch) -> tuple[Array, tuple[str, int], float]:
+    """The results, the process that played them, and the seconds that took, without loading or compiling."""
+    process = platform.node(), os.getpid()
+    if batch.on_tiles:
+        world = replace(batch.venue.recipe, seed=batch.seeds[0]).load()
+    else:
+        arena = batch.venue.arena()
+    with CompileWatch() as compiling:
+        start = time.perf_counter()
+        if batch.on_tiles:
+            run(world)
+        results = results_of(world) if batch.on_tiles else arena.play(batch.seeds)
+        seconds = time.perf_counter() - start
+    return results, process, max(seconds - compiling.seconds, 1e-9)

@@ -1,0 +1,15 @@
+"""Finds out before long work, not after it, that its result cannot be written."""
+
+import tempfile
+from pathlib import Path
+
+from ..ecs.source import error_at
+
+
+def check_writable(path: Path) -> None:
+    if path.exists() and not path.is_file() and not path.is_dir():  # a device or a pipe
+        return
+    try:
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise error_at(str(path), f"cannot write there: {error.strerror}") from None

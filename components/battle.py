@@ -60,6 +60,7 @@ class SoldierType:
 
     health: float = field(default=100.0, min=0.001, max=1e9)
     speed: float = field(default=4.0, min=0.01, max=1e9, doc="Metres a second.")
+    profile: float = field(default=1.0, min=0.001, max=1000, doc="How much fire it draws, relative to its squad.")
     weapons: dict[str, Weapon] = field(factory=dict, doc="By name. Each shot uses the best for its range.")
 
 
@@ -154,6 +155,7 @@ class Soldier:
     service: Service = Service.RESERVE
     health: float = field(default=0.0, dtype=np.float32)
     speed: float = field(default=0.0, dtype=np.float32)
+    profile: float = field(default=1.0, dtype=np.float32)
 
 
 @resource

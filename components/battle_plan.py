@@ -1,6 +1,7 @@
 """All that content says about a battle. It is a constant of the world, from which matches are made."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..ecs import field
 from ..ecs.prototypes import Blueprint
@@ -36,7 +37,7 @@ class SquadPlan:
     blueprint: Blueprint
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Battle:
     graph: ZoneGraph
     rules: Rules
@@ -46,7 +47,7 @@ class Battle:
     tactics: dict[str, float]
     """The weight of each tactical term, by its qualified name."""
 
-    @property
+    @cached_property
     def squad_health(self) -> float:
         """The health of an average fresh squad: the unit in which commanders see strength."""
         squads = [squad for side in self.squads for squad in side]

@@ -43,7 +43,8 @@ def _raise_squad(world: World, battle: Battle, plan: SquadPlan, side: int, name:
     for kind in plan.soldiers:
         soldier = battle.soldier_types[kind]
         entity = world.build(soldier.blueprint, stem=f"{name}-{soldier.name}")
-        world.add(entity, Soldier(row, kind, health=soldier.type.health, speed=soldier.type.speed))
+        fresh = soldier.type
+        world.add(entity, Soldier(row, kind, health=fresh.health, speed=fresh.speed, profile=fresh.profile))
 
 
 def dice_of(seed: int) -> int:

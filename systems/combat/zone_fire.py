@@ -58,11 +58,15 @@ def _easiest_target(side: int, zone: int, match: Row, squads: Array, zones: Arra
 
 @helper
 def _wound(squad: Row, soldiers: Array, damage: float, chance: float) -> None:
-    """The damage falls on one of the squad's living soldiers, chosen by `chance`."""
-    to_skip = int(chance * squad.size)
+    """The damage falls on one of the squad's living soldiers, with odds in proportion to their profiles."""
+    total = 0.0
     for row in range(squad.first_soldier, squad.end_soldier):
         if soldiers[row].service == Service.ALIVE:
-            if to_skip == 0:
+            total += soldiers[row].profile
+    passed = 0.0
+    for row in range(squad.first_soldier, squad.end_soldier):
+        if soldiers[row].service == Service.ALIVE:
+            passed += soldiers[row].profile
+            if passed >= chance * total:
                 soldiers[row].health -= damage
                 return
-            to_skip -= 1

@@ -8,7 +8,11 @@ from ...ecs.fields import Array
 from .command import commander
 from .situation import Situation
 
-ADVANCE, HOLD, FALL_BACK = 1.0, 0.5, 0.0
+ADVANCE, HOLD = 1.0, 0.5
+
+_ALARM, _DANGER = 0.75, 0.45  # the enemy's distance at which `scripted` stops: if it can afford to, and in any case
+_DOMINANCE = 2.0  # times the enemy's strength
+_LATE = 1 / 3  # of the time limit
 
 
 @commander
@@ -41,6 +45,15 @@ class Fixed:
 
 @commander
 def scripted(situation: Situation) -> Array:
-    """Defend where threatened, and push where stronger."""
-    ours, theirs = situation.along_roads(situation.strength), situation.along_roads(situation.enemy_strength)
-    return np.where(ours > theirs, ADVANCE, HOLD)
+    """Defend where threatened, and push where stronger.
+
+    All roads leave the base, so guarding it means holding on all of them.
+    """
+    in_the_field = np.arange(len(situation.graph.names)) != situation.graph.bases[1 - situation.side]
+    ours = situation.along_roads(situation.strength)
+    theirs = situation.along_roads(situation.enemy_strength * in_the_field)
+    late = situation.clock >= _LATE * situation.battle.rules.time_limit
+    must_gain_ground = late & (situation.held.sum(axis=1) < situation.enemy_held.sum(axis=1))
+    dominant = situation.strength.sum(axis=1) > _DOMINANCE * situation.enemy_strength.sum(axis=1)
+    threatened = situation.enemy_distance < np.where(must_gain_ground | dominant, _DANGER, _ALARM)
+    return np.where((ours > theirs) & ~threatened[:, None], ADVANCE, HOLD)

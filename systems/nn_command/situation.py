@@ -68,11 +68,14 @@ class Situation:
     @cached_property
     def strength(self) -> Array:
         """`[match, zone]`"""
-        return np.asarray(self.survey.strength[self.matches, self.side], float) / self.battle.squad_health
+        return self._strength_of(self.side)
 
     @cached_property
     def enemy_strength(self) -> Array:
-        return np.asarray(self.survey.strength[self.matches, 1 - self.side], float) / self.battle.squad_health
+        return self._strength_of(1 - self.side)
+
+    def _strength_of(self, side: int) -> Array:
+        return np.asarray(self.survey.strength[self.matches, side] / self.battle.squad_health, float)
 
     @cached_property
     def distance(self) -> Array:

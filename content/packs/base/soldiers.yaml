@@ -1,29 +1,38 @@
-# Damage is health a second, ranges are metres, and speed is metres a second.
+# Damage is health a second, ranges are metres, and speed is metres a second. A soldier's profile is its
+# share of the fire on its squad, so in a mixed squad the tough shield the fragile.
 prototypes:
   assault:
     SoldierType:
-      health: 130
-      speed: 5
+      health: 160
+      speed: 4.2
+      profile: 4
       weapons:
-        submachine_gun: {damage: 12, best: [0, 16], reach: 30}
+        submachine_gun: {damage: 10, best: [0, 14], reach: 28}
   rifleman:
     SoldierType:
-      health: 100
-      speed: 4.5
+      health: 75
+      speed: 4
+      profile: 1.2
       weapons:
-        rifle: {damage: 8, best: [10, 25], reach: 38}
+        rifle: {damage: 9, best: [14, 23], reach: 36}
         pistol: {damage: 4, best: [0, 8], reach: 20}
   gunner:
     SoldierType:
-      health: 90
-      speed: 3.5
+      health: 50
+      speed: 4
+      profile: 0.4
       weapons:
-        machine_gun: {damage: 9, best: [30, 32], reach: 42}
+        machine_gun: {damage: 11, best: [29, 32], reach: 42}
         pistol: {damage: 4, best: [0, 8], reach: 20}
   sniper:
     SoldierType:
-      health: 70
+      health: 30
       speed: 4
+      profile: 0.2
       weapons:
-        sniper_rifle: {damage: 7, best: [38, 48], reach: 60}
+        sniper_rifle: {damage: 8, best: [38, 44], reach: 54}
         pistol: {damage: 4, best: [0, 8], reach: 20}
+
+  storm_squad: {soldiers: [assault, assault, assault, rifleman, gunner]}
+  line_squad: {soldiers: [assault, rifleman, rifleman, gunner, sniper]}
+  support_squad: {soldiers: [assault, rifleman, gunner, sniper, sniper]}

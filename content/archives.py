@@ -18,10 +18,18 @@ _HEADER = "header"
 _MAX_BYTES = 2**31
 
 
-def write_archive(path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
+def write_archive(
+    path: Path,
+    kind: str,
+    version: int,
+    header: Mapping[str, Any],
+    arrays: Mapping[str, Array],
+    *,
+    compress: bool = True,
+) -> None:
     contents: dict[str, Any] = {_HEADER: np.array(json.dumps({"kind": kind, "format": version, **header})), **arrays}
     with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, **contents)
+        (np.savez_compressed if compress else np.savez)(file, **contents)
 
 
 def read_archive(

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ...executor import Workers
+from ...recipe import Recipe
+from ..learning import learns
+from ..options import announce_compiling, loads_scenario
+from ..progress import progress_bars
+from ..workers import uses_workers
+
+if TYPE_CHECKING:
+    from ...training import Preset
+
+
+@click.command()
+@loads_scenario
+@learns
+@uses_workers
+def command(recipe: Recipe, out: Path, preset: "Preset", minutes: float, workers: Workers) -> None:
+    """Find good coefficients for many situations, by the genetic algorithm.
+
+    The file is a table if its name ends in .csv, and otherwise NumPy's .npz.
+    """
+    from ....ecs.kernels import CompileWatch
+    from ...training import solve
+
+    with CompileWatch(announce_compiling), progress_bars() as report:
+        solutions = solve(recipe, out, preset, minutes=minutes, workers=workers, report=report)
+    click.echo(f"{out}: {len(solutions.of_side(0))} solutions for blue and {len(solutions.of_side(1))} for red")

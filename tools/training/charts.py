@@ -1,0 +1,43 @@
+"""Win rates as a picture. It needs the `plot` extra."""
+
+import importlib.util
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ...ecs.atomic import replacing
+from ...ecs.source import error_at
+from ..outputs import check_writable
+
+_FORMATS = (".png", ".svg", ".pdf")
+NEEDS_EXTRA = "drawing it needs matplotlib: pip install 'entworld[plot]'"
+
+
+def can_draw() -> bool:
+    return importlib.util.find_spec("matplotlib") is not None
+
+
+def check_drawable(path: Path) -> None:
+    if not can_draw():
+        raise error_at(str(path), NEEDS_EXTRA)
+    if path.suffix.lower() not in _FORMATS:
+        raise error_at(str(path), f"a picture's name ends in {', '.join(_FORMATS)}")
+    check_writable(path)
+
+
+def draw_win_rates(
+    path: Path, panels: Mapping[str, Sequence[Mapping[str, float]]], along: str, label: str, *, log: bool = False
+) -> None:
+    """A panel for each title. Its rows have the key `along`, and a share of matches won for each opponent."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(2.5 + 4.5 * len(panels), 4), layout="constrained")
+    for axes, (title, rows) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels.items()):
+        for opponent in [key for key in rows[0] if key != along]:
+            axes.plot([row[along] for row in rows], [100 * row[opponent] for row in rows], ".-", label=opponent)
+        axes.set_title(title, parse_math=False)
+        axes.set(xlabel=label, ylabel="Matches won (%)", ylim=(-2, 102), xscale="log" if log else "linear")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.grid(alpha=0.3)
+    figure.legend(*axes.get_legend_handles_labels(), title="Against", loc="outside right center")
+    with replacing(path) as temporary:
+        figure.savefig(temporary, dpi=110)

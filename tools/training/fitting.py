@@ -1,0 +1,67 @@
+"""The second stage: backpropagation fits a network to one side's solutions."""
+
+import math
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...components.zones import ZoneGraph
+from ...ecs.fields import Array
+from ...systems.nn_command import Network
+from ...systems.nn_command.situation import input_names
+from .budget import Budget
+from .learner import Learner, sigmoid
+from .presets import Preset
+from .solutions import Solutions
+
+_BATCH = 64
+_PATIENCE = 500  # epochs without a gain of 1% until it counts as stuck
+_NUDGE = 0.03
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    network: Network
+    error: float
+    """The sum of squared errors over all examples and outputs, each weighted by its relevance."""
+    iterations: int
+    cpu_seconds: float
+
+
+def layer_sizes(graph: ZoneGraph, preset: Preset) -> list[int]:
+    hidden = max(len(graph.roads) * preset.multiplier, preset.least_hidden)
+    return [hidden, hidden, len(graph.roads)]
+
+
+def squared_error(sums: Array, targets: Array, relevance: Array) -> tuple[float, Array]:
+    """The error of the outputs that these sums give, and its slopes by the sums."""
+    outputs = sigmoid(sums)
+    misses = outputs - targets
+    return float((relevance * misses**2).sum()), 2 * relevance * misses * outputs * (1 - outputs)
+
+
+def fit(examples: Solutions, graph: ZoneGraph, preset: Preset, seed: int, seconds: float = math.inf) -> Fit:
+    """Returns the best network that it saw."""
+    start, budget, dice = time.process_time(), Budget(seconds), np.random.default_rng(seed)
+    inputs = examples.inputs[:, : len(input_names(graph, preset.inputs))].astype(np.float32)
+    targets, relevance = examples.coefficients, examples.relevance
+    learner = Learner.at_random(inputs, layer_sizes(graph, preset), dice)
+    most_epochs = min(math.ceil(preset.most_iterations / len(inputs)), preset.most_epochs or math.inf)
+    best, least_error, mark, stuck_for, epochs = learner.weights.copy(), math.inf, math.inf, 0, 0
+    while least_error >= preset.target_error and epochs < most_epochs and (budget.left or not epochs):
+        order = dice.permutation(len(inputs))
+        for rows in (order[at : at + _BATCH] for at in range(0, len(order), _BATCH)):
+            values = learner.forward(inputs[rows])
+            slopes = squared_error(values[-1], targets[rows], relevance[rows])[1]
+            learner.descend(learner.backward(values, slopes / len(rows)), preset.fit_rate)
+        epochs += 1
+        error = squared_error(learner.forward(inputs)[-1], targets, relevance)[0]
+        if error < least_error:
+            best, least_error = learner.weights.copy(), error
+        mark, stuck_for = (error, 0) if error < 0.99 * mark else (mark, stuck_for + 1)
+        if stuck_for == _PATIENCE:
+            learner.weights += dice.normal(0, _NUDGE, len(best)).astype(np.float32)
+            mark, stuck_for = math.inf, 0
+    learner.weights = best
+    return Fit(learner.network(preset.inputs), least_error, epochs * len(inputs), time.process_time() - start)

@@ -1,0 +1,103 @@
+"""A network in the form in which it learns: backpropagation and Adam, in NumPy.
+
+Sigmoid units and raw inputs are all positive, which makes gradient descent crawl. So a learner holds the same
+function in centred terms, with standardised inputs and tanh units. As tanh(z) = 2 sigmoid(2z) - 1, the two
+forms convert exactly.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ...ecs.fields import Array
+from ...systems.nn_command import Network
+from ...systems.nn_command.situation import InputSet
+
+_LEAST_SPREAD = 0.15  # so that an input which hardly varied in the sample cannot swamp the rest later
+_MOMENTUM, _SQUARE_MOMENTUM = 0.9, 0.999
+
+
+def sigmoid(values: Array) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(values / 2))
+
+
+@dataclass(slots=True)
+class Learner:
+    """All its state is arrays, so it goes into a checkpoint as it is."""
+
+    sizes: Array
+    """Of each layer, from the inputs to the outputs."""
+    centre: Array
+    spread: Array
+    weights: Array
+    """Of all layers, in one row."""
+    moments: Array
+    steps: Array
+
+    @classmethod
+    def at_random(cls, sample: Array, sizes: list[int], dice: np.random.Generator) -> "Learner":
+        """`sample` is typical inputs, and `sizes` the layers after them."""
+        sizes = [sample.shape[1], *sizes]
+        weights = np.zeros(sum((inputs + 1) * units for inputs, units in pairwise(sizes)), sample.dtype)
+        centre, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), _LEAST_SPREAD)
+        learner = cls(np.array(sizes), centre, spread, weights, np.zeros((2, len(weights)), sample.dtype), np.array(0))
+        for layer in learner.layers():
+            layer[:-1] = dice.normal(0, len(layer) ** -0.5, layer[:-1].shape)
+        learner.layers()[-1][:] *= 0.1  # it starts undecided
+        return learner
+
+    @classmethod
+    def of(cls, network: Network, sample: Array) -> "Learner":
+        learner = cls.at_random(sample, [layer.shape[1] for layer in network.layers], np.random.default_rng(0))
+        for source, layer, (centre, spread, gain) in zip(network.layers, learner.layers(), learner._scales()):
+            layer[:-1] = source[:-1] * spread[:, None] / gain
+            layer[-1] = (source[-1] + centre @ source[:-1]) / gain
+        return learner
+
+    def network(self, input_set: InputSet) -> Network:
+        """The sigmoid network whose outputs are `sigmoid(self.forward(inputs)[-1])`."""
+        layers = []
+        for layer, (centre, spread, gain) in zip(self.layers(), self._scales()):
+            weights = gain * layer[:-1] / spread[:, None]
+            layers.append(np.vstack([weights, gain * layer[-1] - centre @ weights]).astype(np.float32))
+        return Network(tuple(layers), input_set)
+
+    def _scales(self) -> list[tuple[Array, Array, float]]:
+        """For each sigmoid layer: the centre and spread of what it reads, and its sums over the learner's."""
+        halves = [np.full(size, 0.5) for size in self.sizes[1:-1]]
+        return list(zip([self.centre, *halves], [self.spread, *halves], [2.0] * len(halves) + [1.0]))
+
+    def layers(self, flat: Array | None = None) -> list[Array]:
+        """Views of the weights, or of an array like them: a row for each input of a layer, then its biases."""
+        flat, layers, start = self.weights if flat is None else flat, [], 0
+        for inputs, units in pairwise(self.sizes.tolist()):
+            layers.append(flat[start : (start := start + (inputs + 1) * units)].reshape(inputs + 1, units))
+        return layers
+
+    def forward(self, inputs: Array) -> list[Array]:
+        """The values of each layer. The last has no squashing."""
+        values, layers = [(inputs - self.centre) / self.spread], self.layers()
+        for layer in layers:
+            sums = values[-1] @ layer[:-1] + layer[-1]
+            values.append(sums if layer is layers[-1] else np.tanh(sums))
+        return values
+
+    def backward(self, values: list[Array], slopes: Array) -> Array:
+        """The gradient of a loss by the weights, from its `slopes` by the last of `forward`'s values."""
+        gradient = np.empty_like(self.weights)
+        slopes = slopes.astype(gradient.dtype, copy=False)
+        for depth, (layer, part) in reversed(list(enumerate(zip(self.layers(), self.layers(gradient))))):
+            part[:-1], part[-1] = values[depth].T @ slopes, slopes.sum(axis=0)
+            if depth:
+                slopes = (slopes @ layer[:-1].T) * (1 - values[depth] ** 2)
+        return gradient
+
+    def descend(self, gradient: Array, rate: float) -> None:
+        """One step of Adam (Kingma and Ba, 2015)."""
+        self.steps = self.steps + 1
+        mean, square, steps = self.moments[0], self.moments[1], int(self.steps)
+        mean += (1 - _MOMENTUM) * (gradient - mean)
+        square += (1 - _SQUARE_MOMENTUM) * (gradient**2 - square)
+        size = np.sqrt(square / (1 - _SQUARE_MOMENTUM**steps)) + 1e-8
+        self.weights -= rate / (1 - _MOMENTUM**steps) * mean / size

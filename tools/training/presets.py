@@ -1,0 +1,56 @@
+"""The settings of all three stages."""
+
+from dataclasses import dataclass
+
+from ...systems.nn_command.fitness import Fitness
+from ...systems.nn_command.genetic import Genetics
+from ...systems.nn_command.situation import InputSet
+
+
+@dataclass(frozen=True, slots=True)
+class Preset:
+    inputs: InputSet = "full"
+    multiplier: int = 4
+    """Each of the two hidden layers has this many units for each road."""
+    least_hidden: int = 48
+    """And at least this many."""
+
+    genetics: Genetics = Genetics()  # noqa: RUF009
+    examples: int = 1000
+    """Solutions for each side."""
+    similar: float = 0.05
+    """Two situations are similar if no input differs by more."""
+    sparring: tuple[str, ...] = ("rush", "random", "scripted")
+    """Whom the genetic algorithm plays while it solves, beside itself."""
+
+    target_error: float = 0.03
+    """Fitting ends when the sum of squared errors, over all examples and outputs, is lower."""
+    most_iterations: int = 12_000_000
+    """An iteration shows the network one example."""
+    most_epochs: int | None = 40
+    fit_rate: float = 0.003
+
+    rounds: int = 400
+    """Of improvement by play."""
+
+
+PRESETS = {
+    "default": Preset(),
+    "thesis": Preset(
+        # Published: these inputs, the genetic algorithm's numbers, its five measures, the error and the limit.
+        inputs="thesis",
+        least_hidden=1,
+        genetics=Genetics(population=10, evaluations=50, seconds=10, fitness=Fitness(), weigh_genes=False),
+        sparring=(),
+        target_error=0.03,
+        most_iterations=12_000_000,
+        most_epochs=None,
+        rounds=0,
+        # Chosen from the ranges that the thesis tried.
+        examples=9,
+        multiplier=3,
+        # Ours, as the thesis gives none: these two, the weights in `Fitness`, and Adam as the rule for a step.
+        similar=0.05,
+        fit_rate=0.01,
+    ),
+}

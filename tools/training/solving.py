@@ -1,0 +1,110 @@
+"""The first stage: the genetic algorithm plays matches, and its decisions are kept as examples."""
+
+import math
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...components.battle import SIDES, Match
+from ...components.battle_plan import Battle
+from ...components.zones import ZoneGraph
+from ...ecs.fields import Array
+from ...systems.nn_command import Situation, genetic
+from ...systems.nn_command.situation import input_names
+from ..arena import Venue, load_battle, match_seeds
+from ..executor import Workers, executor
+from ..recipe import Recipe
+from .budget import Budget, Report, silent
+from .opponents import BASELINES
+from .presets import PRESETS, Preset
+from .solutions import Solutions, write_solutions
+
+_MOST_MATCHES = 48  # in one batch
+_EXAMPLES_A_MATCH = 12  # a guess, to size the batches
+_BATCHES_AT_ONCE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class _Batch:
+    venue: Venue
+    preset: Preset
+    seeds: list[int]
+    seconds: float
+
+
+class _Recorder:
+    """The genetic algorithm as a commander that keeps its solutions."""
+
+    def __init__(self, genetics: genetic.Genetics, seeds: list[int]) -> None:
+        self._genetics, self._seeds = genetics, np.array(seeds)
+        self.found: list[Solutions] = []
+        self.matches: list[Array] = []
+
+    def __call__(self, situation: Situation) -> Array:
+        solution = genetic.solve(situation, self._genetics)
+        coefficients, fitness, relevance = (array.astype(np.float32) for array in solution)
+        sides, seeds = np.full(len(situation), situation.side), self._seeds[situation.matches]
+        self.found.append(
+            Solutions(sides, seeds, situation.clock, fitness, situation.inputs(), coefficients, relevance)
+        )
+        self.matches.append(situation.matches)
+        return solution.coefficients
+
+
+def _solve_batch(batch: _Batch) -> Solutions:
+    """The solutions of some matches, match by match and in the order of time."""
+    budget, arena = Budget(batch.seconds), batch.venue.arena()
+    recorder, sparring = _Recorder(batch.preset.genetics, batch.seeds), batch.preset.sparring
+    pairings = [(0, 0), *(pair for other in range(1, len(sparring) + 1) for pair in ((0, other), (other, 0)))]
+    places = np.resize(pairings, (len(batch.seeds), len(SIDES)))
+    arena.reset(batch.seeds, [recorder, *(BASELINES[name] for name in sparring)], places)
+    for _ in range(arena.world.resource(Battle).rules.time_limit):
+        arena.world.step()
+        if arena.world.table(Match)["ending"].all() or not budget.left:
+            break
+    return Solutions.joined(recorder.found).take(np.argsort(np.concatenate(recorder.matches), kind="stable"))
+
+
+def gather_solutions(
+    recipe: Recipe, graph: ZoneGraph, seed: int, preset: Preset, pool: Executor, budget: Budget, report: Report
+) -> Iterator[Solutions]:
+    """Ever more solutions, until each side has enough, the time is up, or no new situations turn up."""
+    size = min(_MOST_MATCHES, math.ceil(preset.examples / _EXAMPLES_A_MATCH))
+    venue, width = Venue(recipe, size), len(input_names(graph, preset.inputs))
+    sides: list[Solutions] = []
+    report("Solve", 0, "")
+    for turn in range(preset.examples):
+        seeds = [match_seeds(seed, f"solve {turn} {each}", size) for each in range(_BATCHES_AT_ONCE)]
+        found = list(pool.map(_solve_batch, [_Batch(venue, preset, each, budget.left / len(seeds)) for each in seeds]))
+        known, merged = sum(map(len, sides)), Solutions.joined([*sides, *found])
+        sides = [
+            merged.of_side(side).distinct(width, preset.similar).take(slice(preset.examples))
+            for side in range(len(SIDES))
+        ]
+        fewest = min(map(len, sides))
+        report("Solve", fewest / preset.examples, f"{fewest} solutions a side")
+        yield Solutions.joined(sides)
+        if fewest == preset.examples or sum(map(len, sides)) == known or not budget.left:
+            return
+
+
+def solve(
+    recipe: Recipe,
+    out: Path | None = None,
+    preset: Preset = PRESETS["default"],
+    *,
+    minutes: float = math.inf,
+    workers: Workers = Workers(1),  # noqa: B008
+    report: Report = silent,
+) -> Solutions:
+    """Both sides' solutions. `out` is written as they grow, so an interruption keeps those found so far."""
+    budget, world = Budget(60 * minutes), load_battle(recipe)
+    graph = world.resource(Battle).graph
+    with executor(workers, _BATCHES_AT_ONCE) as pool:
+        for solutions in gather_solutions(recipe, graph, world.seed, preset, pool, budget, report):
+            if out:
+                write_solutions(out, graph, solutions)
+    return solutions

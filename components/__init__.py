@@ -1,3 +1,39 @@
 """The data that entities are made of."""
 
-__all__: list[str] = []
+from .abilities import Bulldozer, Foresight, Pursuer, Searcher, Wishlist
+from .look import Look
+from .minds import Mind, Needs, Orders, Usable
+from .motion import Act, Intent, Mover, Planner, Position
+from .places import Goal, Reach, Tile
+from .senses import Memory, Sight
+from .things import Inventory, Item, Match, Someone
+from .tilemap import Terrain, TileMap
+
+__all__ = [
+    "Act",
+    "Bulldozer",
+    "Foresight",
+    "Goal",
+    "Intent",
+    "Inventory",
+    "Item",
+    "Look",
+    "Match",
+    "Memory",
+    "Mind",
+    "Mover",
+    "Needs",
+    "Orders",
+    "Planner",
+    "Position",
+    "Pursuer",
+    "Reach",
+    "Searcher",
+    "Sight",
+    "Someone",
+    "Terrain",
+    "Tile",
+    "TileMap",
+    "Usable",
+    "Wishlist",
+]

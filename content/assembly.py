@@ -7,6 +7,7 @@ from ..ecs import World
 from ..ecs.definitions import define
 from ..ecs.reading import Reader
 from ..ecs.source import Node, Problems
+from .drawings import Floor
 
 
 @dataclass(slots=True)
@@ -17,6 +18,8 @@ class Assembly:
     names: set[str] = field(default_factory=set)
     """Entities that the scenario will make, so that content can name them before they exist."""
     problems: Problems = field(default_factory=Problems)
+    floors: dict[str, Floor] = field(default_factory=dict)
+    """The map as drawn, if there is one."""
     _serials: dict[str, int] = field(default_factory=dict)
 
     @property

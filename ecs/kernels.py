@@ -9,9 +9,10 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 import numpy as np
-from numba.core import caching, event
+from numba.core import caching, event, registry, types
 
 F = TypeVar("F", bound=Callable[..., Any])
+_SCALARS = {int: types.int64, bool: types.boolean}
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -63,6 +64,35 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, data)
 
 
+class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Left alone, Numba compiles a callee again for each width of integer and each literal that it is given."""
+        hints = self.py_func.__annotations__
+        declared = [hints.get(name) for name in self.py_func.__code__.co_varnames[: len(arguments)]]
+        widened = tuple(
+            _SCALARS.get(hint, given) if isinstance(given, types.Integer | types.Boolean) else given
+            for hint, given in zip(declared, arguments)
+        )
+        return super().get_call_template(widened, keywords)
+
+
+class _Helper(_Kernel):
+    def __call__(self, *arguments: object) -> None:
+        # It has no wrapper, so going on would crash the interpreter.
+        raise TypeError(f"{self.__name__} is a helper, which only kernels can call")
+
+
+def _compiled(function: F, dispatcher: type, **options: bool | str) -> F:
+    if numba.config.DISABLE_JIT:
+        return function
+    compiled = numba.njit(no_cfunc_wrapper=True, **options)(function)
+    compiled.__class__ = dispatcher
+    if dispatcher is _Kernel:
+        with contextlib.suppress(RuntimeError):  # no writable folder, or no source file
+            compiled._cache = _Cache(function)
+    return cast(F, compiled)
+
+
 @overload
 def kernel(function: F, /) -> F: ...
 @overload
@@ -74,34 +104,25 @@ def kernel(function: F | None = None, /, *, allocates: bool = True, inline: bool
     counting of its array arguments. `inline` asks for a small one to be merged into its callers.
     """
 
-    def compile_lazily(target: F) -> F:
-        compiled = numba.njit(_nrt=allocates, forceinline=inline, no_cfunc_wrapper=True)(target)
-        if not numba.config.DISABLE_JIT:
-            with contextlib.suppress(RuntimeError):  # no writable folder, or no source file
-                compiled._cache = _Cache(target)
-        return cast(F, compiled)
+    def declare(target: F) -> F:
+        return _compiled(target, _Kernel, _nrt=allocates, forceinline=inline)
 
-    return compile_lazily if function is None else compile_lazily(function)
+    return declare if function is None else declare(function)
 
 
 def helper(function: F, /) -> F:
     """A kernel that only other kernels call. It creates no arrays, and compiles faster for both reasons."""
-    if numba.config.DISABLE_JIT:
-        return function
-    compiled = numba.njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
-    # Without its wrapper, a call from Python would crash the interpreter.
-    compiled.__class__ = _helper_class(type(compiled))
-    return cast(F, compiled)
+    return _compiled(function, _Helper, _nrt=False, no_cpython_wrapper=True)
 
 
-_helper_classes: dict[type, type] = {}
+def inlined(function: F, /) -> F:
+    """A small helper that is merged into its callers."""
+    return _compiled(function, _Helper, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
-def _helper_class(dispatcher: type) -> type:
-    def refuse(self: Any, *arguments: object) -> None:
-        raise TypeError(f"{self.__name__} is a helper, which only kernels can call")
-
-    return _helper_classes.setdefault(dispatcher, type("Helper", (dispatcher,), {"__call__": refuse}))
+def expanded(function: F, /) -> F:
+    """A helper that is pasted into its callers before they are compiled, which lets it return several records."""
+    return _compiled(function, _Helper, inline="always")
 
 
 class CompileWatch(event.Listener):  # type: ignore[misc]

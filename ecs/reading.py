@@ -71,6 +71,10 @@ class Reader:
         self.draws = 0
         self._trial_dice = np.random.default_rng(0) if trial else None
 
+    def knows(self, name: str) -> bool:
+        """Whether there is, was or will be an entity of this name."""
+        return name in (self.coming_names or ()) or self.world._knows_name(name)
+
     def read(self, kind: Any, node: Node, options: Options = _UNBOUNDED) -> Any:
         if kind is int or kind is float:
             return self._number(kind, node, options)
@@ -218,9 +222,8 @@ class EntityName(str):
     @classmethod
     def read(cls, node: Node, reader: Reader) -> str:
         name = node.text()
-        coming = reader.coming_names
-        if coming is not None and name not in coming and not reader.world._knows_name(name):
-            raise node.error(unknown("entity", name, [*coming, *reader.world.names()]))
+        if reader.coming_names is not None and not reader.knows(name):
+            raise node.error(unknown("entity", name, [*reader.coming_names, *reader.world.names()]))
         return name
 
 

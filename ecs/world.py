@@ -1,6 +1,7 @@
 """The world: entities, resources, the pipeline, and everything that enters from outside."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, overload
 
@@ -120,7 +121,7 @@ class World:
         entity = self._store.create()
         if identity:
             self._by_name[identity.name] = entity
-            self._store.attach(entity, Identity, identity)
+            components = (identity, *components)
         try:
             self.add(entity, *components)
         except Exception:
@@ -282,6 +283,10 @@ class World:
             self._caches[make] = make(self)
         return self._caches[make]  # type: ignore[no-any-return]
 
+    def cached(self, make: Callable[["World"], A]) -> A | None:
+        """The cache, if it has been made."""
+        return self._caches.get(make)
+
     @property
     def seed(self) -> int:
         return self._streams.seed
@@ -289,6 +294,15 @@ class World:
     def random(self, name: str = "default") -> np.random.Generator:
         """The seeded generator of this name. Its state is part of the world's."""
         return self._streams.get(name)
+
+    @contextmanager
+    def sparing_the_dice(self) -> Iterator[None]:
+        """Whatever is drawn inside the block is put back."""
+        state = self._streams.state()
+        try:
+            yield
+        finally:
+            self._streams.restore(self.seed, state)
 
     # Time
 

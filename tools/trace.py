@@ -10,6 +10,7 @@ import numpy as np
 
 from ..ecs import Event, World
 from ..ecs.atomic import replacing
+from ..systems.roll_call import whereabouts
 from .running import Observer
 
 
@@ -21,7 +22,8 @@ def to_json(data: object) -> str:
 
 
 def frame(world: World, events: list[Event]) -> dict[str, Any]:
-    return {"tick": world.tick, "ents": {}, "items": {}, "events": [event.record() for event in events]}
+    ents, items = whereabouts(world)
+    return {"tick": world.tick, "ents": ents, "items": items, "events": [event.record() for event in events]}
 
 
 @contextmanager

@@ -1,0 +1,82 @@
+"""The abilities of an ent. `Name: false` in YAML switches one off."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..ecs import Entity, component, field
+from ..ecs.fields import Options
+from ..ecs.reading import Reader
+from ..ecs.source import Node
+from .minds import Tasks
+from .senses import Sight
+from .things import Inventory, Match
+from .tilemap import NOWHERE
+
+MAX_HORIZON = 4
+
+
+@component(requires=(Inventory,))
+class Bulldozer:
+    """Clears things that can be carried out of its way, where that is quicker than going round."""
+
+
+@component
+class Pursuer:
+    """Aims ahead of whom it pursues. An ent without this only chases."""
+
+    leads: bool = field(default=True, doc="Whether it intercepts and cuts off.")
+    learns: bool = field(default=True, doc="Whether the doors that a target took before sharpen its guess.")
+    habits: dict[Entity, dict[int, int]] = field(factory=dict, internal=True, doc="Doors taken, by target.")
+
+
+@component(internal=True)
+class Pursuit:
+    """An ent has this while it pursues or follows another."""
+
+    target: Entity
+    catches: bool = field(default=True, doc="False for following, which never ends by itself.")
+    distance: int = field(default=1, doc="How close a follower comes.")
+    rule: str = field(default="", doc="intercept, cut_off, chase or last_seen.")
+    aim: int = NOWHERE
+    heading: int = field(default=0, doc="The target's last step that it saw, as a difference of tiles.")
+    last_seen: int = NOWHERE
+
+
+@component(columnar=True)
+class Foresight:
+    """Steers round where nearby ents are about to be."""
+
+    radius: int = field(default=4, dtype=np.int32, min=1, max=20, doc="How far away others count, in tiles.")
+    horizon: int = field(default=3, dtype=np.int32, min=1, max=MAX_HORIZON, doc="How many steps it looks ahead.")
+    penalty: float = field(default=1.5, min=0, max=100, doc="The cost of a predicted collision, in steps.")
+
+
+@component
+class Searcher:
+    """Tours the rooms for what it cannot find, and picks up what is on its wishlist in passing."""
+
+
+@dataclass(slots=True)
+class Wish:
+    """A match, with an optional count: `flute` or `{is: apple, count: 3}`."""
+
+    what: Match
+    count: int = 1
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> "Wish":
+        if not node.is_mapping or "count" not in node.value:
+            return cls(Match.read(node, reader))
+        entries = dict(node.value)
+        count = reader.read(int, entries.pop("count"), Options(min=1))
+        return cls(Match.read(Node(entries, node.place), reader), count)
+
+
+@component(requires=(Sight, Inventory, Tasks), short={"wants": "wishes"})
+class Wishlist:
+    """What an ent picks up when it happens to see it. A wish is met while the ent holds that many."""
+
+    wishes: list[Wish] = field(factory=list)
+    priority: float = field(default=20.0, doc="Of the interrupt that collects them.")
+    met: bool = field(default=False, internal=True)

@@ -1,0 +1,203 @@
+"""Behaviours as plain data: what an ent is doing, what it could do, and what it is waiting for."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from ..ecs import Entity, component, field, resource
+from ..ecs.distributions import DISTRIBUTIONS
+from ..ecs.fields import NO_ENTITY
+from ..ecs.reading import Reader
+from ..ecs.source import Node
+from .motion import Act
+from .places import Goal
+from .senses import Sight
+from .tilemap import NOWHERE
+
+NEVER = 2**62
+ORDERS = "orders"
+
+
+class Step:
+    """A field of this type holds any behaviour, written `name: arguments`. Subclass `Behaviour` to make one."""
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> Any:
+        return node.value if isinstance(node.value, Step) else reader.definition("step", node)
+
+
+class Condition:
+    """A test of an ent's situation, as in `when: {sees: {is: thief}}`."""
+
+    every: ClassVar[int] = 1
+    """How often it must be tested, in ticks. 0 means only when the ent sees or does something."""
+
+    def holds(self, me: Any) -> bool:
+        raise TypeError(f"{type(self).__name__} must define holds(self, me)")
+
+    def period(self) -> int:
+        return self.every
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> Any:
+        if node.is_list or (node.is_mapping and len(node.value) > 1):
+            parts = node.items() if node.is_list else [Node({k: v}, node.place) for k, v in node.value.items()]
+            node = Node({"base:all": Node(parts, node.place)}, node.place)
+        return reader.definition("condition", node)
+
+
+class Score:
+    """A number that can change: a constant, `{need: hunger}`, or a list of scores to add up."""
+
+    every: ClassVar[int] = 1
+    """How often it must be worked out, in ticks. 0 means only when the ent sees or does something."""
+
+    def value(self, me: Any) -> float:
+        raise TypeError(f"{type(self).__name__} must define value(self, me)")
+
+    def period(self) -> int:
+        return self.every
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> Any:
+        if node.is_list:
+            return reader.definition("score", Node({"base:sum": node}, node.place))
+        drawn = node.is_mapping and node.value.keys() <= DISTRIBUTIONS.keys()
+        named = node.is_mapping or (isinstance(node.value, str) and node.value[:1].isalpha())
+        return reader.definition("score", node if named and not drawn else Node({"base:constant": node}, node.place))
+
+
+@dataclass(slots=True)
+class Wait:
+    """What a behaviour is waiting for. Whichever part happens first ends the wait."""
+
+    goal: Goal | None = None
+    until_tick: int = NEVER
+    events: tuple[str, ...] = ()
+    fails_on: tuple[str, ...] = field(default=(), doc="Events of its own that end it, with their kind as the reason.")
+    from_anyone: bool = False
+    on_sight: bool = field(default=False, doc="It also ends when what the ent sees changes.")
+    asleep: bool = field(default=False, doc="Meanwhile, the ent's other tasks may run.")
+    action: Act = Act.NONE
+    tile: int = NOWHERE
+    thing: Entity = NO_ENTITY
+    receiver: Entity = NO_ENTITY
+    component: Any = field(default=None, doc="The ent has this component for as long as the wait lasts.")
+    reason: str | None = field(default=None, doc="Why the behaviour cannot advance, if it cannot.")
+
+
+@dataclass(slots=True)
+class Frame:
+    """A running behaviour, and the names of its methods that run when its wait or its callee ends."""
+
+    behaviour: Any
+    then: str | None = "start"
+    otherwise: str | None = None
+    claims: list[Entity] = field(factory=list)
+
+
+@dataclass(slots=True)
+class Task:
+    """A stack of behaviours, each called by the one before."""
+
+    frames: list[Frame]
+    priority: float | None = field(default=None, doc="For a task that no entry of a Mind accounts for.")
+    wait: Wait | None = None
+    failure: str | None = field(default=None, doc="Why the last wait or callee failed, until that is handled.")
+    interrupted: bool = False
+
+
+@component(columnar=True, internal=True)
+class Attention:
+    """When the brain next needs to look at an ent. Until then the ent costs no Python."""
+
+    wake_at: int = 0
+    timer: int = field(default=NEVER, doc="The tick at whose end its wait is over.")
+    acting: bool = field(default=False, doc="Its wait is for this tick's intent.")
+    watching: bool = field(default=False, doc="It wakes when what it sees changes.")
+    busy: bool = field(default=False, doc="It has a task or a standing behaviour.")
+
+
+@component(internal=True, requires=(Attention,))
+class Tasks:
+    """An ent's tasks by name: the one that runs, and those that were interrupted."""
+
+    all: dict[str, Task] = field(factory=dict)
+    current: str | None = None
+
+
+@component(requires=(Tasks,), short={"do": "steps"})
+class Orders:
+    """A list of steps, run in order. A failed step ends the list."""
+
+    steps: list[Step] = field(factory=list)
+    priority: float = field(default=10.0, doc="Behaviours with a higher one interrupt the list.")
+    status: Literal["running", "done", "failed"] = field(default="done", internal=True)
+    reason: str | None = field(default=None, internal=True)
+    ended_at: int | None = field(default=None, internal=True)
+
+
+@dataclass(slots=True)
+class Drive:
+    """A behaviour that an ent takes up by itself, whenever it has the highest priority."""
+
+    do: list[Step] = field(doc="Its steps.")
+    when: Condition | None = field(default=None, doc="It can only start while this holds.")
+    priority: Score | None = field(default=None, doc="By default 50 with a `when`, and 0 without.")
+    repeat: bool = field(default=True, doc="Whether it can start again after it has ended.")
+    rest: int = field(default=0, min=0, doc="Ticks before it can start again.")
+    retry: int = field(default=10, min=1, doc="The same, after it has failed.")
+    ready_at: int = field(default=0, internal=True)
+
+
+@component(requires=(Tasks, Sight), short={"behaviours": "behaviours"})
+class Mind:
+    """An ent's own behaviours, by name. It runs the one with the highest priority."""
+
+    behaviours: dict[str, Drive | None] = field(factory=dict, doc="An empty entry removes an inherited one.")
+
+    def __post_init__(self) -> None:
+        if ORDERS in self.behaviours:
+            raise ValueError(f"a behaviour cannot be named '{ORDERS}', which stands for the ent's `do` list")
+
+
+@resource
+class Claims:
+    """Which ent has spoken for which thing."""
+
+    holders: dict[Entity, Entity] = field(factory=dict)
+
+
+@resource
+class Sleepers:
+    """The ents that wait for an event of anyone's, by its kind."""
+
+    by_kind: dict[str, list[Entity]] = field(factory=dict)
+
+
+@dataclass(slots=True)
+class Need:
+    """A level from 0 to 100 that rises by itself."""
+
+    start: float = field(default=0.0, key="level", min=0, max=100, doc="The level at first.")
+    rate: float = field(default=0.1, doc="Its rise in a tick.")
+    since: int = field(default=0, internal=True, doc="The tick at which the level was `start`.")
+
+    def level(self, tick: int) -> float:
+        return min(max(self.start + self.rate * (tick - self.since), 0.0), 100.0)
+
+
+@component(short={"needs": "entries"})
+class Needs:
+    """Hunger, sleep and the like. Levels are worked out when asked for, so they cost nothing per tick."""
+
+    entries: dict[str, Need] = field(factory=dict)
+
+
+@component
+class Usable:
+    """What using an item does."""
+
+    ticks: int = field(default=1, min=1, doc="How long it takes.")
+    verb: str = field(default="uses", doc="For telling it: plays, eats.")
+    satisfies: dict[str, float] = field(factory=dict, doc="How much each of the user's needs falls.")
+    consumed: bool = field(default=False, doc="Whether it is gone afterwards.")

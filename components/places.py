@@ -1,0 +1,131 @@
+"""Field types that name somewhere on the map."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from ..ecs import World
+from ..ecs.reading import Reader, read_int
+from ..ecs.source import Node, Problems, unknown
+from .tilemap import Names, TileMap
+
+
+def _map_for(node: Node, world: World) -> TileMap:
+    tilemap = world.try_resource(TileMap)
+    if tilemap is None:
+        raise node.error("this names a position, but the scenario has no map")
+    return tilemap
+
+
+def _is_number(node: Node) -> bool:
+    with Problems().gather():
+        read_int(node)
+        return True
+    return False
+
+
+def read_floor(node: Node, tilemap: TileMap) -> int:
+    if isinstance(node.value, str) and node.value in tilemap.floors and (node.quoted or not _is_number(node)):
+        return tilemap.floors.index(node.value)
+    if not _is_number(node):
+        raise node.error(unknown("floor", node.text(), tilemap.floors))
+    index = read_int(node)
+    if node.value in tilemap.floors and tilemap.floors.index(node.value) != index:
+        raise node.error(f"{index} is both a floor's name and an index; quote it to mean the name")
+    if not 0 <= index < len(tilemap.floors):
+        raise node.error(f"there is no floor {index}; the floors are {', '.join(tilemap.floors)}, counted from 0")
+    return index
+
+
+class Tile(int):
+    """A field of this type holds one tile, given as `[x, y]`, `[x, y, floor]` or the name of a place or door."""
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> int:
+        tilemap = _map_for(node, reader.world)
+        if isinstance(node.value, str):
+            names = reader.world.resource(Names)
+            if (tile := names.places.get(node.value) or names.doors.get(node.value)) is None:
+                raise node.error(unknown("place", node.value, [*names.places, *names.doors]))
+            return tile
+        if not node.is_list or len(node.value) not in (2, 3):
+            raise node.expected("a position: [x, y], [x, y, floor] or a place's name")
+        if len(node.value) == 2 and len(tilemap.floors) > 1:
+            raise node.error(f"this map has floors ({', '.join(tilemap.floors)}), so write [x, y, floor]")
+        x, y = (reader.read(int, part) for part in node.value[:2])
+        floor = read_floor(node.value[2], tilemap) if len(node.value) == 3 else 0
+        try:
+            return tilemap.tile_at(x, y, floor)
+        except ValueError as error:
+            raise node.error(str(error)) from None
+
+
+class Reach(IntEnum):
+    """Where an ent must stand to have reached a goal."""
+
+    ON = 0
+    BESIDE = 1
+    ON_OR_BESIDE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Goal:
+    """A set of tiles: a position, a place, a room, an area, or `{nearest: [...]}` of these."""
+
+    tiles: tuple[int, ...] = ()
+    rooms: tuple[int, ...] = ()
+    areas: tuple[tuple[int, int], ...] = ()
+    reach: Reach = Reach.ON
+
+    @property
+    def only_tile(self) -> int | None:
+        single = len(self.tiles) == 1 and not (self.rooms or self.areas or self.reach)
+        return self.tiles[0] if single else None
+
+    def within(self, reach: Reach) -> "Goal":
+        return replace(self, reach=reach)
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> "Goal":
+        _map_for(node, reader.world)
+        names = reader.world.resource(Names)
+        if isinstance(node.value, Goal):
+            return node.value
+        if isinstance(node.value, str):
+            if node.value in names.rooms:
+                return cls(rooms=(names.rooms[node.value],))
+            if node.value in names.areas:
+                return cls(areas=(names.areas[node.value],))
+            if node.value not in names.places and node.value not in names.doors:
+                known = [*names.rooms, *names.areas, *names.places, *names.doors]
+                raise node.error(unknown("room, area or place", node.value, known))
+        elif node.is_mapping and node.value:
+            return cls._read_union(node.mapping("nearest")["nearest"], reader)
+        elif node.is_list and node.value and not _is_position(node, names):
+            return cls._read_union(node, reader)
+        return cls(tiles=(Tile.read(node, reader),))
+
+    @classmethod
+    def _read_union(cls, node: Node, reader: Reader) -> "Goal":
+        parts: list[Goal] = reader.each(Goal, node.items())
+        if not parts:
+            raise node.expected("at least one position or room")
+        return cls.union(parts)
+
+    @classmethod
+    def union(cls, parts: list["Goal"]) -> "Goal":
+        """Whichever of these is nearest. They must have the same reach."""
+        return cls(
+            tuple(tile for part in parts for tile in part.tiles),
+            tuple(room for part in parts for room in part.rooms),
+            tuple(area for part in parts for area in part.areas),
+            parts[0].reach if parts else Reach.ON,
+        )
+
+
+def _is_position(node: Node, names: Names) -> bool:
+    """Whether a list is `[x, y, ...]` rather than a list of goals. Only quoted numbers can be rooms here."""
+    first = node.value[0]
+    if first.is_mapping:
+        return "nearest" not in first.value
+    named = isinstance(first.value, str) and any(first.value in each for each in (names.rooms, names.areas))
+    return _is_number(first) and not (named and (first.quoted or len(node.value) == 1))

@@ -1,0 +1,35 @@
+"""What an ent sees, and what it believes of the rest."""
+
+import numpy as np
+
+from ..ecs import component, field
+from ..ecs.fields import Array
+from .places import Goal
+from .tilemap import Glimpse
+
+SIGHTINGS = 8
+
+
+@component(columnar=True)
+class Sight:
+    """An ent sees the room that it is in, with its walls and doors, and both rooms from a doorway or stairs."""
+
+    radius: int = field(
+        default=0, dtype=np.int32, min=0, max=200, doc="If above 0, it sees this far in a line instead."
+    )
+    changed: bool = field(default=True, internal=True, doc="Something came into view, or changed there, in this tick.")
+    missed: bool = field(default=True, internal=True, doc="Something changed in view after perception ran.")
+    doubts: bool = field(default=False, internal=True, doc="Its Memory is not empty.")
+    alert: bool = field(default=False, internal=True, doc="It reports the ents that come into view.")
+    seen_ents: Array = field(default=0, dtype=np.int32, shape=(SIGHTINGS,), internal=True, doc="The latest it saw,")
+    seen_tiles: Array = field(default=0, dtype=np.int32, shape=(SIGHTINGS,), internal=True, doc="where,")
+    seen_ticks: Array = field(default=0, dtype=np.int32, shape=(SIGHTINGS,), internal=True, doc="and when.")
+
+
+@component(requires=(Sight,), short={"knows": "knows"})
+class Memory:
+    """Where an ent's beliefs differ from the truth. An ent without one always knows the true map."""
+
+    knows: list[Goal] | None = field(default=None, doc="The only rooms that it knows at first. By default, all.")
+    unknown_rooms: set[int] = field(factory=set, internal=True)
+    tiles: dict[int, Glimpse] = field(factory=dict, internal=True, doc="Changed tiles, as it last saw them.")

@@ -1,0 +1,98 @@
+"""Items, and holding them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..ecs import Entity, EntityName, Identity, PrototypeName, World, component, field
+from ..ecs.reading import Reader
+from ..ecs.registry import bare
+from ..ecs.source import Node, Problems, unknown
+
+
+@component
+class Item:
+    """A thing that lies on a tile or is held. Set its fields before it is placed."""
+
+    blocks: bool = field(default=False, doc="Whether it keeps ents off its tile.")
+    fixed: bool = field(default=False, doc="Whether it is too heavy to pick up.")
+
+
+@component(short={"holds": "starts_with"})
+class Inventory:
+    """What an ent carries, or a container holds."""
+
+    capacity: int = field(default=8, min=0, doc="How many things fit.")
+    starts_with: list[PrototypeName] = field(factory=list, doc="Made with the entity.")
+    closed: bool = field(default=False, doc="For a container: its contents are hidden until an ent opens it.")
+    items: list[Entity] = field(factory=list, internal=True)
+
+
+@component(internal=True)
+class Held:
+    by: Entity
+    in_the_way: bool = field(default=False, doc="It was only picked up to clear a path.")
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """Picks out entities: a prototype, a name, or `{is: apple, Ripeness: {stage: 2}}`."""
+
+    prototype: str = ""
+    name: str = ""
+    values: tuple[tuple[str, str, Any], ...] = ()
+    """Each is a qualified component, one of its fields or "" for none, and the value that it must have."""
+
+    def __str__(self) -> str:
+        return self.name or bare(self.prototype) or "something"
+
+    def fits(self, world: World, entity: Entity, identity: Identity | None = None) -> bool:
+        """`identity` stands in for an entity that is only remembered."""
+        identity = identity or world.try_get(entity, Identity) or Identity("")
+        if (self.prototype and self.prototype not in identity.lineage) or (self.name and self.name != identity.name):
+            return False
+        for component_name, field_name, wanted in self.values if world.exists(entity) else ():
+            value = world.try_get(entity, world.registry["component"][component_name])
+            if value is None or (field_name and getattr(value, field_name) != wanted):
+                return False
+        return True
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> "Match":
+        if isinstance(node.value, Match):
+            return node.value
+        if not node.is_mapping:
+            return cls._read_word(node, reader)
+        prototype = name = ""
+        values: list[tuple[str, str, Any]] = []
+        for key, entry in node.value.items():
+            if key == "is":
+                prototype = PrototypeName.read(entry, reader)
+            elif key == "name":
+                name = EntityName.read(entry, reader)
+            else:
+                components = reader.world.registry["component"]
+                qualified = components.qualify(key, entry.key_place or entry.place)
+                given = reader.given_fields(components[qualified], entry) or {"": None}
+                values += [(qualified, field_name, value) for field_name, value in given.items()]
+        return cls(prototype, name, tuple(values))
+
+    @classmethod
+    def _read_word(cls, node: Node, reader: Reader) -> "Match":
+        """A bare word is a prototype if there is one, and else an entity's name."""
+        prototypes = reader.world.registry["prototype"]
+        if prototype := prototypes.try_qualify(node.text(), node.place.pack):
+            return cls(prototype)
+        with Problems().gather():
+            return cls(name=EntityName.read(node, reader))
+        known = [*prototypes.names(), *(reader.coming_names or ()), *reader.world.names()]
+        raise node.error(unknown("prototype or entity", node.text(), known))
+
+
+class Someone(Match):
+    """A field of this type holds a Match in which a bare word is an entity's name before it is a prototype."""
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> Match:
+        if isinstance(node.value, str | int) and reader.knows(node.text()):
+            return Match(name=node.text())
+        return Match.read(node, reader)

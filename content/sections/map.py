@@ -1,0 +1,217 @@
+"""`map`: the drawing, its legend, and the names of its parts."""
+
+import numpy as np
+
+from ...components.motion import Placement
+from ...components.places import Tile
+from ...components.senses import Memory
+from ...components.tilemap import NO_ROOM, SYMBOLS, Names, Terrain, TileMap, TileSpec
+from ...ecs import Refused
+from ...ecs.reading import Reader, read_bool
+from ...ecs.source import Node, Place, Problems, error_at
+from ...systems.terrain.actions import TileKind, read_key
+from ...systems.terrain.building import check_size, join, make_map
+from ...systems.terrain.editing import edit_tile, key_index, set_terrain
+from ...systems.terrain.placing import reservations
+from ..assembly import POPULATE, Assembly, section
+from ..documents import beside
+from ..drawings import Floor
+from ..movingai import read_map
+
+_KEYS = ("legend", "floors", "file", "rooms", "areas", "places", "doors", "stairs")
+
+
+def _floors(node: Node) -> dict[str, Floor]:
+    entries = node.mapping(*_KEYS)
+    if ("floors" in entries) == ("file" in entries):
+        raise node.error("a map needs either `floors` or a `file`")
+    if "file" in entries:
+        path = beside(entries["file"])
+        if path.suffix.lower() != ".map":
+            raise entries["file"].error(f"{path.name} is not a Moving AI .map file")
+        return {"ground": Floor(read_map(path, entries["file"].place), lambda x, y: Place(str(path)))}
+    floors = {name: Floor.from_node(drawing) for name, drawing in entries["floors"].mapping().items()}
+    if not any(row.strip() for floor in floors.values() for row in floor.rows):
+        raise entries["floors"].error("the map has no tiles")
+    return floors
+
+
+def _legend(node: Node) -> dict[str, Node]:
+    legend = node.value["legend"].mapping() if "legend" in node.value else {}
+    for symbol, entry in legend.items():
+        if len(symbol) != 1 or symbol in SYMBOLS:
+            raise entry.key_error(f"a legend's key is one character other than {' '.join(SYMBOLS)} and space")
+    return legend
+
+
+def _is_tile(entry: Node) -> bool:
+    return entry.is_mapping and "is" not in entry.value and bool({"tile", "cost"} & entry.value.keys())
+
+
+def _occurrences(floors: dict[str, Floor], symbols: set[str]) -> list[tuple[str, int, int, int]]:
+    """Each of these symbols with its x, y and floor, in reading order."""
+    return [
+        (symbol, x, y, level)
+        for level, floor in enumerate(floors.values())
+        for y, row in enumerate(floor.rows)
+        if not symbols.isdisjoint(row)
+        for x, symbol in enumerate(row)
+        if symbol in symbols
+    ]
+
+
+@section("map", 10)
+def lay_tiles(assembly: Assembly, node: Node) -> None:
+    floors, legend = _floors(node), _legend(node)
+    assembly.floors = floors
+    names = Names()
+    assembly.world.add_resource(names, constant=True)
+    any_name = Reader(assembly.world, coming_names=None)  # keys are checked once the entities are known
+    names.legend.update({symbol: TileKind.read(entry, any_name) for symbol, entry in legend.items() if _is_tile(entry)})
+    kinds = {symbol: TileSpec(terrain) for symbol, terrain in SYMBOLS.items()}
+    kinds |= dict.fromkeys(legend, TileSpec()) | names.legend
+
+    height = max(len(floor.rows) for floor in floors.values())
+    width = max(len(row) for floor in floors.values() for row in floor.rows)
+    try:
+        check_size(len(floors), height, width)
+    except Refused as refusal:
+        raise node.error(str(refusal)) from None
+    drawing = np.full((len(floors), height), "", f"U{width}")
+    for level, floor in enumerate(floors.values()):
+        drawing[level, : len(floor.rows)] = floor.rows
+    codes = drawing.view(np.uint32).reshape(len(floors), height, width)
+    terrain, costs = np.zeros(codes.shape, np.uint8), np.ones(codes.shape, np.uint8)
+    for symbol, kind in kinds.items():
+        drawn = codes == ord(symbol)
+        terrain[drawn], costs[drawn] = kind.tile, kind.cost
+
+    strays = {symbol for floor in floors.values() for row in floor.rows for symbol in set(row)} - kinds.keys()
+    for symbol, x, y, level in _occurrences(floors, strays):
+        terrain[level, y, x] = Terrain.FLOOR  # so that the positions there are not reported as well
+        if symbol in strays:
+            strays.remove(symbol)
+            place = list(floors.values())[level].place_of(x, y)
+            assembly.problems.found += error_at(place, f"{symbol!r} at [{x}, {y}] is not in the legend").problems
+    tilemap = make_map(terrain, costs, list(floors))
+    assembly.world.add_resource(tilemap)
+    for symbol, x, y, level in _occurrences(floors, {each for each, kind in kinds.items() if kind.locked or kind.key}):
+        set_terrain(assembly.world, tilemap.tile_at(x, y, level), kinds[symbol])
+
+
+@section("map", POPULATE + 1)
+def name_parts(assembly: Assembly, node: Node) -> None:
+    taken: dict[str, str] = {}
+    for key, add in (("places", _add_place), ("doors", _add_door), ("rooms", _add_room), ("areas", _add_area)):
+        for name, entry in node.value[key].mapping().items() if key in node.value else ():
+            with assembly.problems.gather():
+                if taken.setdefault(name, key) != key:
+                    raise entry.key_error(f"'{name}' is already one of the {taken[name]}")
+                add(assembly.reader, name, entry)
+    for entry in node.value["stairs"].items() if "stairs" in node.value else ():
+        with assembly.problems.gather():
+            _add_stairs(assembly.reader, entry)
+    for entry in filter(_is_tile, _legend(node).values()):
+        with assembly.problems.gather():
+            TileKind.read(entry, assembly.reader)
+
+
+def _add_place(reader: Reader, name: str, node: Node) -> None:
+    reader.world.resource(Names).places[name] = Tile.read(node, reader)
+
+
+def _add_door(reader: Reader, name: str, node: Node) -> None:
+    entries = node.mapping("at", "locked", "key") if node.is_mapping else {"at": node}
+    if "at" not in entries:
+        raise node.error("a door needs `at`")
+    world, tile = reader.world, Tile.read(entries["at"], reader)
+    tilemap = world.resource(TileMap)
+    world.resource(Names).doors[name] = tile
+    if tilemap.tiles["terrain"][tile] != Terrain.DOOR:
+        raise entries["at"].error(f"{list(tilemap.position_of(tile))} is not a door; draw a + there")
+    if "locked" in entries:
+        edit_tile(world, tile, locked=read_bool(entries["locked"]))
+    if "key" in entries:
+        edit_tile(world, tile, key=key_index(tilemap, read_key(entries["key"], reader)))
+
+
+def _add_room(reader: Reader, name: str, node: Node) -> None:
+    tilemap, names = reader.world.resource(TileMap), reader.world.resource(Names)
+    tile = Tile.read(node, reader)
+    room = int(tilemap.room[tile])
+    if room == NO_ROOM:
+        what = Terrain(tilemap.tiles["terrain"][tile]).name.lower()
+        raise node.error(f"{list(tilemap.position_of(tile))} is a {what}, and so in no room")
+    names.rooms[name] = room
+    names.of_room.setdefault(room, name)
+
+
+def _add_area(reader: Reader, name: str, node: Node) -> None:
+    tilemap = reader.world.resource(TileMap)
+    (x0, y0, floor), (x1, y1, other_floor) = map(tilemap.position_of, reader.read(tuple[Tile, Tile], node))
+    if floor != other_floor:
+        raise node.error("the corners of an area must be on one floor")
+    corners = tilemap.tile_at(min(x0, x1), min(y0, y1), floor), tilemap.tile_at(max(x0, x1), max(y0, y1), floor)
+    reader.world.resource(Names).areas[name] = corners
+
+
+def _add_stairs(reader: Reader, node: Node) -> None:
+    tilemap = reader.world.resource(TileMap)
+    ends = reader.read(tuple[Tile, Tile], node)
+    for tile, end in zip(ends, node.value):
+        if tilemap.tiles["terrain"][tile] == Terrain.WALL:
+            raise end.error(f"stairs cannot end at {list(tilemap.position_of(tile))}, which is a wall")
+    try:
+        join(tilemap, *ends)
+    except Refused as refusal:
+        raise node.error(str(refusal)) from None
+
+
+@section("map", POPULATE + 15)
+def make_legend_entities(assembly: Assembly, node: Node) -> None:
+    world = assembly.world
+    legend = {symbol: entry for symbol, entry in _legend(node).items() if not _is_tile(entry)}
+    blueprints = {}
+    for symbol, entry in legend.items():
+        with assembly.problems.gather():
+            blueprints[symbol] = world.prototypes.resolve(
+                entry if entry.is_mapping else Node({"is": entry}, entry.place)
+            )
+    floors = list(assembly.floors.values())
+    for symbol, x, y, level in _occurrences(assembly.floors, set(blueprints)):
+        with assembly.problems.gather():
+            where = Node.of({"where": [x, y, level]}, floors[level].place_of(x, y))
+            blueprints[symbol].components[Placement] = where
+            world.build(blueprints[symbol], reader=assembly.reader)
+
+
+@section("map", POPULATE - 1)
+def announce_legend_names(assembly: Assembly, node: Node) -> None:
+    for symbol, entry in _legend(node).items():
+        if parents := (entry.value.get("is", Node(None, entry.place)) if entry.is_mapping else entry).items():
+            count = sum(row.count(symbol) for floor in assembly.floors.values() for row in floor.rows)
+            assembly.serials_to_come(parents[-1].text().rpartition(":")[2], count)
+
+
+@section("entities", POPULATE + 19)
+def reserve_fixed_positions(assembly: Assembly, node: Node) -> None:
+    """So that an entity drawn into a room never takes the tile of one that is listed after it."""
+    world, entities = assembly.world, node.mapping().values()
+    if world.has_any(TileMap) and any({"count", "in"} & entity.value.keys() for entity in entities):
+        for entity in entities:
+            with Problems().gather():  # faults are reported when the entity is made
+                if "at" in entity.value:
+                    world.cache(reservations).tiles.add(Tile.read(entity.value["at"], Reader(world, trial=True)))
+
+
+@section("entities", POPULATE + 21)
+def end_reservations(assembly: Assembly, _: Node) -> None:
+    assembly.world.cache(reservations).tiles.clear()
+
+
+@section("map", POPULATE + 99)
+def begin_with_true_beliefs(assembly: Assembly, _: Node) -> None:
+    """Nothing that happened while loading was missed by anyone."""
+    assembly.world.resource(TileMap).before.clear()
+    for _entity, memory in assembly.world.query(Memory):
+        memory.tiles.clear()

@@ -1,0 +1,170 @@
+"""Foresight: an ent assumes that those nearby keep their heading, and repairs the next few steps of its route.
+
+Each ent looks only at the tiles within its radius, so the cost grows with the number of ents, not its square.
+It only changes what an ent would like to do. Right of way still has the last word.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..components.abilities import MAX_HORIZON, Foresight
+from ..components.motion import FAR, Act, Intent, Mover, Position, Route
+from ..components.tilemap import NOWHERE, SIDES, Grid, TileMap
+from ..ecs import Phase, World, kernel, system
+from ..ecs.fields import Array, Row
+from ..ecs.kernels import helper, inlined
+from .movement.right_of_way import NOBODY
+from .movement.system import Bodies, Scratch, bodies_of, body
+from .pathfinding.guides import Navigation
+from .pathfinding.steering import remaining_from
+from .pathfinding.system import guide_everyone
+from .perception.vision import Scenery, can_see, scenery_of
+from .terrain.geometry import IMPASSABLE, is_open, plain_costs, side_step
+
+# In steps. Keeping its heading makes an ent easy to predict, and two that meet head-on both turn right.
+TURN_RIGHT, TURN_LEFT, STAND = 0.02, 0.03, 0.05
+GIVE_UP_AFTER = 3
+"""Stalled ticks after which an ent stops dodging, and leaves it to right of way."""
+
+_SPAN = 2 * MAX_HORIZON + 3
+_MIDDLE = _SPAN // 2
+_STAY = SIDES
+
+
+class Window(NamedTuple):
+    """Costs round one ent, as [tick, down, right] with the ent in the middle."""
+
+    penalty: Array
+    to_go: Array
+
+
+@system(Phase.PLAN, needs=(Foresight, TileMap))
+def avoidance(world: World) -> None:
+    tilemap, bodies = world.resource(TileMap), bodies_of(world)
+    position_rows, *_, foresight_rows = world.rows(Position, Mover, Intent, Route, Foresight)
+    _look_ahead(
+        guide_everyone(world, only_unguided=True).navigation(tilemap),
+        scenery_of(tilemap),
+        bodies,
+        np.searchsorted(bodies.rows[0], position_rows),
+        world.table(Foresight)[foresight_rows],
+        world.cache(Scratch).squares,
+        Window(*np.zeros((2, MAX_HORIZON + 1, _SPAN, _SPAN))),
+    )
+
+
+@kernel(allocates=False)
+def _look_ahead(
+    nav: Navigation, scenery: Scenery, bodies: Bodies, who: Array, foresights: Array, squares: Array, window: Window
+) -> None:
+    for index in range(bodies.rows.shape[1]):
+        squares[body(bodies, index)[0].tile].agent = index
+    for number in range(len(who)):
+        position, _, intent, route = body(bodies, who[number])
+        side = side_of(nav.grid, intent.tile - position.tile)
+        if intent.action != Act.MOVE or not intent.routed or side == _STAY or route.stalled >= GIVE_UP_AFTER:
+            continue
+        heading = side_of(nav.grid, position.tile - position.previous)
+        if _predict_others(scenery, bodies, who[number], foresights[number], squares, window):
+            side = _best_first_step(nav, position.tile, route, heading, foresights[number].horizon, window)
+        elif heading != _STAY and route.ways[heading] == route.ways[side]:
+            ahead = position.tile + side_step(nav.grid.stride, heading)
+            side = heading if is_open(nav.grid.tiles[ahead]) and squares[ahead].agent == NOBODY else side
+        if side == _STAY:
+            intent.action, intent.tile = Act.WAIT, NOWHERE
+        else:
+            intent.tile = position.tile + side_step(nav.grid.stride, side)
+    for index in range(bodies.rows.shape[1]):
+        squares[body(bodies, index)[0].tile].agent = NOBODY
+
+
+@inlined
+def side_of(grid: Grid, step: int) -> int:
+    for side in range(SIDES):
+        if side_step(grid.stride, side) == step:
+            return side
+    return _STAY
+
+
+@inlined
+def _direction(side: int) -> tuple[int, int]:
+    """Down and right."""
+    return (side == 1) - (side == 3), (side == 0) - (side == 2)
+
+
+@helper
+def _predict_others(
+    scenery: Scenery, bodies: Bodies, index: int, foresight: Row, squares: Array, window: Window
+) -> bool:
+    """Penalise each moving ent's predicted tile for each tick, and the tiles just before and after it."""
+    grid, own, any_near = scenery.grid, body(bodies, index)[0], False
+    radius, height = foresight.radius, grid.floor_size // grid.stride - 2
+    for down in range(max(-radius, -own.y), min(radius, height - 1 - own.y) + 1):
+        for right in range(max(-radius, -own.x), min(radius, grid.stride - 3 - own.x) + 1):
+            other = squares[own.tile + down * grid.stride + right].agent
+            if other == NOBODY or other == index:
+                continue
+            position = body(bodies, other)[0]
+            heading = side_of(grid, position.tile - position.previous)
+            if heading == _STAY or not can_see(scenery, own.tile, 0, position.tile):
+                continue
+            if not any_near:
+                window.penalty[:] = 0.0
+            any_near = True
+            step_down, step_right = _direction(heading)
+            for steps in range(foresight.horizon + 2):
+                row, column = _MIDDLE + down + steps * step_down, _MIDDLE + right + steps * step_right
+                if not is_open(grid.tiles[position.tile + steps * side_step(grid.stride, heading)]) and steps:
+                    break
+                if 0 <= row < _SPAN and 0 <= column < _SPAN:
+                    for tick in range(max(steps - 1, 1), min(steps + 1, foresight.horizon) + 1):
+                        window.penalty[tick, row, column] += foresight.penalty
+    return any_near
+
+
+@helper
+def _best_first_step(nav: Navigation, here: int, route: Row, heading: int, horizon: int, window: Window) -> int:
+    """The cheapest way through the window, worked out backwards from its last tick. Waiting is an option."""
+    grid, to_go, best_side = nav.grid, window.to_go, _STAY
+    for tick in range(horizon, -1, -1):
+        for down in range(-tick, tick + 1):
+            for right in range(abs(down) - tick, tick - abs(down) + 1):
+                tile, row, column = here + down * grid.stride + right, _MIDDLE + down, _MIDDLE + right
+                if tick == horizon:
+                    usable = tile == here or (0 <= tile < len(grid.tiles) and is_open(grid.tiles[tile]))
+                    to_go[tick, row, column] = remaining_from(nav, route.guide, tile) if usable else FAR
+                elif to_go[horizon, row, column] == 0 or to_go[horizon, row, column] >= FAR:
+                    to_go[tick, row, column] = to_go[horizon, row, column]
+                else:
+                    to_go[tick, row, column], best_side = _best_onward(grid, tile, tick, row, column, heading, window)
+    return best_side if to_go[0, _MIDDLE, _MIDDLE] < FAR else _STAY
+
+
+@helper
+def _best_onward(
+    grid: Grid, tile: int, tick: int, row: int, column: int, heading: int, window: Window
+) -> tuple[float, int]:
+    best, best_side = float(FAR), _STAY
+    for side in range(SIDES + 1):
+        down, right = _direction(side)
+        cost = window.to_go[tick + 1, row + down, column + right] + window.penalty[tick + 1, row + down, column + right]
+        cost += 1 + STAND if side == _STAY else grid.tiles[tile + down * grid.stride + right].cost
+        if tick == 0 and side != heading:
+            cost += TURN_RIGHT if side == (heading + 1) % SIDES else TURN_LEFT
+        if cost < best:
+            best, best_side = cost, side
+    return best, best_side
+
+
+def predicted_tiles(world: World, horizon: int = 3) -> Array:
+    """The tiles on which ents that keep their heading will be in the next ticks."""
+    tilemap, positions = world.resource(TileMap), world.table(Position)
+    step = positions["tile"] - positions["previous"]
+    moving = np.isin(abs(step), (1, tilemap.stride))
+    tiles, step, found = positions["tile"][moving], step[moving], []
+    for _ in range(horizon):
+        free = plain_costs(tilemap.tiles[tiles + step]) != IMPASSABLE
+        tiles, step = (tiles + step)[free], step[free]
+        found.append(tiles)
+    return np.concatenate(found)

@@ -1,0 +1,187 @@
+"""An ent as its behaviours see it."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...components.minds import NEVER, Claims, Frame, Step, Wait
+from ...components.motion import FAR, Act, Mover, Position
+from ...components.places import Goal, Reach
+from ...components.things import Inventory, Match, Someone
+from ...components.tilemap import NOWHERE, Names, TileMap
+from ...ecs import Entity, World
+from ...ecs.fields import NO_ENTITY
+from ...ecs.freezing import clone
+from ...ecs.reading import Reader
+from ...ecs.source import Node
+from ..pathfinding.queries import believed_cost
+from ..perception.queries import in_view
+from ..terrain.regions import has_reached, room_of
+from .behaviours import Method, Outcome, name_of
+
+T = TypeVar("T")
+
+
+class Actor:
+    """The `me` of behaviours, conditions and scores. Goals, matches and steps may be given as in YAML.
+
+    `then` is the method to run once a call or wait has ended; without it the behaviour is done. `otherwise`
+    runs if it failed, with the reason in `me.failure`; without it the behaviour fails too.
+    """
+
+    __slots__ = ("entity", "failure", "frame", "world")
+
+    def __init__(self, world: World, entity: Entity) -> None:
+        self.world, self.entity = world, entity
+        self.frame: Frame | None = None
+        self.failure: str | None = None
+
+    # What it knows
+
+    @property
+    def name(self) -> str:
+        return self.world.name_of(self.entity)
+
+    @property
+    def tile(self) -> int:
+        return self.world.get(self.entity, Position).tile
+
+    @property
+    def room(self) -> str | None:
+        """The name of its room, or None in a doorway."""
+        room = room_of(self.world.resource(TileMap), self.tile)
+        return self.world.resource(Names).room(room) if room >= 0 else None
+
+    @property
+    def patience(self) -> int:
+        return self.world.get(self.entity, Mover).patience
+
+    @property
+    def random(self) -> np.random.Generator:
+        return self.world.random("minds")
+
+    def get(self, cls: type[T]) -> T:
+        return self.world.get(self.entity, cls)
+
+    def is_at(self, goal: Any) -> bool:
+        return has_reached(self.world.resource(TileMap), self.tile, self._goal(goal))
+
+    def distance(self, goal: Any) -> float:
+        """Ticks to get there, as it believes. Infinite if it knows no route."""
+        cost = believed_cost(self.world, self.entity, self._goal(goal))
+        return cost if cost < FAR else float("inf")
+
+    def held(self, what: Any = None) -> list[Entity]:
+        """What it carries, or those of them that match."""
+        inventory = self.world.try_get(self.entity, Inventory)
+        match = Match() if what is None else self._read(Match, what)
+        return [item for item in inventory.items if match.fits(self.world, item)] if inventory else []
+
+    def sees(self, what: Any) -> list[Entity]:
+        """The ents and things in view that match, nearest first."""
+        return in_view(self.world, self.entity, what if isinstance(what, Match) else self._read(Someone, what))
+
+    def emit(self, kind: str, **details: Any) -> None:
+        self.world.emit(kind, self.entity, **details)
+
+    def claim(self, thing: Entity) -> bool:
+        """Speak for a thing until this behaviour ends or is interrupted. False if another ent has."""
+        holders = self.world.resource(Claims).holders
+        if thing not in holders and self.frame:
+            holders[thing] = self.entity
+            self.frame.claims.append(thing)
+        return self.may_have(thing)
+
+    def may_have(self, thing: Entity) -> bool:
+        """Whether no other ent has claimed it."""
+        return self.world.resource(Claims).holders.get(thing, self.entity) == self.entity
+
+    def release(self) -> None:
+        """Give up this behaviour's claims."""
+        if self.frame:
+            release_claims(self.world, self.frame)
+
+    # What happens next
+
+    def done(self) -> Outcome:
+        return Outcome()
+
+    def fail(self, reason: str) -> Outcome:
+        return Outcome(failure=reason)
+
+    def call(self, *steps: Any, then: Method | None = None, otherwise: Method | None = None) -> Outcome:
+        """Run steps in order: `me.call({"fetch": "apple"}, {"use": "apple"}, then=self.rest)`."""
+        copies = [clone(step) if isinstance(step, Step) else self._read(Step, step) for step in steps]
+        callee = copies[0] if len(copies) == 1 else self.world.registry["step"]["base:do"](copies)
+        return Outcome(None, callee, self._name(then), self._name(otherwise))
+
+    def walk(
+        self,
+        goal: Any,
+        *,
+        reach: Reach | None = None,
+        watching: bool = False,
+        then: Method | None = None,
+        otherwise: Method | None = None,
+    ) -> Outcome:
+        """Go to a goal. If `watching`, the walk also ends as soon as what the ent sees changes."""
+        target = self._goal(goal) if reach is None else self._goal(goal).within(reach)
+        return self.until(Wait(goal=target, on_sight=watching), then=then, otherwise=otherwise)
+
+    def wait(self, ticks: int = 1, *, then: Method | None = None, reason: str | None = None) -> Outcome:
+        """Stand for so many ticks, this one included. A `reason` says why it cannot go on."""
+        return self.until(Wait(until_tick=self.world.tick + ticks - 1, reason=reason), then=then)
+
+    def sleep(
+        self,
+        until: str | Iterable[str] = (),
+        *,
+        ticks: int | None = None,
+        anyone: bool = False,
+        watching: bool = False,
+        then: Method | None = None,
+    ) -> Outcome:
+        """Let its other behaviours run until it has an event of these kinds (or `anyone` has), or time is up."""
+        kinds = (until,) if isinstance(until, str) else tuple(until)
+        last_tick = NEVER if ticks is None else self.world.tick + ticks - 1
+        return self.until(Wait(None, last_tick, kinds, from_anyone=anyone, on_sight=watching, asleep=True), then=then)
+
+    def act(
+        self,
+        action: Act,
+        *,
+        tile: int = NOWHERE,
+        thing: Entity = NO_ENTITY,
+        then: Method | None = None,
+        otherwise: Method | None = None,
+    ) -> Outcome:
+        """Spend this tick on one intent."""
+        return self.until(Wait(action=action, tile=tile, thing=thing), then=then, otherwise=otherwise)
+
+    def until(self, wait: Wait, *, then: Method | None = None, otherwise: Method | None = None) -> Outcome:
+        return Outcome(wait, None, self._name(then), self._name(otherwise))
+
+    def _name(self, method: Method | None) -> str | None:
+        """A running behaviour is plain data, so it keeps the name of its next method."""
+        if method is None:
+            return None
+        if self.frame is None or getattr(method, "__self__", None) is not self.frame.behaviour:
+            raise TypeError("`then` and `otherwise` take a method of the behaviour itself, such as self.arrive")
+        return method.__name__
+
+    def _goal(self, goal: Any) -> Goal:
+        if isinstance(goal, Goal):
+            return goal
+        return Goal((goal,)) if type(goal) is int else self._read(Goal, goal)
+
+    def _read(self, cls: Any, value: Any) -> Any:
+        if isinstance(value, cls):
+            return value
+        return cls.read(Node.of(value, name_of(self.frame.behaviour) if self.frame else "me"), Reader(self.world))
+
+
+def release_claims(world: World, frame: Frame) -> None:
+    for thing in frame.claims:
+        del world.resource(Claims).holders[thing]
+    frame.claims.clear()

@@ -1,0 +1,198 @@
+"""Runs one task: its stack of behaviours, and the waits that they ask for."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from ...components.minds import NEVER, ORDERS, Attention, Frame, Mind, Orders, Sleepers, Task, Tasks, Wait
+from ...components.motion import Act, Destination, Intent, Mover, Route
+from ...components.senses import Sight
+from ...ecs import Entity, World
+from ...ecs.freezing import clone
+from ..pathfinding.goals import set_out, stay_here
+from .actor import Actor, release_claims
+from .behaviours import Outcome, name_of
+
+T = TypeVar("T")
+MOST_METHODS_A_TICK = 10_000
+
+
+class BehaviourError(RuntimeError):
+    """A behaviour, condition or score raised an exception, which is this one's cause."""
+
+
+def guarded(me: Actor, owner: object, method: Callable[[Actor], T]) -> T:
+    name = me.name  # it may remove itself
+    try:
+        return method(me)
+    except BehaviourError:
+        raise
+    except Exception as error:
+        what = f"{name_of(owner)} ({type(owner).__name__}) of {name} failed at tick {me.world.tick}"
+        raise BehaviourError(f"{what}: {type(error).__name__}: {error}") from error
+
+
+def advance(me: Actor, tasks: Tasks, name: str) -> None:
+    """Run a task's methods until it waits or ends."""
+    task = tasks.all[name]
+    for _ in range(MOST_METHODS_A_TICK):
+        if not unwind(me, tasks, name):
+            return
+        frame = me.frame = task.frames[-1]
+        task.failure = None
+        method = getattr(frame.behaviour, (frame.otherwise if me.failure else frame.then) or "")
+        outcome = guarded(me, frame.behaviour, partial(_outcome_of, method))
+        if not me.world.exists(me.entity) or tasks.all.get(name) is not task:
+            return
+        frame.then, frame.otherwise, task.failure = outcome.then, outcome.otherwise, outcome.failure
+        if outcome.callee:
+            task.frames.append(Frame(outcome.callee))
+        elif outcome.wait and not _is_over(me, outcome.wait):
+            task.wait = outcome.wait
+            engage(me, outcome.wait)
+            return
+    raise BehaviourError(
+        f"{name_of(task.frames[-1].behaviour)} of {me.name} goes round without ever waiting, at tick {me.world.tick}"
+    )
+
+
+def _outcome_of(method: Callable[[Actor], object], me: Actor) -> Outcome:
+    outcome = method(me)
+    if not isinstance(outcome, Outcome):
+        raise TypeError(f"a method must return me.done(), me.call(...), me.wait(...) or the like, not {outcome!r}")
+    return outcome
+
+
+def _is_over(me: Actor, wait: Wait) -> bool:
+    return wait.until_tick < me.world.tick or (wait.goal is not None and me.is_at(wait.goal))
+
+
+def unwind(me: Actor, tasks: Tasks, name: str) -> bool:
+    """Drop the behaviours that have ended, which takes no time. False if that ends the task."""
+    task = tasks.all[name]
+    while task.frames:
+        frame = me.frame = task.frames[-1]
+        me.failure = task.failure
+        if guarded(me, frame.behaviour, frame.behaviour.achieved):
+            task.failure = None
+        elif frame.otherwise if task.failure else frame.then:
+            return True
+        release_claims(me.world, task.frames.pop())
+    drop_task(me.world, me.entity, name)
+    _report_end(me, name, task.failure)
+    return False
+
+
+def _report_end(me: Actor, name: str, failure: str | None) -> None:
+    world = me.world
+    if name == ORDERS:
+        orders = me.get(Orders)
+        orders.status, orders.reason, orders.ended_at = "failed" if failure else "done", failure, world.tick
+        orders.steps.clear()
+        me.emit(orders.status, **({"reason": failure} if failure else {}))
+    elif (mind := world.try_get(me.entity, Mind)) and (drive := mind.behaviours.get(name)):
+        drive.ready_at = world.tick + 1 + max(drive.rest, drive.retry if failure else 0) if drive.repeat else NEVER
+        if failure:
+            me.emit("gave_up", behaviour=name, reason=failure)
+        else:
+            me.emit("ended", behaviour=name)
+
+
+def engage(me: Actor, wait: Wait) -> None:
+    """Set the ent to what a wait is for."""
+    world, entity = me.world, me.entity
+    if wait.goal is not None:
+        if not (me.get(Route).walking and me.get(Destination).goal == wait.goal):
+            set_out(world, entity, wait.goal)
+    else:
+        halt(world, entity)
+    if wait.action != Act.NONE:
+        intent = me.get(Intent)
+        intent.action, intent.tile, intent.thing, intent.receiver = wait.action, wait.tile, wait.thing, wait.receiver
+    if wait.component is not None:
+        world.add(entity, clone(wait.component))
+    if (wait.on_sight or "saw" in wait.events) and not world.has(entity, Sight):
+        world.add(entity, Sight())
+    for kind in wait.events if wait.from_anyone else ():
+        sleepers = world.resource(Sleepers).by_kind.setdefault(kind, [])
+        sleepers += [] if entity in sleepers else [entity]
+
+
+def halt(world: World, entity: Entity) -> None:
+    if world.has(entity, Mover) and world.get(entity, Route).walking:
+        stay_here(world, entity)
+
+
+def _disengage(world: World, entity: Entity, task: Task) -> None:
+    if task.wait and task.wait.component is not None:
+        world.discard(entity, type(task.wait.component))
+        halt(world, entity)
+
+
+def end_wait(world: World, entity: Entity, name: str, failure: str | None = None) -> None:
+    """A task's wait is over. What is thereby done is done in this tick, and the rest runs with the next brain."""
+    tasks = world.get(entity, Tasks)
+    task = tasks.all[name]
+    if name == tasks.current:
+        _disengage(world, entity, task)
+    task.wait, task.failure = None, failure
+    if not task.interrupted:
+        unwind(Actor(world, entity), tasks, name)
+    if world.exists(entity):
+        wake(world, entity)
+
+
+def wake(world: World, entity: Entity) -> None:
+    """Have the brain look at an ent when it next runs."""
+    tasks, attention = world.get(entity, Tasks), world.get(entity, Attention)
+    attention.busy = is_busy(world, entity, tasks)
+    if tasks.all or world.has(entity, Mind):
+        attention.wake_at = 0
+    else:
+        attention.wake_at = attention.timer = NEVER
+
+
+def is_busy(world: World, entity: Entity, tasks: Tasks) -> bool:
+    """An ent that was given orders is finished with them, even if it has interrupts left that might fire."""
+    mind, orders = world.try_get(entity, Mind), world.try_get(entity, Orders)
+    had_orders = orders is not None and orders.ended_at is not None
+    drives = filter(None, mind.behaviours.values()) if mind else ()
+    return bool(tasks.all) or any(drive.ready_at < NEVER and not (drive.when and had_orders) for drive in drives)
+
+
+def drop_task(world: World, entity: Entity, name: str) -> None:
+    tasks = world.get(entity, Tasks)
+    if task := tasks.all.pop(name, None):
+        for frame in task.frames:
+            release_claims(world, frame)
+        if tasks.current == name:
+            tasks.current = None
+            _disengage(world, entity, task)
+            halt(world, entity)
+
+
+def _starts_over(task: Task) -> int | None:
+    """How many frames stay, if a behaviour on the stack starts over after an interrupt."""
+    return next((depth + 1 for depth, frame in enumerate(task.frames) if frame.behaviour.starts_over), None)
+
+
+def interrupt(me: Actor, task: Task) -> None:
+    if task.wait and task.wait.asleep:
+        return
+    _disengage(me.world, me.entity, task)
+    halt(me.world, me.entity)
+    for frame in task.frames:
+        release_claims(me.world, frame)
+    task.interrupted = True
+
+
+def resume(me: Actor, task: Task) -> None:
+    if task.interrupted:
+        task.interrupted = False
+        if depth := _starts_over(task):
+            del task.frames[depth:]
+            task.frames[-1].then, task.wait, task.failure = "start", None, None
+        elif task.wait and _is_over(me, task.wait):
+            task.wait = None
+        elif task.wait:
+            engage(me, task.wait)

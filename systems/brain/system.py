@@ -1,0 +1,163 @@
+"""The brain: each ent that needs it chooses the task with the highest priority, and runs it."""
+
+import numpy as np
+
+from ...components.minds import NEVER, Attention, Drive, Frame, Mind, Orders, Sleepers, Task, Tasks
+from ...components.motion import Act, Position
+from ...components.senses import Sight
+from ...ecs import Entity, Event, Phase, World, keeps_running, on_add, on_event, on_remove, system
+from ...ecs.freezing import clone
+from ..steps.flow import Do
+from ..telling import wording
+from .actor import Actor
+from .running import advance, drop_task, end_wait, guarded, interrupt, is_busy, resume, wake
+
+DONE = wording("done", "{who} is done")
+FAILED = wording("failed", "{who} fails: {reason}")
+BEGAN = wording("began", "{who} turns to: {behaviour}")
+RESUMED = wording("resumed", None)
+ENDED = wording("ended", None)
+GAVE_UP = wording("gave_up", "{who} gives up {behaviour}: {reason}")
+
+INTERRUPT_PRIORITY = 50.0
+STANDING_PRIORITY = 0.0
+
+
+@system(Phase.DECIDE, needs=(Attention,))
+def brain(world: World) -> None:
+    if world.has_any(Sight):
+        attention_rows, sight_rows = world.rows(Attention, Sight)
+        attention = world.table(Attention)
+        roused = attention_rows[attention["watching"][attention_rows] & world.table(Sight)["changed"][sight_rows]]
+        for entity in attention["entity"][roused].tolist():
+            _end_waits_on_sight(world, entity)
+    attention = world.table(Attention)
+    for entity in attention["entity"][attention["wake_at"] <= world.tick].tolist():
+        if world.has(entity, Position):
+            think(Actor(world, entity))
+
+
+def _end_waits_on_sight(world: World, entity: Entity) -> None:
+    if tasks := world.try_get(entity, Tasks):
+        for name, task in list(tasks.all.items()):
+            if task.wait and task.wait.on_sight and not task.interrupted:
+                end_wait(world, entity, name)
+        wake(world, entity)
+
+
+def think(me: Actor) -> None:
+    world, tasks = me.world, me.get(Tasks)
+    while (name := _choose(me, tasks)) is not None:
+        if name != tasks.current:
+            _switch(me, tasks, name)
+        if tasks.all[name].wait is None:
+            advance(me, tasks, name)
+        if not world.exists(me.entity):
+            return
+        if name in tasks.all and not _is_asleep(tasks.all[name]):
+            break
+    _schedule(me, tasks)
+
+
+def _is_asleep(task: Task) -> bool:
+    return task.wait is not None and task.wait.asleep
+
+
+def _drives(me: Actor) -> dict[str, Drive]:
+    mind = me.world.try_get(me.entity, Mind)
+    return {name: drive for name, drive in mind.behaviours.items() if drive} if mind else {}
+
+
+def _priority(me: Actor, drive: Drive) -> float:
+    if drive.priority is None:
+        return STANDING_PRIORITY if drive.when is None else INTERRUPT_PRIORITY
+    return guarded(me, drive.priority, drive.priority.value)
+
+
+def _choose(me: Actor, tasks: Tasks) -> str | None:
+    """Among equals the running task wins, then one that was interrupted, then the first listed."""
+    me.frame, drives = None, _drives(me)
+    best, best_rank = None, (-np.inf, False)
+    for name, task in tasks.all.items():
+        if not _is_asleep(task):
+            own = _priority(me, drives[name]) if name in drives else task.priority
+            if (rank := (me.get(Orders).priority if own is None else own, name == tasks.current)) > best_rank:
+                best, best_rank = name, rank
+    for name, drive in drives.items():
+        if name not in tasks.all and drive.ready_at <= me.world.tick:
+            rank = _priority(me, drive), False
+            if rank > best_rank and (drive.when is None or guarded(me, drive.when, drive.when.holds)):
+                best, best_rank = name, rank
+    return best
+
+
+def _switch(me: Actor, tasks: Tasks, name: str) -> None:
+    if tasks.current is not None:
+        interrupt(me, tasks.all[tasks.current])
+    tasks.current = name
+    if name not in tasks.all:
+        tasks.all[name] = Task([Frame(Do(clone(_drives(me)[name].do)))], STANDING_PRIORITY)
+        me.emit("began", behaviour=name)
+    elif tasks.all[name].interrupted:
+        resume(me, tasks.all[name])
+        me.emit("resumed", behaviour=name)
+
+
+def _schedule(me: Actor, tasks: Tasks) -> None:
+    """Work out when the ent next needs the brain."""
+    tick, attention, drives = me.world.tick, me.get(Attention), _drives(me)
+    waits = [task.wait for task in tasks.all.values() if task.wait and not task.interrupted]
+    wake_at = NEVER
+    for name, drive in drives.items():
+        if drive.ready_at > tick and name not in tasks.all:
+            wake_at = min(wake_at, drive.ready_at)
+            continue
+        for rule in (drive.priority, None if name in tasks.all else drive.when):
+            if rule is not None and (period := rule.period()):
+                wake_at = min(wake_at, tick + period)
+    attention.wake_at, attention.timer = wake_at, min([wait.until_tick for wait in waits], default=NEVER)
+    attention.acting = any(wait.action != Act.NONE for wait in waits)
+    attention.watching = bool(drives) or any(wait.on_sight for wait in waits)
+    attention.busy = is_busy(me.world, me.entity, tasks)
+    if sight := me.world.try_get(me.entity, Sight):
+        sight.alert = attention.watching or any("saw" in wait.events for wait in waits)
+
+
+def priorities(world: World, entity: Entity) -> dict[str, float]:
+    """The priority that each of an ent's tasks and behaviours has now. Asking changes nothing."""
+    me, tasks = Actor(world, entity), world.get(entity, Tasks).all
+    found = {name: me.get(Orders).priority if task.priority is None else task.priority for name, task in tasks.items()}
+    with world.sparing_the_dice():
+        return found | {name: _priority(me, drive) for name, drive in _drives(me).items()}
+
+
+@on_event()
+def wake_for_event(world: World, event: Event) -> None:
+    subject = world.try_named(event.who) if event.who else None
+    listening = world.resource(Sleepers).by_kind.pop(event.kind, [])
+    for entity in dict.fromkeys([subject, *listening]):
+        if entity is not None and (tasks := world.try_get(entity, Tasks)):
+            for name, task in list(tasks.all.items()):
+                wait = task.wait
+                if wait and event.kind in wait.events and (wait.from_anyone or entity == subject):
+                    end_wait(world, entity, name)
+                elif wait and event.kind in wait.fails_on and entity == subject:
+                    end_wait(world, entity, name, event.kind)
+            if entity == subject and world.has(entity, Mind) and event.kind not in ("began", "resumed"):
+                world.get(entity, Attention).wake_at = 0
+
+
+@on_add(Mind)
+def wake_new_mind(world: World, entity: Entity) -> None:
+    wake(world, entity)
+
+
+@on_remove(Tasks)
+def release_everything(world: World, entity: Entity) -> None:
+    for name in list(world.get(entity, Tasks).all):
+        drop_task(world, entity, name)
+
+
+@keeps_running
+def someone_is_busy(world: World) -> bool:
+    return bool(world.table(Attention)["busy"].any())

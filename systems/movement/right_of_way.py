@@ -1,0 +1,202 @@
+"""Priority inheritance with backtracking (Okumura et al., 2022), with the swap rule of Okumura (2023).
+
+Ents choose in order of urgency. One that wants an occupied tile lends its turn to the occupant, who must get
+out of the way or else stay, in which case the first tries its next choice.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...components.motion import FAR
+from ...components.tilemap import MAX_WAYS, NOWHERE, Grid
+from ...ecs.chance import mix
+from ...ecs.fields import Array, Row
+from ...ecs.kernels import helper, inlined
+from ..pathfinding.guides import Navigation
+from ..pathfinding.steering import OCCUPIED, remaining_from, survey, tie_break
+from ..terrain.geometry import is_open, neighbour, ways_from
+
+NOBODY = -1
+# In steps. A pushed ent that moves along its pusher's way will only be pushed again.
+IN_PUSHERS_WAY = 0.6
+OWN_CHOICE = -1e9
+
+AGENT = np.dtype(
+    [
+        *[(name, np.int32) for name in ("tile", "wish", "next", "route", "pusher", "partner", "tried", "count")],
+        ("team", np.int16),
+        ("yields", np.bool_),
+        ("options", np.int32, (MAX_WAYS + 1,)),
+    ],
+    align=True,
+)
+SQUARE = np.dtype([("agent", np.int32), ("claimed", np.bool_)], align=True)
+
+
+class Crowd(NamedTuple):
+    """An AGENT for each ent on the map, and a SQUARE for each tile. `next` is NOWHERE until it is decided."""
+
+    agents: Array
+    squares: Array
+    routes: Array
+    scores: Array
+    dice: int
+
+
+@helper
+def settle(nav: Navigation, crowd: Crowd, first: int) -> None:
+    """Decide the move of one ent, and of all that it has to push. The `pusher` fields are the stack."""
+    agents, squares = crowd.agents, crowd.squares
+    current, pusher, is_new = first, NOBODY, True
+    while current != NOBODY:
+        agent = agents[current]
+        if is_new:
+            _list_options(nav, crowd, current, pusher)
+        is_new = False
+        if agent.tried == agent.count:  # it stays, and its pusher must think again
+            agent.next, squares[agent.tile].claimed = agent.tile, True
+            current = agent.pusher
+            continue
+        tile = agent.options[agent.tried]
+        agent.tried += 1
+        other = squares[tile].agent
+        if squares[tile].claimed or (other != NOBODY and other != current and _bars(agents[other], agent)):
+            continue
+        agent.next, squares[tile].claimed = tile, True
+        if other != NOBODY and agents[other].next == NOWHERE:
+            current, pusher, is_new = other, current, True
+            continue
+        while current != NOBODY:
+            _draw_partner(agents, squares, agents[current])
+            current = agents[current].pusher
+
+
+@inlined
+def _bars(other: Row, agent: Row) -> bool:
+    """Whether the ent on a tile keeps this one out: they would pass through each other, or it will not move."""
+    return bool(other.next == agent.tile or (other.next == NOWHERE and not makes_way(other, agent)))
+
+
+@inlined
+def makes_way(agent: Row, pusher: Row) -> bool:
+    return bool(agent.yields and (agent.team == pusher.team or agent.team == 0 or pusher.team == 0))
+
+
+@inlined
+def _draw_partner(agents: Array, squares: Array, agent: Row) -> None:
+    """An ent that backs out for a swap draws the other after it."""
+    free = not squares[agent.tile].claimed
+    if agent.partner != NOBODY and agent.tried == 1 and free and agents[agent.partner].next == NOWHERE:
+        agents[agent.partner].next, squares[agent.tile].claimed = agent.tile, True
+
+
+@helper
+def _list_options(nav: Navigation, crowd: Crowd, index: int, pusher: int) -> None:
+    agent = crowd.agents[index]
+    route = crowd.routes[agent.route]
+    agent.pusher, agent.partner, agent.tried = pusher, NOBODY, 0
+    if route.next == NOWHERE:  # it had no step of its own in mind, so nobody has looked round for it
+        survey(nav, route, agent.tile)
+    _rank(nav, crowd, agent, False)
+    if agent.yields:
+        agent.partner = _swap_partner(nav, crowd, agent)
+    if agent.partner != NOBODY:
+        _rank(nav, crowd, agent, True)
+
+
+@helper
+def _rank(nav: Navigation, crowd: Crowd, agent: Row, backing_out: bool) -> None:
+    """Sort staying and each possible step into `options`: best first, or worst first when backing out."""
+    grid, route, scores = nav.grid, crowd.routes[agent.route], crowd.scores
+    dice, ways, agent.count = mix(crowd.dice, route.entity), ways_from(grid, agent.tile), 0
+    for way in range(ways + 1):
+        tile = agent.tile if way == ways else neighbour(grid, agent.tile, way)
+        if way < ways and not is_open(grid.tiles[tile]):
+            continue
+        score = (route.remaining + 1 if way == ways else route.ways[way]) + tie_break(dice, way)
+        if backing_out:
+            score = -score
+        elif tile == agent.wish and agent.pusher == NOBODY:
+            score = OWN_CHOICE
+        elif way < ways:
+            score += OCCUPIED if crowd.squares[tile].agent != NOBODY else 0.0
+            if agent.pusher != NOBODY:
+                guide = crowd.routes[crowd.agents[agent.pusher].route].guide
+                if remaining_from(nav, guide, tile) < remaining_from(nav, guide, agent.tile):
+                    score += IN_PUSHERS_WAY
+        slot = agent.count
+        while slot and scores[slot - 1] > score:
+            scores[slot], agent.options[slot] = scores[slot - 1], agent.options[slot - 1]
+            slot -= 1
+        scores[slot], agent.options[slot] = score, tile
+        agent.count += 1
+
+
+@helper
+def _swap_partner(nav: Navigation, crowd: Crowd, agent: Row) -> int:
+    """The ent that this one must let past by backing out of a corridor, or NOBODY."""
+    grid, here, ahead = nav.grid, agent.tile, agent.options[0]
+    if ahead == here or _ways_on(grid, crowd, here, ahead)[0] >= 2:
+        return NOBODY
+    own_guide, partner = crowd.routes[agent.route].guide, NOBODY
+    for way in range(ways_from(grid, here)):
+        beside = neighbour(grid, here, way)
+        index = crowd.squares[beside].agent
+        if index == NOBODY or not makes_way(crowd.agents[index], agent):
+            continue
+        guide = crowd.routes[crowd.agents[index].route].guide
+        if beside == ahead:
+            if crowd.agents[index].next == NOWHERE and _must_swap(nav, crowd, own_guide, guide, here, ahead):
+                partner = index
+                break
+        elif partner == NOBODY and _must_swap(nav, crowd, guide, own_guide, here, ahead):
+            partner = index  # it would follow this ent in, and then need to get past
+    return partner if partner != NOBODY and _junction_behind(grid, crowd, here, ahead) else NOBODY
+
+
+@helper
+def _must_swap(nav: Navigation, crowd: Crowd, pusher: int, pushed: int, back: int, front: int) -> bool:
+    """Play the push forward: does it end, short of any junction, with the pushed ent wanting to come back?"""
+    behind, before = remaining_from(nav, pusher, back), remaining_from(nav, pusher, front)
+    while before < behind:
+        count, onward = _ways_on(nav.grid, crowd, back, front)
+        if count >= 2:
+            return False
+        if count == 0:
+            break
+        back, front, behind, before = front, onward, before, remaining_from(nav, pusher, onward)
+    wants_back = remaining_from(nav, pushed, back) < min(remaining_from(nav, pushed, front), FAR)
+    return wants_back and (behind == 0 or before < behind)
+
+
+@helper
+def _junction_behind(grid: Grid, crowd: Crowd, here: int, ahead: int) -> bool:
+    previous, tile = ahead, here
+    while tile != ahead:
+        count, onward = _ways_on(grid, crowd, previous, tile)
+        if count != 1:
+            return count >= 2
+        previous, tile = tile, onward
+        if tile == here:  # a ring
+            break
+    return False
+
+
+@helper
+def _ways_on(grid: Grid, crowd: Crowd, previous: int, tile: int) -> tuple[int, int]:
+    """How many tiles one can go on to, and one of them. A niche whose occupant is at home does not count."""
+    count, onward = 0, NOWHERE
+    for way in range(ways_from(grid, tile)):
+        beside = neighbour(grid, tile, way)
+        if beside == previous or not is_open(grid.tiles[beside]):
+            continue
+        index = crowd.squares[beside].agent
+        if index != NOBODY and crowd.routes[crowd.agents[index].route].remaining == 0:
+            exits = 0
+            for other_way in range(ways_from(grid, beside)):
+                exits += is_open(grid.tiles[neighbour(grid, beside, other_way)])
+            if exits == 1:
+                continue
+        count, onward = count + 1, beside
+    return count, onward

@@ -1,0 +1,189 @@
+"""Finds ents that right of way has not got moving, and solves their knot or reports that they are blocked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...components.motion import FAR, Act, Destination, Intent, Mover, Position, Route, Trouble
+from ...components.tilemap import NOWHERE, Grid, TileMap
+from ...ecs import Entity, Phase, World, field, kernel, resource, system
+from ...ecs.fields import NO_ENTITY, Array
+from ..pathfinding.guides import remaining
+from ..pathfinding.queries import believed_cost
+from ..pathfinding.system import guide_everyone
+from ..terrain.editing import mark_varied
+from ..terrain.geometry import is_open, neighbour, ways_from
+from .joint_search import Puzzle, solve
+from .right_of_way import NOBODY
+from .system import Bodies, Scratch, bodies_of, body
+
+STALLED_AFTER = 10
+CHECK_EVERY = 5
+MOST_ENTS = 4
+MOST_TILES = 48
+CROWD_BLOCKED_AFTER = 40
+"""A knot of more ents than the joint search takes gets this long to come loose before it counts as blocked."""
+
+
+@dataclass(slots=True)
+class Manoeuvre:
+    """Steps as (ent, from, to), which work if they are taken in this order."""
+
+    steps: list[tuple[Entity, int, int]]
+    goals: dict[Entity, object]
+    hindered: int = 0
+
+
+@resource
+class Manoeuvres:
+    running: list[Manoeuvre] = field(factory=list)
+
+
+@system(Phase.PLAN, after="avoidance", needs=(Mover, TileMap))
+def untangling(world: World) -> None:
+    manoeuvres = world.resource(Manoeuvres)
+    if world.tick % CHECK_EVERY == 0 and (world.table(Route)["stalled"] >= STALLED_AFTER).any():
+        taken = {entity for each in manoeuvres.running for entity in each.goals}
+        for knot in _knots(world):
+            if taken.isdisjoint(knot) and (manoeuvre := _untangle(world, knot)):
+                manoeuvres.running.append(manoeuvre)
+    if manoeuvres.running:
+        manoeuvres.running = [each for each in manoeuvres.running if _carry_on(world, each)]
+
+
+def _knots(world: World) -> list[list[Entity]]:
+    """Groups of ents close to each other, of whom some have stalled and none is getting anywhere."""
+    tilemap, bodies = world.resource(TileMap), bodies_of(world)
+    count = bodies.rows.shape[1]
+    groups, queue = np.zeros(count, np.int32), np.empty(count, np.int32)
+    _find_knots(tilemap.grid, bodies, world.cache(Scratch).squares, groups, queue)
+    entities = bodies.positions["entity"][bodies.rows[0]]
+    return [entities[groups == group].tolist() for group in np.unique(groups[groups > 0])]
+
+
+@kernel(allocates=False)
+def _find_knots(grid: Grid, bodies: Bodies, squares: Array, groups: Array, queue: Array) -> None:
+    """Number each knot from 1 in `groups`. A group in which anyone is getting on is a queue, and gets -1."""
+    for index in range(len(groups)):
+        squares[body(bodies, index)[0].tile].agent = index
+    for first in range(len(groups)):
+        if groups[first] or body(bodies, first)[3].stalled < STALLED_AFTER:
+            continue
+        groups[first], queue[0], head, tail, is_queue = first + 1, first, 0, 1, False
+        while head < tail:
+            position, _, _, route = body(bodies, queue[head])
+            head += 1
+            is_queue |= 0 < route.remaining < FAR and route.stalled < STALLED_AFTER
+            for way in range(ways_from(grid, position.tile)):
+                beside = neighbour(grid, position.tile, way)
+                for onward in range(-1, ways_from(grid, beside) if is_open(grid.tiles[beside]) else 0):
+                    other = squares[beside if onward < 0 else neighbour(grid, beside, onward)].agent
+                    if other != NOBODY and not groups[other]:
+                        groups[other], queue[tail] = first + 1, other
+                        tail += 1
+        for member in range(tail if is_queue else 0):
+            groups[queue[member]] = -1
+    for index in range(len(groups)):
+        squares[body(bodies, index)[0].tile].agent = NOBODY
+
+
+def _can_take_part(world: World, entity: Entity, leader: Entity) -> bool:
+    mover, own_team = world.get(entity, Mover), world.get(leader, Mover).team
+    friendly = mover.team == own_team or not (mover.team and own_team)
+    return entity == leader or (mover.yields and friendly and world.get(entity, Intent).action <= Act.MOVE)
+
+
+def _untangle(world: World, knot: list[Entity]) -> Manoeuvre | None:
+    routes = {entity: world.get(entity, Route) for entity in knot}
+    stalled = [entity for entity, route in routes.items() if route.stalled >= STALLED_AFTER]
+    stalled.sort(key=lambda entity: (not routes[entity].walking, -routes[entity].urgency))
+    leader = stalled[world.tick // CHECK_EVERY % len(stalled) if len(knot) > MOST_ENTS else 0]
+    puzzle, members = _puzzle(world, leader)
+    steps = solve(puzzle, displace_resting=False)
+    if not steps and routes[leader].walking and any(puzzle.resting):
+        steps = solve(puzzle, displace_resting=True)
+    if steps:
+        goals: dict[Entity, object] = {entity: world.get(entity, Destination).goal for entity in members}
+        return Manoeuvre([(members[index], start, end) for index, start, end in steps], goals)
+    if not any(_go_another_way(world, entity, knot) for entity in reversed(stalled[:MOST_ENTS])):
+        for entity in stalled:
+            if len(knot) <= MOST_ENTS or routes[entity].stalled >= CROWD_BLOCKED_AFTER:
+                routes[entity].trouble = Trouble.BLOCKED
+    return None
+
+
+def _puzzle(world: World, leader: Entity) -> tuple[Puzzle, list[Entity]]:
+    """The tiles round the leader and the nearest ents on them. Those that cannot take part are walls."""
+    tilemap = world.resource(TileMap)
+    members, tiles = [leader], [world.get(leader, Position).tile]
+    for tile in tiles:
+        for beside in tilemap.neighbours(tile):
+            if beside in tiles or len(tiles) >= MOST_TILES or not is_open(tilemap.tiles[beside]):
+                continue
+            if (other := int(tilemap.occupant[beside])) != NO_ENTITY:
+                if len(members) == MOST_ENTS or not _can_take_part(world, other, leader):
+                    continue
+                members.append(other)
+            tiles.append(beside)
+    nav, routes = (
+        guide_everyone(world, only_unguided=True).navigation(tilemap),
+        [world.get(entity, Route) for entity in members],
+    )
+    puzzle = Puzzle(
+        neighbours={tile: [each for each in tilemap.neighbours(tile) if each in tiles] for tile in tiles},
+        starts=tuple(world.get(entity, Position).tile for entity in members),
+        remaining=[{tile: remaining(nav, route.guide, tile) for tile in tiles} for route in routes],
+        resting=[not route.walking for route in routes],
+        to_beat=routes[0].best,
+    )
+    return puzzle, members
+
+
+def _go_another_way(world: World, entity: Entity, knot: list[Entity]) -> bool:
+    """Treat the tiles of the others as shut, if that leaves the ent a route."""
+    tilemap, destination = world.resource(TileMap), world.get(entity, Destination)
+    route, before = world.get(entity, Route), destination.avoided
+    here = world.get(entity, Position).tile
+    in_the_way = [tile for tile in tilemap.neighbours(here) if tilemap.occupant[tile] in knot and tile not in before]
+    if not in_the_way:
+        return False
+    for tile in in_the_way:
+        mark_varied(tilemap, tile)
+    destination.avoided = before + in_the_way
+    if believed_cost(world, entity, destination.goal) >= FAR:
+        destination.avoided = before
+        return False
+    route.stale, route.stalled, route.trouble = True, 0, Trouble.NONE
+    return True
+
+
+def _carry_on(world: World, manoeuvre: Manoeuvre) -> bool:
+    """Write the intents for this tick. False once it is over, or something has got in its way."""
+    tiles = {}
+    for entity, goal in manoeuvre.goals.items():
+        position = world.try_get(entity, Position)
+        if position is None or world.get(entity, Destination).goal != goal:
+            return False
+        tiles[entity] = position.tile
+    left: list[tuple[Entity, int, int]] = []
+    for entity, start, end in manoeuvre.steps:
+        if tiles[entity] != end or any(entity == earlier[0] for earlier in left):
+            left.append((entity, start, end))
+    manoeuvre.hindered = 0 if len(left) < len(manoeuvre.steps) else manoeuvre.hindered + 1
+    manoeuvre.steps = left
+    if not left or manoeuvre.hindered > STALLED_AFTER:
+        return False
+
+    targets = dict.fromkeys(tiles, NOWHERE)
+    waiting: set[Entity] = set()
+    reserved: set[int] = set()
+    for entity, start, end in left:  # a step can be taken early if no earlier one involves its ent or its tile
+        if entity not in waiting and end not in reserved and tiles[entity] == start:
+            targets[entity] = end
+        waiting.add(entity)
+        reserved |= {start, end}
+    for entity, target in targets.items():
+        intent = world.get(entity, Intent)
+        intent.action, intent.tile = Act.MOVE if target else Act.WAIT, target
+        intent.firm = intent.routed = True
+    return True

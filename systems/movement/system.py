@@ -1,0 +1,178 @@
+"""The movement system: carries out MOVE intents, under right of way."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...components.motion import FAR, Act, Intent, Mover, Position, Route, Trouble
+from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, Names, Terrain, TileMap
+from ...ecs import Phase, World, kernel, system
+from ...ecs.fields import NO_ENTITY, Array, Row
+from ...ecs.kernels import expanded, helper, inlined
+from ..pathfinding.goals import stay_here
+from ..pathfinding.guides import Navigation
+from ..pathfinding.steering import remaining_from
+from ..pathfinding.system import guide_everyone, step_dice
+from ..telling import wording
+from ..terrain.geometry import are_neighbours, coordinates, is_open
+from .right_of_way import AGENT, NOBODY, SQUARE, Crowd, settle
+
+ENTERED = wording("entered", "{who} enters {room}")
+# An ent gives up a room or area that is full after so many tries from so near it.
+MOST_TIMES_CROWDED_OUT = 20
+MOST_STEPS_OUTSIDE = 3
+_ROUNDING = 1e-9
+
+# What Python has to do about an ent after the kernel, as bits:
+_CHANGED_ROOM, _HAS_NEW_SPOT = 1, 2
+
+
+class Bodies(NamedTuple):
+    """The tables of the ents on the map, and their aligned rows in the same order."""
+
+    positions: Array
+    movers: Array
+    intents: Array
+    routes: Array
+    rows: Array
+
+
+def bodies_of(world: World) -> Bodies:
+    types = Position, Mover, Intent, Route
+    positions, movers, intents, routes = map(world.table, types)
+    return Bodies(positions, movers, intents, routes, world.rows(*types))
+
+
+@expanded
+def body(bodies: Bodies, index: int) -> tuple[Row, Row, Row, Row]:
+    """The Position, Mover, Intent and Route of one ent."""
+    rows = bodies.rows
+    return (
+        bodies.positions[rows[0, index]],
+        bodies.movers[rows[1, index]],
+        bodies.intents[rows[2, index]],
+        bodies.routes[rows[3, index]],
+    )
+
+
+@inlined
+def is_mid_step(mover: Row) -> bool:
+    """Whether a slow step or a costly tile still holds the ent."""
+    return bool(mover.debt >= 1 - _ROUNDING)
+
+
+class Scratch:
+    def __init__(self, world: World) -> None:
+        self.squares = np.zeros(len(world.resource(TileMap).tiles), SQUARE)
+        self.squares["agent"] = NOBODY
+        self.agents = np.zeros(0, AGENT)
+        self.scores = np.zeros(MAX_WAYS + 1)
+
+    def restored(self) -> None:
+        """Nothing to do: it is clean between ticks."""
+
+
+@system(Phase.ACT, needs=(Mover, TileMap))
+def movement(world: World) -> None:
+    tilemap, scratch = world.resource(TileMap), world.cache(Scratch)
+    nav, bodies = guide_everyone(world, only_unguided=True).navigation(tilemap), bodies_of(world)
+    count = bodies.rows.shape[1]
+    if len(scratch.agents) != count:
+        scratch.agents = np.zeros(count, AGENT)
+    crowd = Crowd(scratch.agents, scratch.squares, bodies.routes, scratch.scores, step_dice(world))
+    order = np.argsort(-bodies.routes["urgency"][bodies.rows[3]], kind="stable")
+    news = np.zeros(count, np.uint8)
+    _move(nav, crowd, bodies, order, tilemap.occupant, tilemap.room, news)
+
+    names = world.resource(Names)
+    for index in np.flatnonzero(news).tolist():
+        position = bodies.positions[bodies.rows[0, index]]
+        entity = int(position["entity"])
+        if news[index] & _CHANGED_ROOM:
+            world.emit("entered", entity, room=names.room(int(tilemap.room[position["tile"]])))
+        if news[index] & _HAS_NEW_SPOT:
+            stay_here(world, entity)
+
+
+@kernel(allocates=False)
+def _move(
+    nav: Navigation, crowd: Crowd, bodies: Bodies, order: Array, occupant: Array, room: Array, news: Array
+) -> None:
+    _line_up(nav, crowd, bodies)
+    for index in order:
+        agent = crowd.agents[index]
+        if agent.next == NOWHERE and agent.wish != agent.tile:
+            if _is_crowded_out(crowd, agent):
+                news[index] = _HAS_NEW_SPOT
+            else:
+                settle(nav, crowd, index)
+    for agent in crowd.agents:
+        crowd.squares[agent.tile].agent, crowd.squares[agent.next].claimed = NOBODY, False
+        occupant[agent.tile] = NO_ENTITY
+    for index in range(len(crowd.agents)):
+        position, mover, intent, route = body(bodies, index)
+        start, end = position.tile, crowd.agents[index].next or position.tile
+        position.previous, occupant[end] = start, position.entity
+        was_free = not is_mid_step(mover)
+        if intent.action == Act.MOVE:
+            intent.succeeded = end == intent.tile
+            mover.overruled += was_free and not intent.succeeded
+        if end != start:
+            position.tile = end
+            position.x, position.y, position.floor = coordinates(nav.grid, end)
+            mover.moves += 1
+            mover.debt += nav.grid.tiles[end].cost / mover.speed
+            route.remaining = remaining_from(nav, route.guide, end)
+            if room[end] != room[start] and room[end] != NO_ROOM and nav.grid.tiles[end].terrain != Terrain.DOOR:
+                news[index] |= _CHANGED_ROOM
+            if intent.action == Act.MOVE and not (intent.routed or route.walking):
+                news[index] |= _HAS_NEW_SPOT
+        mover.debt = max(mover.debt - 1, 0.0)
+        _note_progress(route, was_free and intent.action <= Act.MOVE)
+
+
+@helper
+def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
+    """Fill the agents, and decide at once for those that are busy or firm."""
+    for index in range(len(crowd.agents)):
+        position, mover, intent, _ = body(bodies, index)
+        agent = crowd.agents[index]
+        agent.tile, agent.route, agent.team, agent.yields = (
+            position.tile,
+            bodies.rows[3, index],
+            mover.team,
+            mover.yields,
+        )
+        possible = are_neighbours(nav.grid, agent.tile, intent.tile) and is_open(nav.grid.tiles[intent.tile])
+        busy = is_mid_step(mover) or intent.action > Act.MOVE
+        agent.wish = intent.tile if intent.action == Act.MOVE and possible and not busy else agent.tile
+        agent.next = agent.tile if busy or intent.firm else NOWHERE
+        crowd.squares[agent.tile].agent, crowd.squares[agent.tile].claimed = index, agent.next != NOWHERE
+    for agent in crowd.agents:
+        target = crowd.squares[agent.wish]
+        if agent.next != NOWHERE and target.agent == NOBODY and not target.claimed:
+            agent.next, target.claimed, crowd.squares[agent.tile].claimed = agent.wish, True, False
+
+
+@helper
+def _is_crowded_out(crowd: Crowd, agent: Row) -> bool:
+    """Whether an ent on its way back finds another at home there, and had better stay where it is."""
+    route, index = crowd.routes[agent.route], crowd.squares[agent.wish].agent
+    if route.walking or index == NOBODY:
+        return False
+    other = crowd.routes[crowd.agents[index].route]
+    if other.walking or other.remaining != 0:
+        return False
+    route.crowded_out += route.spot == NOWHERE and route.remaining <= MOST_STEPS_OUTSIDE
+    return bool(route.spot == agent.wish or route.crowded_out > MOST_TIMES_CROWDED_OUT)
+
+
+@inlined
+def _note_progress(route: Row, could_move: bool) -> None:
+    if route.remaining < route.best or route.remaining == 0:
+        route.best, route.stalled = route.remaining, 0
+        if route.trouble == Trouble.BLOCKED:
+            route.trouble = Trouble.NONE
+    elif could_move and route.remaining < FAR:
+        route.stalled += 1
+    route.urgency = route.urgency + 1 if 0 < route.remaining < FAR else route.urgency % 1

@@ -1,0 +1,145 @@
+"""The wishlist: an ent carries on with its job, and an interrupt collects what it sees and wants."""
+
+from typing import ClassVar
+
+from ...components.abilities import Searcher, Wish, Wishlist
+from ...components.minds import Condition, Frame, Task, Tasks
+from ...components.motion import Position
+from ...components.senses import Sight
+from ...components.things import Match
+from ...ecs import Action, Entity, EntityName, Phase, World, action, field, keeps_running, system
+from ..brain import Actor, Behaviour, Outcome, behaviour, condition
+from ..brain.running import wake
+from ..bulldozing import something_to_put_down
+from ..handling import has_room
+from ..perception.queries import things_in_view, tiles_in_view
+from ..steps.flow import WaitUntil
+from ..steps.things import PickUp, nearest_thing
+from ..telling import wording
+from ..timeline import entity_called
+
+COLLECTING = "wishlist"
+WISHES_MET = wording("wishes_met", "{who} has everything on the wishlist")
+
+
+@system(Phase.DECIDE, needs=(Wishlist,))
+def online_search(world: World) -> None:
+    sights = world.table(Sight)
+    for entity in sights["entity"][sights["changed"]].tolist():
+        if (wishlist := world.try_get(entity, Wishlist)) and wishlist.wishes and world.has(entity, Position):
+            wanted = pending(world, entity)
+            if not wanted and not wishlist.met:
+                world.emit("wishes_met", entity)
+            wishlist.met = not wanted
+            if wanted and world.has(entity, Searcher):
+                _collect_what_is_in_view(Actor(world, entity), wishlist, wanted)
+
+
+def _collect_what_is_in_view(me: Actor, wishlist: Wishlist, wanted: list[Wish]) -> None:
+    world, tasks = me.world, me.get(Tasks).all
+    if COLLECTING in tasks:
+        return
+    seen = [
+        (tile, thing)
+        for tile, thing in things_in_view(world, tiles_in_view(world, me.entity))
+        if thing.portable and any(wish.what.fits(world, thing.entity, thing.identity) for wish in wanted)
+    ]
+    seen = [(tile, thing) for tile, thing in seen if me.may_have(thing.entity)]
+    if not seen or not (
+        has_room(world, me.entity) or something_to_put_down(world, me.entity, set(), only_rubbish=True)
+    ):
+        return
+    if nearest := nearest_thing(me, seen):
+        name = world.name_of(nearest[1])
+        tasks[COLLECTING] = Task([Frame(PickUp(Match(name=name)))], wishlist.priority)
+        me.emit("saw", what=name)
+        wake(world, me.entity)
+
+
+@keeps_running
+def someone_has_yet_to_look(world: World) -> bool:
+    return world.tick == 0 and any(wishlist.wishes for _, wishlist in world.query(Wishlist))
+
+
+def _is_met(world: World, entity: Entity, wish: Wish) -> bool:
+    return len(Actor(world, entity).held(wish.what)) >= wish.count
+
+
+def pending(world: World, entity: Entity) -> list[Wish]:
+    """The wishes that an ent does not hold enough for."""
+    return [wish for wish in _wishes(world, entity) if not _is_met(world, entity, wish)]
+
+
+def collected(world: World, entity: Entity) -> list[Wish]:
+    """The wishes that are met."""
+    return [wish for wish in _wishes(world, entity) if _is_met(world, entity, wish)]
+
+
+def _wishes(world: World, entity: Entity) -> list[Wish]:
+    wishlist = world.try_get(entity, Wishlist)
+    return wishlist.wishes if wishlist else []
+
+
+def change_wishes(world: World, entity: Entity, add: list[Wish], remove: list[Match], *, clear: bool) -> None:
+    if not world.has(entity, Wishlist):
+        world.add(entity, Wishlist())
+    wishlist, replaced = world.get(entity, Wishlist), [*remove, *(wish.what for wish in add)]
+    wishlist.wishes = [wish for wish in wishlist.wishes if not clear and wish.what not in replaced] + add
+    sight = world.get(entity, Sight)
+    sight.missed = sight.changed = True
+
+
+@action("wish")
+class ChangeWishes(Action):
+    """Change an ent's wishlist. A wish that is added replaces one for the same thing."""
+
+    who: EntityName
+    add: list[Wish] = field(factory=list)
+    remove: list[Match] = field(factory=list)
+    clear: bool = field(default=False, doc="Empty the list first.")
+
+    def perform(self, world: World) -> None:
+        change_wishes(world, entity_called(world, self.who), self.add, self.remove, clear=self.clear)
+
+
+@behaviour
+class Want(Behaviour):
+    """Add to the ent's wishlist. It takes no time."""
+
+    wishes: list[Wish]
+
+    def start(self, me: Actor) -> Outcome:
+        change_wishes(me.world, me.entity, self.wishes, [], clear=False)
+        return me.done()
+
+
+@behaviour
+class Unwant(Behaviour):
+    """Take these off the wishlist, or with no argument, everything. It takes no time."""
+
+    wishes: list[Match] = field(factory=list)
+
+    def start(self, me: Actor) -> Outcome:
+        change_wishes(me.world, me.entity, [], self.wishes, clear=not self.wishes)
+        return me.done()
+
+
+@condition
+class WishesMet(Condition):
+    """The ent holds all that is on its wishlist."""
+
+    every: ClassVar[int] = 0
+
+    def holds(self, me: Actor) -> bool:
+        return not pending(me.world, me.entity)
+
+
+@behaviour
+class AwaitWishes(Behaviour):
+    """Sleep until the ent's wishes are met. Meanwhile its other behaviours run."""
+
+    def achieved(self, me: Actor) -> bool:
+        return not pending(me.world, me.entity)
+
+    def start(self, me: Actor) -> Outcome:
+        return me.call(WaitUntil(WishesMet()))

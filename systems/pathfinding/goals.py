@@ -1,0 +1,47 @@
+"""Sets where an ent is going."""
+
+from ...components.motion import FAR, Destination, Mover, Position, Route, Trouble
+from ...components.places import Goal
+from ...components.tilemap import NOWHERE
+from ...ecs import Entity, World, on_add
+
+
+def redirect(world: World, entity: Entity, goal: Goal) -> None:
+    """Move the goal of a walk that goes on, so that it keeps its right of way and its count of stalled ticks."""
+    destination, route = world.get(entity, Destination), world.get(entity, Route)
+    if goal != destination.goal:
+        destination.goal = goal
+        destination.legs, destination.leg_start, destination.exploring = [], None, False
+        route.spot, route.has_legs, route.stale = goal.only_tile or NOWHERE, False, True
+
+
+def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) -> None:
+    redirect(world, entity, goal)
+    destination, route = world.get(entity, Destination), world.get(entity, Route)
+    if destination.avoided:
+        destination.avoided, route.stale = [], True
+    route.walking, route.trouble = walking, Trouble.NONE
+    route.remaining = route.best = FAR
+    route.stalled = route.waited = route.crowded_out = 0
+
+
+def set_out(world: World, entity: Entity, goal: Goal) -> None:
+    _start_afresh(world, entity, goal, walking=True)
+
+
+def keep_to_goal(world: World, entity: Entity) -> None:
+    """End a walk that has arrived. If the ent is pushed off its goal, it returns."""
+    world.get(entity, Route).walking = False
+
+
+def stay_here(world: World, entity: Entity) -> None:
+    """Make the ent's own tile its spot."""
+    if world.has(entity, Mover) and (position := world.try_get(entity, Position)):
+        _start_afresh(world, entity, Goal((position.tile,)), walking=False)
+
+
+@on_add(Position)
+def take_up_spot(world: World, entity: Entity) -> None:
+    """An ent that is put somewhere belongs there, unless it is on its way to somewhere else."""
+    if (route := world.try_get(entity, Route)) and not route.walking:
+        stay_here(world, entity)

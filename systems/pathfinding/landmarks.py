@@ -1,0 +1,71 @@
+"""Landmarks: distances from a few tiles, whose differences bound any distance from below.
+
+They are chosen on the map as drawn, and measured over every tile that has ever been open. So closing a tile
+costs nothing, opening one only lowers the distances behind it, and a repaired table equals a new one.
+"""
+
+import numpy as np
+
+from ...components.tilemap import Grid, TileMap
+from ...ecs import kernel
+from ...ecs.fields import Array
+from ..terrain.geometry import neighbour, ways_from
+
+LANDMARKS = 16
+UNREACHED = 2**16 - 1
+_DIAGONALS = 2
+
+
+@kernel(allocates=False)
+def lower(grid: Grid, is_open: Array, distance: Array, sources: Array, queue: Array) -> None:
+    """Lower `distance` until no open tile is more than 1 above a neighbour. Only `sources` may be to blame."""
+    for source in sources:
+        queue[0], head, tail = source, 0, 1
+        while head < tail:
+            tile = queue[head]
+            head += 1
+            onward = min(distance[tile] + 1, UNREACHED - 1)
+            for way in range(ways_from(grid, tile) if distance[tile] != UNREACHED else 0):
+                beside = neighbour(grid, tile, way)
+                if is_open[beside] and onward < distance[beside]:
+                    distance[beside], queue[tail] = onward, beside
+                    tail += 1
+
+
+def manhattan_table(tilemap: TileMap, is_open: Array, queue: Array) -> Array:
+    """A table whose only bound is Manhattan distance, lowered to allow for stairs that do not line up."""
+    table = np.zeros((len(is_open), LANDMARKS), np.uint16)
+    y, x = np.divmod(np.arange(len(is_open)) % tilemap.floor_size, tilemap.stride)
+    for column, diagonal in enumerate((x + y, x + tilemap.height + 1 - y)):
+        distance = np.minimum(diagonal, UNREACHED - 1).astype(np.uint16)
+        lower(tilemap.grid, is_open, distance, np.flatnonzero(tilemap.stair), queue)
+        table[:, column] = distance
+    return table
+
+
+def landmark_table(tilemap: TileMap, queue: Array) -> Array:
+    """For the map as drawn. Each landmark is as far as can be from the others."""
+    table = manhattan_table(tilemap, tilemap.drawn, queue)
+
+    def distances_from(tile: np.intp) -> Array:
+        distance = np.full(len(table), UNREACHED, np.uint16)
+        distance[tile] = 0
+        lower(tilemap.grid, tilemap.drawn, distance, np.array([tile]), queue)
+        return distance
+
+    rooms = np.where(tilemap.drawn, tilemap.room + 1, 0)
+    largest_room = np.bincount(rooms, minlength=2)[1:].argmax() + 1
+    nearest = distances_from((rooms == largest_room).argmax())
+    nearest[nearest == UNREACHED] = 0
+    for column in range(_DIAGONALS, LANDMARKS):
+        table[:, column] = distance = distances_from(nearest.argmax())
+        nearest = np.minimum(nearest, distance) if column > _DIAGONALS else np.where(distance < UNREACHED, distance, 0)
+    return table
+
+
+def take_in_opened(tilemap: TileMap, table: Array, is_open: Array, opened: Array, queue: Array) -> None:
+    """Repair a table for tiles that have been walls until now."""
+    sources = np.array([tile for each in opened.tolist() for tile in (*tilemap.neighbours(each), each)])
+    sources = sources[is_open[sources]]
+    for column in range(LANDMARKS):
+        lower(tilemap.grid, is_open, table[:, column], sources, queue)

@@ -1,0 +1,157 @@
+"""The cache behind all routes: the layout, the views and the guides, kept in step with the map."""
+
+import numpy as np
+
+from ...components.motion import Route
+from ...components.places import Goal
+from ...components.senses import Memory
+from ...components.tilemap import TileMap
+from ...ecs import World
+from ...ecs.fields import Array
+from ..terrain.regions import goal_tiles
+from .floors import floor_graph
+from .guides import GUIDE, Atlas, Navigation, holds_in_view, open_guide
+from .layout import NO_CLUSTER, lay_out
+from .views import Views, grown
+
+NO_GUIDE = -1
+# Nothing is freed singly. Once a store has grown to some times what was live, and by a margin, it is emptied.
+_GROWTH, _MARGIN = 3, 1 << 20
+
+
+class Navigator:
+    def __init__(self, world: World) -> None:
+        self.guides_opened = 0
+        self._pool = np.empty(1 << 16, np.int32)
+        self._guides = np.empty(64, GUIDE)
+        self._rebuild(world, keep_fields=False)
+
+    def restored(self) -> None:
+        """Nothing to do: the restored map has new revisions, and the restored routes have no guides."""
+
+    def _rebuild(self, world: World, *, keep_fields: bool) -> None:
+        tilemap = world.resource(TileMap)
+        if not keep_fields:
+            self.views = Views(tilemap)
+            self._view_budget: int | None = None
+        self.layout = lay_out(tilemap)
+        self.views.start_over(self.layout)
+        self.floors = floor_graph(tilemap)
+        pushes = int((self.layout.clusters["exits"].astype(np.int64) ** 2).sum())
+        self._heap = np.empty(pushes + len(self.layout.exits) + len(self.layout.clusters), np.int64)
+        self._states, self._revision = tilemap.states.copy(), tilemap.revision
+        self._shape = tilemap.room.copy(), tilemap.varied.copy(), tilemap.links.copy()
+        self._shape_revision = tilemap.shape_revision
+        self._drop_guides(world)
+
+    def _drop_guides(self, world: World) -> None:
+        self._guide_of: dict[tuple[int, Goal, bool], int] = {}
+        self._key_of: list[tuple[Goal, bool]] = []
+        self._pool_used = 0
+        self._pool_budget: int | None = None
+        routes = world.table(Route)
+        routes["guide"], routes["stale"] = NO_GUIDE, True
+
+    def sync(self, world: World) -> None:
+        """Catch up with the map. A changed tile costs its own cluster, unless it moves a cluster's border."""
+        tilemap = world.resource(TileMap)
+        if self._shape_revision is not tilemap.shape_revision:
+            if self._layout_is_outdated(tilemap):
+                self._rebuild(world, keep_fields=True)
+            self._shape[1][:], self._shape_revision = tilemap.varied, tilemap.shape_revision
+        if self._revision is not tilemap.revision:
+            changed = np.flatnonzero(self._states != tilemap.states)
+            self._states[changed], self._revision = tilemap.states[changed], tilemap.revision
+            self.views.tiles_changed(changed)
+            routes = world.table(Route)
+            routes["stale"] |= ~np.isin(routes["entity"], [entity for entity, _ in world.query(Memory)])
+
+    def _layout_is_outdated(self, tilemap: TileMap) -> bool:
+        room, varied, links = self._shape
+        if not (np.array_equal(room, tilemap.room) and np.array_equal(links, tilemap.links)):
+            return True
+        cluster = self.layout.cells["cluster"]
+        for tile in np.flatnonzero(varied != tilemap.varied).tolist():
+            around = set(cluster[tilemap.neighbours(tile)].tolist())
+            if not tilemap.drawn[tile] or around - {int(cluster[tile]), NO_CLUSTER}:
+                return True
+        return False
+
+    def tidy(self, world: World) -> None:
+        """Bound the memory. Call it before routes take guides, and `note_what_is_live` after."""
+        if self._view_budget is not None and self._view_load() > self._view_budget:
+            self._rebuild(world, keep_fields=False)
+        elif self._pool_budget is not None and self._pool_load() > self._pool_budget:
+            self._drop_guides(world)
+
+    def note_what_is_live(self) -> None:
+        if self._view_budget is None:
+            self._view_budget = _GROWTH * self._view_load() + _MARGIN
+        if self._pool_budget is None:
+            self._pool_budget = _GROWTH * self._pool_load() + _MARGIN
+
+    def _view_load(self) -> int:
+        return self.views.blocks_used + len(self.views) * (4 * len(self.layout.clusters) + 50)
+
+    def _pool_load(self) -> int:
+        return self._pool_used + 100 * len(self._key_of)
+
+    @property
+    def atlas(self) -> Atlas:
+        layout, views = self.layout, self.views
+        return Atlas(
+            layout.cells, layout.clusters, layout.exits, views.blocks, views.rows, self._guides, self._pool, self._heap
+        )
+
+    def navigation(self, tilemap: TileMap) -> Navigation:
+        """For kernels. It is valid until the next view or guide is made."""
+        return Navigation(tilemap.grid, self.atlas, self.floors)
+
+    def guide(self, world: World, view: int, goal: Goal, *, confined: bool = False, earlier: int = NO_GUIDE) -> int:
+        """The guide to a goal. An `earlier` one to the same goal is kept if the new view leaves it true."""
+        key = view, goal, confined
+        if key not in self._guide_of:
+            same_goal = earlier != NO_GUIDE and self._key_of[earlier] == (goal, confined)
+            if same_goal and holds_in_view(self.atlas, earlier, view):
+                index = self._copy(earlier, view)
+            else:
+                index = self.scratch_guide(world.resource(TileMap), view, goal_tiles(world, goal), confined)
+                self.guides_opened += 1
+            self._pool_used += int(self._guides["size"][index])
+            self._key_of.append((goal, confined))
+            self._guide_of[key] = index
+        return self._guide_of[key]
+
+    def scratch_guide(self, tilemap: TileMap, view: int, tiles: Array, confined: bool = False) -> int:
+        """A fresh guide that lasts only until the next is made."""
+        index = self._next_slot(view)
+        while not open_guide(self.atlas, tilemap.grid, self.layout.members, self.views.canvas, index, tiles, confined):
+            self._make_room(int(self._guides["size"][index]))
+        return index
+
+    def _next_slot(self, view: int) -> int:
+        index = len(self._key_of)
+        self._guides = grown(self._guides, index + 1)
+        self._guides[index] = self._pool_used, view, 0, 0, False
+        return index
+
+    def _make_room(self, size: int) -> None:
+        if self._pool_used + size > len(self._pool):
+            # Only what is in use is copied, so the rest of the new pool takes no memory until it is needed.
+            pool = np.empty(4 * (self._pool_used + size), np.int32)
+            pool[: self._pool_used] = self._pool[: self._pool_used]
+            self._pool = pool
+
+    def _copy(self, earlier: int, view: int) -> int:
+        index = self._next_slot(view)
+        start, _, pages, size, exhausted = self._guides[earlier].item()
+        self._make_room(size)
+        self._pool[self._pool_used : self._pool_used + size] = self._pool[start : start + size]
+        self._guides[index] = self._pool_used, view, pages, size, exhausted
+        return index
+
+
+def navigator_of(world: World) -> Navigator:
+    navigator = world.cache(Navigator)
+    navigator.sync(world)
+    return navigator

@@ -1,0 +1,110 @@
+"""Turns guides into steps: each tick an ent walks downhill."""
+
+import numpy as np
+
+from ...components.motion import FAR, Act, Trouble
+from ...components.tilemap import MAX_WAYS, NOWHERE
+from ...ecs import kernel
+from ...ecs.chance import mix, roll
+from ...ecs.fields import NO_ENTITY, Array, Row
+from ...ecs.kernels import helper, inlined
+from ..terrain.geometry import IMPASSABLE, neighbour, ways_from
+from .guides import Navigation, cost_in_view, known_remaining, remaining
+
+# Among equally good steps, in steps:
+OCCUPIED = 0.3
+NOISE = 0.4
+
+
+@inlined
+def tie_break(dice: int, way: int) -> float:
+    return NOISE * roll(dice, way)
+
+
+@helper
+def survey(nav: Navigation, route: Row, tile: int) -> int:
+    """Fill `route.ways`, and return what remains from the tile itself."""
+    view, least = nav.atlas.guides[route.guide].view_row, FAR
+    for way in range(MAX_WAYS):
+        route.ways[way] = FAR
+    for way in range(ways_from(nav.grid, tile)):
+        beside = neighbour(nav.grid, tile, way)
+        cost = cost_in_view(nav.atlas, view, beside)
+        if cost != IMPASSABLE:
+            route.ways[way] = min(cost + remaining_from(nav, route.guide, beside), FAR)
+            least = min(least, route.ways[way])
+    own = remaining_from(nav, route.guide, tile)
+    return own if own < FAR else least  # it may stand where it could not enter
+
+
+@helper
+def remaining_from(nav: Navigation, guide: int, tile: int) -> int:
+    """`remaining`, compiled once for all callers."""
+    return remaining(nav, guide, tile)
+
+
+@kernel(allocates=False)
+def fill_remaining(nav: Navigation, guide: int, tiles: Array, costs: Array) -> None:
+    for index in range(len(tiles)):
+        costs[index] = remaining_from(nav, guide, tiles[index])
+
+
+@kernel(allocates=False)
+def steer(
+    nav: Navigation, occupant: Array, positions: Array, routes: Array, intents: Array, rows: Array, dice: int
+) -> None:
+    for index in range(rows.shape[1]):
+        tile, route, intent = positions[rows[0, index]].tile, routes[rows[1, index]], intents[rows[2, index]]
+        route.next = NOWHERE
+        left = 0 if route.spot == tile and not route.walking else survey(nav, route, tile)
+        if route.remaining >= FAR:
+            route.best = left
+            route.urgency = 1.0 - 1.0 / (1.0 + left)  # among those who set out together, the farthest first
+        elif left != route.remaining:  # the goal or the map moved, which is neither progress nor a setback
+            route.best = min(route.best + left - route.remaining, left)
+        route.remaining = left
+        if left >= FAR:
+            route.trouble = Trouble.NO_ROUTE
+            continue
+        if route.trouble == Trouble.NO_ROUTE:
+            route.trouble = Trouble.NONE
+        if left > 0:
+            route.next = _best_step(nav, occupant, route, tile, mix(dice, route.entity))
+            if route.walking or intent.action == Act.NONE:
+                intent.action, intent.tile, intent.routed = Act.MOVE, route.next, True
+
+
+@inlined
+def _best_step(nav: Navigation, occupant: Array, route: Row, tile: int, dice: int) -> int:
+    best, best_score = NOWHERE, float(FAR)
+    for way in range(ways_from(nav.grid, tile)):
+        beside = neighbour(nav.grid, tile, way)
+        score = route.ways[way] + tie_break(dice, way) + (OCCUPIED if occupant[beside] != NO_ENTITY else 0.0)
+        if score < best_score:
+            best, best_score = beside, score
+    return best
+
+
+@kernel
+def walk_downhill(nav: Navigation, guide: int, start: int) -> Array:
+    """The tiles from the start to the goal by the labels so far, or none. It turns as seldom as it can."""
+    record = nav.atlas.guides[guide]
+    left, way_taken = known_remaining(nav.atlas, record, start, False), 0
+    if left >= FAR:
+        return np.empty(0, np.int32)
+    path = np.empty(left + 1, np.int32)
+    path[0], length = start, 1
+    while left > 0:
+        tile, ways, best = path[length - 1], ways_from(nav.grid, path[length - 1]), FAR
+        first = way_taken
+        for turn in range(ways):
+            way = (first + turn) & (ways - 1)
+            beside = neighbour(nav.grid, tile, way)
+            cost = cost_in_view(nav.atlas, record.view_row, beside)
+            if cost != IMPASSABLE:
+                onward = known_remaining(nav.atlas, record, beside, False)
+                if cost + onward < best:
+                    best, path[length], way_taken = cost + onward, beside, way
+        left = best - cost_in_view(nav.atlas, record.view_row, path[length])
+        length += 1
+    return path[:length]

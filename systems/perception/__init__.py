@@ -1,0 +1,1 @@
+"""Perception and memory: an ent sees its room and remembers the rest, perhaps wrongly."""

@@ -1,0 +1,152 @@
+"""What an ent sees and believes. Everything that an ent decides must come through here."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...components.motion import Mover, Position
+from ...components.senses import Memory, Sight
+from ...components.things import Held, Inventory, Match
+from ...components.tilemap import NO_ROOM, Glimpse, Thing, TileMap
+from ...ecs import Entity, Identity, World, on_add, on_remove
+from ...ecs.fields import NO_ENTITY, Array
+from ..terrain.editing import glimpse
+from ..terrain.regions import area_tiles, room_of, room_surroundings
+from .vision import can_see, mark_visible, scenery_of
+
+
+def _radius(world: World, entity: Entity) -> int:
+    sight = world.try_get(entity, Sight)
+    return sight.radius if sight else 0
+
+
+def sees_tile(world: World, entity: Entity, tile: int) -> bool:
+    return can_see(scenery_of(world.resource(TileMap)), world.get(entity, Position).tile, _radius(world, entity), tile)
+
+
+def _visible(world: World, entity: Entity, tiles: Array) -> Array:
+    visible = np.empty(len(tiles), np.bool_)
+    scenery, eye = scenery_of(world.resource(TileMap)), world.get(entity, Position).tile
+    mark_visible(scenery, eye, _radius(world, entity), tiles.astype(np.int64), visible)
+    return visible
+
+
+def visible_among(world: World, entity: Entity, tiles: list[int]) -> list[int]:
+    if not tiles:
+        return []
+    candidates = np.array(tiles)
+    return candidates[_visible(world, entity, candidates)].tolist()  # type: ignore[no-any-return]
+
+
+def tiles_in_view(world: World, entity: Entity) -> Array:
+    """The tiles that an ent sees and on which something could be, in ascending order."""
+    tilemap, eye, radius = world.resource(TileMap), world.get(entity, Position).tile, _radius(world, entity)
+    close = [eye, *tilemap.neighbours(eye)]
+    if radius:
+        square = np.union1d(area_tiles(tilemap, tilemap.square_round(eye, radius)), close)
+        return square[_visible(world, entity, square)]  # type: ignore[no-any-return]
+    rooms = {room_of(tilemap, tile) for tile in close} - {NO_ROOM}
+    if len(rooms) == 1 and room_of(tilemap, eye) != NO_ROOM:
+        return room_surroundings(world, *rooms)
+    return np.unique(np.concatenate([close, *(room_surroundings(world, room) for room in rooms)]))
+
+
+def in_view(world: World, entity: Entity, match: Match) -> list[Entity]:
+    """The other ents and the things that an ent sees and that match, nearest first."""
+    tilemap, tiles = world.resource(TileMap), tiles_in_view(world, entity)
+    occupants = tilemap.occupant[tiles]
+    seen = list(zip(occupants[occupants != NO_ENTITY].tolist(), tiles[occupants != NO_ENTITY].tolist()))
+    seen += [(thing.entity, tile) for tile, thing in things_in_view(world, tiles)]
+    here = tilemap.position_of(world.get(entity, Position).tile)
+
+    def nearness(sighting: tuple[Entity, int]) -> tuple[int, Entity]:
+        return sum(abs(a - b) for a, b in zip(here, tilemap.position_of(sighting[1]))), sighting[0]
+
+    return [each for each, _ in sorted((s for s in seen if s[0] != entity and match.fits(world, s[0])), key=nearness)]
+
+
+def things_in_view(world: World, tiles: Array) -> list[tuple[int, Thing]]:
+    """What shows on these tiles."""
+    littered = sorted(world.resource(TileMap).things.keys() & tiles.tolist())
+    return [(tile, thing) for tile in littered for thing in glimpse(world, tile).things]
+
+
+def believed_glimpse(world: World, memory: Memory | None, tile: int) -> Glimpse:
+    if memory is None:
+        return glimpse(world, tile)
+    return memory.tiles.get(tile) or world.resource(TileMap).before.get(tile) or glimpse(world, tile)
+
+
+def resting_place(world: World, thing: Entity) -> int | None:
+    """The tile of a thing, or of the container that it is in. None if an ent has it."""
+    while held := world.try_get(thing, Held):
+        thing = held.by
+    position = world.try_get(thing, Position)
+    return position.tile if position and not world.has(thing, Mover) else None
+
+
+def believed_things(world: World, entity: Entity, match: Match) -> list[tuple[int, Thing]]:
+    """Where an ent believes that matching things are, in order of tiles."""
+    return _believed(
+        world, entity, candidates(world, match), lambda thing: match.fits(world, thing.entity, thing.identity)
+    )
+
+
+def believed_closed_containers(world: World, entity: Entity) -> list[tuple[int, Thing]]:
+    closed = [holder for holder, inventory in world.query(Inventory) if inventory.closed]
+    return _believed(world, entity, closed, lambda thing: thing.closed)
+
+
+def _believed(
+    world: World, entity: Entity, true: list[Entity], fits: Callable[[Thing], bool]
+) -> list[tuple[int, Thing]]:
+    """`true` are the things that fit now. Any others can only be on tiles that the ent remembers wrongly."""
+    tilemap, memory = world.resource(TileMap), world.try_get(entity, Memory)
+    tiles = {tile for thing in true if (tile := resting_place(world, thing))}
+    if memory:
+        tiles |= {tile for tile, seen in (tilemap.before | memory.tiles).items() if any(map(fits, seen.things))}
+        tiles = {tile for tile in tiles if tilemap.room[tile] not in memory.unknown_rooms}
+    return [
+        (tile, thing) for tile in sorted(tiles) for thing in believed_glimpse(world, memory, tile).things if fits(thing)
+    ]
+
+
+def candidates(world: World, match: Match) -> list[Entity]:
+    """Every entity that matches, wherever it is, in entity order."""
+    if match.name:
+        found = [entity] if (entity := world.try_named(match.name)) else []
+    else:
+        found = sorted(world.cache(_by_prototype).get(match.prototype, ()))
+    return [each for each in found if match.fits(world, each)] if match.name or match.values else found
+
+
+def _by_prototype(world: World) -> dict[str, set[Entity]]:
+    index: dict[str, set[Entity]] = {}
+    for entity, identity in world.query(Identity):
+        for prototype in ("", *identity.lineage):
+            index.setdefault(prototype, set()).add(entity)
+    return index
+
+
+@on_add(Identity)
+def index_entity(world: World, entity: Entity) -> None:
+    if (index := world.cached(_by_prototype)) is not None:
+        for prototype in ("", *world.get(entity, Identity).lineage):
+            index.setdefault(prototype, set()).add(entity)
+
+
+@on_remove(Identity)
+def unindex_entity(world: World, entity: Entity) -> None:
+    if (index := world.cached(_by_prototype)) is not None:
+        for prototype in ("", *world.get(entity, Identity).lineage):
+            index[prototype].discard(entity)
+
+
+def last_known_tile(world: World, entity: Entity, other: Entity) -> int:
+    """Where one ent believes that another is: where it sees it, last saw it, or knows that it started."""
+    position = world.get(other, Position)
+    if not world.has(entity, Memory) or sees_tile(world, entity, position.tile):
+        return position.tile
+    sight = world.get(entity, Sight)
+    noted = np.flatnonzero(sight.seen_ents == other)
+    return int(sight.seen_tiles[noted[0]]) if len(noted) else position.origin

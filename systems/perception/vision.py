@@ -1,0 +1,94 @@
+"""The one rule of what can be seen from where. It is symmetric."""
+
+from typing import NamedTuple
+
+from ...components.tilemap import NO_ROOM, Grid, Terrain, TileMap
+from ...ecs import kernel
+from ...ecs.fields import Array
+from ...ecs.kernels import helper, inlined
+from ..terrain.geometry import are_neighbours, coordinates, neighbour, ways_from
+
+
+class Scenery(NamedTuple):
+    grid: Grid
+    room: Array
+
+
+def scenery_of(tilemap: TileMap) -> Scenery:
+    return Scenery(tilemap.grid, tilemap.room)
+
+
+@inlined
+def room_touched(scenery: Scenery, tile: int, way: int) -> int:
+    """The room of a tile's neighbour, or for way -1 its own. A wall or a door has none."""
+    other = tile if way < 0 else neighbour(scenery.grid, tile, way)
+    if not 0 <= other < len(scenery.room):
+        return NO_ROOM
+    terrain = scenery.grid.tiles[other].terrain
+    return NO_ROOM if terrain == Terrain.WALL or terrain == Terrain.DOOR else int(scenery.room[other])
+
+
+@helper
+def touches_room(scenery: Scenery, tile: int, room: int) -> bool:
+    for way in range(-1, ways_from(scenery.grid, tile)):
+        if room_touched(scenery, tile, way) == room:
+            return room != NO_ROOM
+    return False
+
+
+@helper
+def touches_no_other_rooms(scenery: Scenery, tile: int, other: int) -> bool:
+    """Whether every room that one tile touches is touched by the other."""
+    for way in range(-1, ways_from(scenery.grid, tile)):
+        room = room_touched(scenery, tile, way)
+        if room != NO_ROOM and not touches_room(scenery, other, room):
+            return False
+    return True
+
+
+@kernel(allocates=False)
+def can_see(scenery: Scenery, eye: int, radius: int, tile: int) -> bool:
+    """With no radius, two tiles see each other if they are in or beside one room. Neighbours always do."""
+    if eye == tile or are_neighbours(scenery.grid, eye, tile):
+        return True
+    if radius > 0:
+        x, y, floor = coordinates(scenery.grid, eye)
+        other_x, other_y, other_floor = coordinates(scenery.grid, tile)
+        in_range = floor == other_floor and (x - other_x) ** 2 + (y - other_y) ** 2 <= radius**2
+        return in_range and has_line_of_sight(scenery.grid, eye, tile)
+    for way in range(-1, ways_from(scenery.grid, eye)):
+        if touches_room(scenery, tile, room_touched(scenery, eye, way)):
+            return True
+    return False
+
+
+@kernel(allocates=False)
+def has_line_of_sight(grid: Grid, one: int, other: int) -> bool:
+    """Whether no wall or locked door lies on the line between the centres of two tiles of one floor."""
+    x, y, floor = coordinates(grid, one)
+    other_x, other_y, other_floor = coordinates(grid, other)
+    across, down = abs(other_x - x), abs(other_y - y)
+    step_x, step_y = 1 if other_x > x else -1, grid.stride if other_y > y else -grid.stride
+    tile, columns, rows = one, 0, 0
+    while tile != other and floor == other_floor:
+        if tile != one and _is_opaque(grid, tile):
+            return False
+        lead = (2 * columns + 1) * down - (2 * rows + 1) * across  # which edge of this tile the line meets first
+        if lead == 0 and _is_opaque(grid, tile + step_x) and _is_opaque(grid, tile + step_y):
+            return False  # it passes exactly through a corner, and both sides are shut
+        if lead <= 0:
+            tile, columns = tile + step_x, columns + 1
+        if lead >= 0:
+            tile, rows = tile + step_y, rows + 1
+    return floor == other_floor
+
+
+@inlined
+def _is_opaque(grid: Grid, tile: int) -> bool:
+    return bool(grid.tiles[tile].terrain == Terrain.WALL or grid.tiles[tile].locked)
+
+
+@kernel(allocates=False)
+def mark_visible(scenery: Scenery, eye: int, radius: int, tiles: Array, visible: Array) -> None:
+    for index in range(len(tiles)):
+        visible[index] = can_see(scenery, eye, radius, tiles[index])

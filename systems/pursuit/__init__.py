@@ -1,0 +1,1 @@
+"""Pursuit: intercept, cut off at a door, or chase. The three rules are in `aiming`."""

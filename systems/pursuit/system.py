@@ -1,0 +1,81 @@
+"""The pursuit system: moves each pursuer's goal, and notices when it has caught or lost its target."""
+
+from ...components.abilities import Pursuer, Pursuit
+from ...components.motion import Mover, Position, Route
+from ...components.places import Goal, Reach
+from ...components.senses import Memory
+from ...components.tilemap import NO_ROOM, TileMap
+from ...ecs import Entity, Phase, World, system
+from ..pathfinding.goals import redirect, set_out
+from ..pathfinding.queries import believed_cost
+from ..perception.queries import last_known_tile, sees_tile
+from ..telling import wording
+from .aiming import Chase, aim
+
+CAUGHT = wording("caught", "{who} catches {what}")
+LOST = wording("lost", None)
+MOST_TARGETS_REMEMBERED = 16
+
+
+@system(Phase.DECIDE, needs=(Pursuit,))
+def pursuit(world: World) -> None:
+    for entity, state, position in world.query(Pursuit, Position):
+        target = world.try_get(state.target, Position)
+        if target and (not world.has(entity, Memory) or sees_tile(world, entity, target.tile)):
+            goal = _goal_in_sight(world, entity, state, target)
+        elif (target or state.aim) and _last_trace(world, entity, state) != position.tile:
+            goal = Goal((state.aim,))
+        else:
+            world.emit("lost", entity)
+            continue
+        (redirect if world.get(entity, Route).walking else set_out)(world, entity, goal)
+
+
+def _goal_in_sight(world: World, entity: Entity, state: Pursuit, target: Position) -> Goal:
+    tilemap, here = world.resource(TileMap), world.get(entity, Position).tile
+    skill, mover = world.try_get(entity, Pursuer), world.try_get(state.target, Mover)
+    step = target.tile - target.previous
+    if step or mover is None or not _is_slow(mover):
+        state.heading = step if abs(step) in (1, tilemap.stride) else 0
+    if skill and skill.learns and step and (tilemap.stair[target.tile] or tilemap.room[target.tile] == NO_ROOM):
+        _note_habit(skill, state.target, target.tile)
+    state.last_seen, state.rule, state.aim = target.tile, "chase", target.tile
+    if not state.catches:
+        near_enough = believed_cost(world, entity, Goal((target.tile,))) <= state.distance
+        return Goal((here,)) if near_enough else Goal((target.tile,), reach=Reach.BESIDE)
+    if skill and skill.leads and mover:
+        pace = world.get(entity, Mover).speed / mover.speed
+        habits = skill.habits.get(state.target, {})
+        state.rule, state.aim = aim(Chase(world, tilemap, entity, here, target.tile, state.heading, pace, habits))
+    standing_still = state.rule == "chase" and not state.heading
+    return Goal((state.aim,), reach=Reach.BESIDE if standing_still else Reach.ON)
+
+
+def _is_slow(mover: Mover) -> bool:
+    """Whether it may be standing only because its last step is not over."""
+    return mover.speed < 1 or mover.debt > 0
+
+
+def _note_habit(skill: Pursuer, target: Entity, door: int) -> None:
+    doors = skill.habits[target] = skill.habits.pop(target, {})
+    doors[door] = doors.get(door, 0) + 1
+    if len(skill.habits) > MOST_TARGETS_REMEMBERED:
+        del skill.habits[next(iter(skill.habits))]
+
+
+def _last_trace(world: World, entity: Entity, state: Pursuit) -> int:
+    """Out of sight: keep to the point that was meant to head the target off, or go to where it was last seen."""
+    if not state.aim:
+        state.rule, state.aim = "last_seen", last_known_tile(world, entity, state.target)
+    elif state.rule == "chase":
+        state.rule = "last_seen"
+    return state.aim
+
+
+@system(Phase.SETTLE, before="progress", needs=(Pursuit,))
+def catching(world: World) -> None:
+    tilemap = world.resource(TileMap)
+    for entity, state, position in world.query(Pursuit, Position):
+        target = world.try_get(state.target, Position)
+        if state.catches and target and target.tile in tilemap.neighbours(position.tile):
+            world.emit("caught", entity, what=world.name_of(state.target))

@@ -1,0 +1,1 @@
+"""The built-in steps, conditions and scores that belong to no one ability."""

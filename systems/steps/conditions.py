@@ -1,0 +1,250 @@
+"""The built-in conditions and scores."""
+
+from typing import ClassVar
+
+from ...components.minds import Condition, Needs, Score
+from ...components.places import Goal
+from ...components.things import Match, Someone
+from ...ecs import field
+from ...ecs.fields import fields_of
+from ...ecs.reading import Reader
+from ...ecs.source import Node, unknown
+from ..brain import Actor, condition, score
+
+NEEDS_EVERY = 5
+
+
+def _shortest_period(parts: list[Condition] | list[Score]) -> int:
+    return min(filter(None, (part.period() for part in parts)), default=0)
+
+
+@condition
+class Sees(Condition):
+    """A matching ent or thing is in view."""
+
+    what: Someone
+    every: ClassVar[int] = 0
+
+    def holds(self, me: Actor) -> bool:
+        return bool(me.sees(self.what))
+
+
+@condition
+class Holds(Condition):
+    """The ent carries a matching thing."""
+
+    what: Match
+    count: int = field(default=1, min=0, doc="At least so many.")
+    every: ClassVar[int] = 0
+
+    def holds(self, me: Actor) -> bool:
+        return len(me.held(self.what)) >= self.count
+
+
+@condition("in")
+class Within(Condition):
+    """The ent stands in a room or area, or on a place."""
+
+    where: Goal
+
+    def holds(self, me: Actor) -> bool:
+        return me.is_at(self.where)
+
+    def period(self) -> int:
+        return 1 if self.where.tiles or self.where.areas else 0
+
+
+def need_level(me: Actor, name: str) -> float:
+    entries = me.get(Needs).entries
+    if name not in entries:
+        raise LookupError(unknown("need", name, entries))
+    return entries[name].level(me.world.tick)
+
+
+@condition("need")
+class NeedsReach(Condition):
+    """Each of these needs has reached its level: `{need: {hunger: 70}}`."""
+
+    levels: dict[str, float]
+    every: ClassVar[int] = NEEDS_EVERY
+
+    def holds(self, me: Actor) -> bool:
+        return all(need_level(me, name) >= level for name, level in self.levels.items())
+
+
+class FieldName(str):
+    """A field of this type holds `Component.field`, with the component's name qualified."""
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> str:
+        component, dot, name = node.text().partition(".")
+        if not dot:
+            raise node.expected("Component.field")
+        components = reader.world.registry["component"]
+        qualified = components.qualify(component, node.place)
+        names = [each.name for each in fields_of(components[qualified]) if each.type in (int, float, bool)]
+        if name not in names:
+            raise node.error(unknown(f"number of {component}", name, names))
+        return f"{qualified}.{name}"
+
+
+def field_value(me: Actor, path: str) -> float:
+    component, _, name = path.rpartition(".")
+    return float(getattr(me.get(me.world.registry["component"][component]), name))
+
+
+@condition("field")
+class FieldBetween(Condition):
+    """A number in one of the ent's components is within bounds: `{field: {name: Hunger.level, above: 0.7}}`."""
+
+    name: FieldName
+    above: float | None = field(default=None, doc="With neither bound, it must be true or not 0.")
+    below: float | None = None
+
+    def holds(self, me: Actor) -> bool:
+        value = field_value(me, self.name)
+        if self.above is None and self.below is None:
+            return bool(value)
+        return (self.above is None or value > self.above) and (self.below is None or value < self.below)
+
+
+@condition
+class Chance(Condition):
+    """True with this probability, each time that it is tested."""
+
+    probability: float = field(min=0, max=1)
+
+    def holds(self, me: Actor) -> bool:
+        return bool(me.random.random() < self.probability)
+
+
+@condition
+class During(Condition):
+    """The tick is from `from` to `to`, both included."""
+
+    first: int = field(default=0, key="from")
+    last: int | None = field(default=None, key="to")
+    cycle: int | None = field(default=None, min=1, doc="Count ticks within a cycle of this length, such as a day.")
+
+    def holds(self, me: Actor) -> bool:
+        tick = me.world.tick % self.cycle if self.cycle else me.world.tick
+        return self.first <= tick and (self.last is None or tick <= self.last)
+
+
+@condition("not")
+class Not(Condition):
+    """The condition does not hold."""
+
+    condition: Condition
+
+    def holds(self, me: Actor) -> bool:
+        return not self.condition.holds(me)
+
+    def period(self) -> int:
+        return self.condition.period()
+
+
+@condition("all")
+class AllOf(Condition):
+    """All these conditions hold. A plain list, or several keys in one mapping, mean the same."""
+
+    conditions: list[Condition]
+
+    def holds(self, me: Actor) -> bool:
+        return all(each.holds(me) for each in self.conditions)
+
+    def period(self) -> int:
+        return _shortest_period(self.conditions)
+
+
+@condition("any")
+class AnyOf(Condition):
+    """At least one of these conditions holds."""
+
+    conditions: list[Condition]
+
+    def holds(self, me: Actor) -> bool:
+        return any(each.holds(me) for each in self.conditions)
+
+    def period(self) -> int:
+        return _shortest_period(self.conditions)
+
+
+@score
+class Constant(Score):
+    """A plain number means the same."""
+
+    number: float
+    every: ClassVar[int] = 0
+
+    def value(self, me: Actor) -> float:
+        return self.number
+
+
+@score("need")
+class NeedLevel(Score):
+    """The level of a need, from 0 to 100."""
+
+    name: str
+    times: float = 1.0
+    every: ClassVar[int] = NEEDS_EVERY
+
+    def value(self, me: Actor) -> float:
+        return self.times * need_level(me, self.name)
+
+
+@score("field")
+class FieldValue(Score):
+    """A number in one of the ent's components: `{field: Hunger.level}`."""
+
+    name: FieldName
+    times: float = 1.0
+
+    def value(self, me: Actor) -> float:
+        return self.times * field_value(me, self.name)
+
+
+@score
+class Nearness(Score):
+    """Minus the ticks that the ent believes it needs to get there."""
+
+    goal: Goal
+    times: float = 1.0
+    every: ClassVar[int] = NEEDS_EVERY
+
+    def value(self, me: Actor) -> float:
+        return -self.times * min(me.distance(self.goal), 1e9)
+
+
+@score
+class Rising(Score):
+    """This much for each tick since the start."""
+
+    per_tick: float
+
+    def value(self, me: Actor) -> float:
+        return self.per_tick * me.world.tick
+
+
+@score("random")
+class Whim(Score):
+    """Drawn anew between 0 and this, each time that it is worked out."""
+
+    up_to: float = 1.0
+    every: ClassVar[int] = 0
+
+    def value(self, me: Actor) -> float:
+        return self.up_to * float(me.random.random())
+
+
+@score
+class Sum(Score):
+    """The sum of scores. A plain list means the same."""
+
+    scores: list[Score]
+
+    def value(self, me: Actor) -> float:
+        return sum(each.value(me) for each in self.scores)
+
+    def period(self) -> int:
+        return _shortest_period(self.scores)

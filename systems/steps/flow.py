@@ -1,0 +1,144 @@
+"""Steps that arrange other steps, or pass the time."""
+
+from dataclasses import dataclass
+
+from ...components.minds import NEVER, Condition, Score, Step
+from ...ecs import field
+from ..brain import Actor, Behaviour, Outcome, behaviour
+from ..brain.running import guarded
+from ..telling import wording
+
+SAID = wording("said", '{who}: "{text}"')
+
+
+@behaviour
+class Do(Behaviour):
+    """Run steps in order. It fails if one of them does."""
+
+    steps: list[Step]
+
+    def achieved(self, me: Actor) -> bool:
+        return me.failure is None and all(isinstance(step, Behaviour) and step.achieved(me) for step in self.steps)
+
+    def start(self, me: Actor) -> Outcome:
+        return Outcome(callee=self.steps.pop(0), then="start")
+
+
+@behaviour
+class Repeat(Behaviour):
+    """Run steps again and again."""
+
+    do: list[Step]
+    times: int | None = field(default=None, min=0, doc="How often. By default, for ever.")
+    until: Condition | None = field(default=None, doc="Tested before each round.")
+    rounds: int = field(default=0, internal=True)
+    began_at: int = field(default=-1, internal=True)
+
+    def achieved(self, me: Actor) -> bool:
+        return me.failure is None and self.rounds == self.times
+
+    def start(self, me: Actor) -> Outcome:
+        if self.until and guarded(me, self.until, self.until.holds):
+            return me.done()
+        if self.began_at == me.world.tick and self.times is None:  # a round that took no time would never end
+            return me.wait(then=self.start)
+        self.rounds, self.began_at = self.rounds + 1, me.world.tick
+        return me.call(*self.do, then=self.start)
+
+
+@behaviour
+class Try(Behaviour):
+    """Run steps, and if one fails, run others instead of failing."""
+
+    do: list[Step]
+    otherwise: list[Step] = field(factory=list, key="else")
+
+    def start(self, me: Actor) -> Outcome:
+        return me.call(*self.do, otherwise=self.recover)
+
+    def recover(self, me: Actor) -> Outcome:
+        return me.call(*self.otherwise)
+
+
+@dataclass(slots=True)
+class Alternative:
+    do: list[Step]
+    score: Score | None = field(default=None, doc="By default 0. Among equals the first listed wins.")
+    when: Condition | None = None
+
+
+@behaviour
+class Choose(Behaviour):
+    """Take the alternative with the highest score whose condition holds. If it fails, take the next best."""
+
+    alternatives: list[Alternative]
+
+    def start(self, me: Actor) -> Outcome:
+        scores = {
+            index: guarded(me, each.score, each.score.value) if each.score else 0.0
+            for index, each in enumerate(self.alternatives)
+            if each.when is None or guarded(me, each.when, each.when.holds)
+        }
+        if not scores:
+            return me.fail(me.failure or "not_found")
+        return me.call(*self.alternatives.pop(max(scores, key=scores.__getitem__)).do, otherwise=self.start)
+
+
+@behaviour("wait")
+class WaitTicks(Behaviour):
+    """Stand for so many ticks."""
+
+    ticks: int = field(min=0, max=NEVER // 2)
+
+    def achieved(self, me: Actor) -> bool:
+        return self.ticks == 0
+
+    def start(self, me: Actor) -> Outcome:
+        return me.wait(self.ticks)
+
+
+@behaviour
+class WaitFor(Behaviour):
+    """Sleep until an event. Meanwhile the ent's other behaviours run."""
+
+    event: str = field(doc="Its kind, such as `unlocked`.")
+    anyone: bool = field(default=True, doc="Whether it may be anyone's event, or must be the ent's own.")
+    ticks: int | None = field(default=None, min=1, max=NEVER // 2, doc="Stop waiting after so long.")
+
+    def start(self, me: Actor) -> Outcome:
+        return me.sleep(self.event, ticks=self.ticks, anyone=self.anyone)
+
+
+@behaviour
+class WaitUntil(Behaviour):
+    """Sleep until a condition holds. Meanwhile the ent's other behaviours run."""
+
+    condition: Condition
+
+    def start(self, me: Actor) -> Outcome:
+        if guarded(me, self.condition, self.condition.holds):
+            return me.done()
+        period = self.condition.period() or None
+        return me.sleep(("picked_up", "put_down", "used", "entered"), ticks=period, watching=True, then=self.start)
+
+
+@behaviour
+class Say(Behaviour):
+    """Emit a `said` event. It takes no time."""
+
+    text: str
+
+    def start(self, me: Actor) -> Outcome:
+        me.emit("said", text=self.text)
+        return me.done()
+
+
+@behaviour
+class Emit(Behaviour):
+    """Emit an event of this kind, for others to wait for. It takes no time."""
+
+    event: str
+
+    def start(self, me: Actor) -> Outcome:
+        me.emit(self.event)
+        return me.done()

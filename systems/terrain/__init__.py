@@ -1,0 +1,1 @@
+"""The tile world: making a map, changing it, and putting ents and things on it."""

@@ -1,0 +1,126 @@
+"""The timeline's actions on the map."""
+
+from dataclasses import replace
+
+from ...components.motion import Position
+from ...components.places import Goal, Tile
+from ...components.things import Held
+from ...components.tilemap import SYMBOLS, Names, Terrain, TileMap, TileSpec
+from ...ecs import Action, EntityName, Postponed, Refused, World, action, field
+from ...ecs.reading import Reader
+from ...ecs.source import Node, unknown
+from ..telling import wording
+from ..timeline import entity_called
+from .editing import edit_tile, set_terrain
+from .placing import choose_tile, put_at
+
+LOCKED = wording("locked", "{what} is locked")
+UNLOCKED = wording("unlocked", "{what} is unlocked")
+
+
+def read_key(node: Node, reader: Reader) -> str:
+    """What unlocks a door: a qualified prototype, or else an entity's name."""
+    return reader.world.registry["prototype"].try_qualify(node.text(), node.place.pack) or EntityName.read(node, reader)
+
+
+class TileKind(TileSpec):
+    """A field of this type holds a TileSpec, given as a character of the drawing or as its fields."""
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> TileSpec:
+        if node.is_mapping:
+            spec = reader.record(TileSpec, node)
+            return replace(spec, key=read_key(node.value["key"], reader)) if spec.key else spec
+        known = {symbol: TileSpec(terrain) for symbol, terrain in SYMBOLS.items()} | reader.world.resource(Names).legend
+        if node.text() not in known:
+            raise node.error(unknown("tile", node.text(), known))
+        return known[node.text()]
+
+
+def door_name(world: World, tile: int) -> str:
+    named = (name for name, door in world.resource(Names).doors.items() if door == tile)
+    return next(named, f"the door at {list(world.resource(TileMap).position_of(tile))}")
+
+
+def set_locked(world: World, tile: int, locked: bool, who: int | None = None) -> None:
+    tilemap = world.resource(TileMap)
+    if tilemap.tiles["terrain"][tile] != Terrain.DOOR:
+        raise Refused(f"{list(tilemap.position_of(tile))} is not a door")
+    edit_tile(world, tile, locked=locked)
+    world.emit("locked" if locked else "unlocked", who, what=door_name(world, tile))
+
+
+class Door(Tile):
+    """A field of this type holds a tile that is a door, or that an earlier `set_tile` may make one."""
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> int:
+        tile, tilemap = Tile.read(node, reader), reader.world.resource(TileMap)
+        if tilemap.tiles["terrain"][tile] != Terrain.DOOR and tile not in reader.world.cache(doors_to_come):
+            raise node.error(f"{list(tilemap.position_of(tile))} is not a door")
+        return tile
+
+
+def doors_to_come(_: World) -> set[int]:
+    return set()
+
+
+@action("lock")
+class Lock(Action):
+    """Lock a door. An ent that stands in it can still walk out."""
+
+    door: Door
+
+    def perform(self, world: World) -> None:
+        set_locked(world, self.door, True)
+
+
+@action("unlock")
+class Unlock(Action):
+    """Unlock a door."""
+
+    door: Door
+
+    def perform(self, world: World) -> None:
+        set_locked(world, self.door, False)
+
+
+@action("set_tile")
+class SetTile(Action):
+    """Change a tile. It waits until no ent stands there, and for a wall until nothing lies there either."""
+
+    at: Tile
+    to: TileKind = field(doc='A character such as "#", or `{tile: floor, cost: 3}`.')
+
+    @classmethod
+    def read_arguments(cls, node: Node, reader: Reader) -> "SetTile":
+        edit = reader.record(cls, node)
+        if edit.to.tile == Terrain.DOOR:
+            reader.world.cache(doors_to_come).add(edit.at)
+        return edit
+
+    def perform(self, world: World) -> None:
+        tilemap = world.resource(TileMap)
+        if tilemap.occupant[self.at] or (self.to.tile == Terrain.WALL and self.at in tilemap.things):
+            raise Postponed
+        set_terrain(world, self.at, self.to)
+
+
+@action("place")
+class Place(Action):
+    """Put an ent or a thing somewhere else at once. It waits until the tile is free."""
+
+    who: EntityName
+    at: Goal
+
+    def perform(self, world: World) -> None:
+        entity = entity_called(world, self.who)
+        try:
+            tile = choose_tile(world, entity, self.at)
+        except Refused as refusal:
+            if refusal.passing:
+                raise Postponed from None
+            raise
+        world.discard(entity, Held)
+        world.discard(entity, Position)
+        put_at(world, entity, tile)

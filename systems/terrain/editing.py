@@ -1,0 +1,67 @@
+"""Every change of a tile passes through here, so that memories and route caches learn of it."""
+
+from typing import Any
+
+from ...components.senses import Sight
+from ...components.things import Inventory, Item
+from ...components.tilemap import NO_ROOM, SIDES, Glimpse, Terrain, Thing, TileMap, TileSpec
+from ...ecs import Entity, Identity, World
+from .building import join_aligned_stairs
+from .regions import room_of
+
+
+def glimpse(world: World, tile: int) -> Glimpse:
+    """How a tile looks now. The contents of open containers show."""
+    tilemap = world.resource(TileMap)
+    things: list[Thing] = []
+    showing: list[Entity] = list(tilemap.things.get(tile, ()))
+    for entity in showing:
+        inventory = world.try_get(entity, Inventory)
+        closed = inventory is not None and inventory.closed
+        identity, item = world.try_get(entity, Identity) or Identity(world.name_of(entity)), world.try_get(entity, Item)
+        things.append(Thing(entity, identity, closed, portable=item is not None and not item.fixed))
+        if inventory and not closed:
+            showing += inventory.items
+    return Glimpse(int(tilemap.states[tile]), tuple(things))
+
+
+def about_to_change(world: World, tile: int) -> None:
+    """Call before changing a tile or what lies on it, so that those who miss it remember it as it was."""
+    before = world.resource(TileMap).before
+    if tile not in before and world.has_any(Sight):
+        before[tile] = glimpse(world, tile)
+
+
+def mark_varied(tilemap: TileMap, tile: int) -> None:
+    if not tilemap.varied[tile]:
+        tilemap.varied[tile] = True
+        tilemap.shape_revision = object()
+
+
+def edit_tile(world: World, tile: int, **values: Any) -> None:
+    """Set fields of a tile's record."""
+    tilemap = world.resource(TileMap)
+    if all(tilemap.tiles[name][tile] == value for name, value in values.items()):
+        return
+    about_to_change(world, tile)
+    for name, value in values.items():
+        tilemap.tiles[name][tile] = value
+    mark_varied(tilemap, tile)
+    tilemap.revision = object()
+
+
+def key_index(tilemap: TileMap, key: str) -> int:
+    if key not in tilemap.keys:
+        tilemap.keys.append(key)
+    return tilemap.keys.index(key)
+
+
+def set_terrain(world: World, tile: int, spec: TileSpec) -> None:
+    """Rooms stay as they were drawn: a wall or door that becomes floor joins a room beside it."""
+    tilemap = world.resource(TileMap)
+    edit_tile(world, tile, terrain=spec.tile, cost=spec.cost, locked=spec.locked, key=key_index(tilemap, spec.key))
+    if spec.tile not in (Terrain.WALL, Terrain.DOOR) and tilemap.room[tile] == NO_ROOM:
+        room = max(room_of(tilemap, beside) for beside in tilemap.neighbours(tile)[:SIDES])
+        tilemap.room[tile] = tilemap.room.max() + 1 if room == NO_ROOM else room
+        tilemap.shape_revision = object()
+    join_aligned_stairs(tilemap, tile)

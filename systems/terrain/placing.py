@@ -1,0 +1,123 @@
+"""Puts ents and things on the map and takes them off, keeping the tiles' records true."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...components.motion import Mover, Placement, Position
+from ...components.places import Goal
+from ...components.things import Item
+from ...components.tilemap import Terrain, TileMap
+from ...ecs import Entity, Refused, World, on_add, on_remove
+from ...ecs.fields import NO_ENTITY, Array
+from .editing import about_to_change, edit_tile
+from .geometry import IMPASSABLE, is_open, plain_costs
+from .regions import goal_tiles
+
+_QUICK_DRAWS = 8
+
+
+@dataclass
+class Reservations:
+    """While a scenario loads: the tiles that entities with a fixed position are going to need."""
+
+    tiles: set[int]
+
+
+def reservations(_: World) -> Reservations:
+    return Reservations(set())
+
+
+def takes_up_room(world: World, entity: Entity) -> bool:
+    item = world.try_get(entity, Item)
+    return world.has(entity, Mover) or (item is not None and item.blocks)
+
+
+def check_free(world: World, entity: Entity, tile: int) -> None:
+    """Raise `Refused` unless the entity can be put on this tile."""
+    tilemap = world.resource(TileMap)
+    where = list(tilemap.position_of(tile))
+    if tilemap.tiles["terrain"][tile] == Terrain.WALL:
+        raise Refused(f"{where} is a wall")
+    occupant = int(tilemap.occupant[tile])
+    if takes_up_room(world, entity) and occupant not in (NO_ENTITY, entity):
+        raise Refused(f"{world.name_of(occupant)} already stands at {where}", passing=True)
+    if world.has(entity, Mover):
+        for thing in tilemap.things.get(tile, ()):
+            if takes_up_room(world, thing):
+                raise Refused(f"{world.name_of(thing)} blocks {where}", passing=not world.get(thing, Item).fixed)
+
+
+def choose_tile(world: World, entity: Entity, goal: Goal) -> int:
+    """The goal's only tile, or one of its free tiles drawn at random."""
+    if (tile := goal.only_tile) is not None:
+        check_free(world, entity, tile)
+        return tile
+    tilemap, dice = world.resource(TileMap), world.random("placement")
+    reserved = world.cache(reservations).tiles
+    tiles = _candidates(world, goal)
+    for _ in range(_QUICK_DRAWS):  # nearly always enough, and no pass over a large room
+        tile = int(tiles[dice.integers(len(tiles))])
+        if is_open(tilemap.tiles[tile]) and not tilemap.occupant[tile] and tile not in reserved:
+            return tile
+    free = tiles[(plain_costs(tilemap.tiles[tiles]) != IMPASSABLE) & (tilemap.occupant[tiles] == NO_ENTITY)]
+    free = free[~np.isin(free, list(reserved))]
+    if not len(free):
+        raise Refused("there is no free tile left where it should be put", passing=True)
+    return int(dice.choice(free))
+
+
+def _candidates(world: World, goal: Goal) -> Array:
+    known = world.cache(_last_candidates)
+    key = goal, world.resource(TileMap).shape_revision
+    if key not in known:
+        known.clear()
+        known[key] = goal_tiles(world, goal)
+    return known[key]
+
+
+def _last_candidates(_: World) -> dict[tuple[Goal, object], Array]:
+    return {}
+
+
+def put_at(world: World, entity: Entity, tile: int) -> None:
+    """Give an entity its position. The caller has checked that the tile is free."""
+    x, y, floor = world.resource(TileMap).position_of(tile)
+    world.add(entity, Position(x, y, floor, tile, tile, tile))
+
+
+@on_add(Placement)
+def place_new_entity(world: World, entity: Entity) -> None:
+    tile = choose_tile(world, entity, world.get(entity, Placement).where)
+    world.discard(entity, Placement)
+    put_at(world, entity, tile)
+
+
+@on_add(Position)
+def enter_map(world: World, entity: Entity) -> None:
+    tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
+    if world.has(entity, Mover):
+        tilemap.occupant[tile] = entity
+    else:
+        about_to_change(world, tile)
+        tilemap.things.setdefault(tile, []).append(entity)
+        _recount_blockers(world, tile)
+
+
+@on_remove(Position)
+def leave_map(world: World, entity: Entity) -> None:
+    tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
+    if tilemap.occupant[tile] == entity:
+        tilemap.occupant[tile] = NO_ENTITY
+    elif entity in tilemap.things.get(tile, ()):
+        about_to_change(world, tile)
+        tilemap.things[tile].remove(entity)
+        if not tilemap.things[tile]:
+            del tilemap.things[tile]
+        _recount_blockers(world, tile)
+
+
+def _recount_blockers(world: World, tile: int) -> None:
+    items = [world.try_get(thing, Item) for thing in world.resource(TileMap).things.get(tile, ())]
+    fixed = [item.fixed for item in items if item and item.blocks]
+    edit_tile(world, tile, clutter=min(fixed.count(False), 1000), fixed=any(fixed))

@@ -1,0 +1,89 @@
+"""The tiles of rooms and goals."""
+
+import numpy as np
+
+from ...components.places import Goal, Reach
+from ...components.tilemap import NO_ROOM, Terrain, TileMap
+from ...ecs import World
+from ...ecs.fields import Array
+
+
+class _RoomIndex:
+    def __init__(self, _: World) -> None:
+        self.shape_revision: object = None
+        self.room = self.order = self.starts = np.zeros(0, np.int32)
+
+    def restored(self) -> None:
+        """Nothing to do: the restored map has a new revision."""
+
+    def refresh(self, tilemap: TileMap) -> "_RoomIndex":
+        if self.shape_revision is not tilemap.shape_revision:
+            self.shape_revision = tilemap.shape_revision
+            self.surroundings: dict[int, Array] = {}
+            if not np.array_equal(self.room, tilemap.room):
+                self.room = tilemap.room.copy()
+                self.order = np.argsort(self.room, kind="stable").astype(np.int32)
+                self.starts = np.searchsorted(self.room[self.order], np.arange(self.room.max() + 2))
+        return self
+
+
+def room_count(world: World) -> int:
+    return len(world.cache(_RoomIndex).refresh(world.resource(TileMap)).starts) - 1
+
+
+def room_tiles(world: World, room: int) -> Array:
+    """In ascending order. Tiles that have since become walls or doors are among them."""
+    index = world.cache(_RoomIndex).refresh(world.resource(TileMap))
+    return index.order[index.starts[room] : index.starts[room + 1]]
+
+
+def room_surroundings(world: World, room: int) -> Array:
+    """A room's tiles and their neighbours, in ascending order."""
+    tilemap = world.resource(TileMap)
+    known = world.cache(_RoomIndex).refresh(tilemap).surroundings
+    if room not in known:
+        tiles = room_tiles(world, room)
+        beside = tiles[:, None] + np.array([0, 1, -1, tilemap.stride, -tilemap.stride])
+        known[room] = np.union1d(beside, tilemap.links[tilemap.stair[tiles]])
+    return known[room]
+
+
+def area_tiles(tilemap: TileMap, area: tuple[int, int]) -> Array:
+    rows, columns = divmod(area[1] - area[0], tilemap.stride)
+    return (area[0] + np.arange(rows + 1)[:, None] * tilemap.stride + np.arange(columns + 1)).ravel()
+
+
+def goal_tiles(world: World, goal: Goal) -> Array:
+    """Every tile on which an ent has reached the goal, whether or not it can be entered."""
+    tilemap = world.resource(TileMap)
+    tiles = np.array(goal.tiles, np.int32)
+    if len(tiles) and not (min(goal.tiles) >= 0 and max(goal.tiles) < len(tilemap.tiles)):
+        raise ValueError(f"{goal} has a tile that is off the map")
+    if goal.rooms or goal.areas:
+        parts = [room_tiles(world, room) for room in goal.rooms] + [area_tiles(tilemap, each) for each in goal.areas]
+        tiles = np.concatenate([tiles, *parts], dtype=np.int32)
+    if goal.reach == Reach.ON:
+        return tiles
+    own = set(tiles.tolist())
+    beside = {each for tile in own for each in tilemap.neighbours(tile) if 0 <= each < len(tilemap.tiles)}
+    return np.array(sorted(beside - own if goal.reach == Reach.BESIDE else beside | own), np.int32)
+
+
+def has_reached(tilemap: TileMap, tile: int, goal: Goal) -> bool:
+    def is_part(candidate: int) -> bool:
+        if candidate in goal.tiles or (goal.rooms and tilemap.room[candidate] in goal.rooms):
+            return True
+        stride = tilemap.stride
+        return any(
+            first <= candidate <= last and first % stride <= candidate % stride <= last % stride
+            for first, last in goal.areas
+        )
+
+    if goal.reach == Reach.ON:
+        return is_part(tile)
+    return goal.reach == Reach.ON_OR_BESIDE if is_part(tile) else any(map(is_part, tilemap.neighbours(tile)))
+
+
+def room_of(tilemap: TileMap, tile: int) -> int:
+    """The room that a tile is part of now. A wall or a door is part of none."""
+    return NO_ROOM if tilemap.tiles["terrain"][tile] in (Terrain.WALL, Terrain.DOOR) else int(tilemap.room[tile])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from ..ecs import Entity, component, field, resource
+from ..ecs import Entity, PrototypeName, component, field, resource
 from ..ecs.distributions import DISTRIBUTIONS
 from ..ecs.fields import NO_ENTITY
 from ..ecs.reading import Reader
@@ -123,6 +123,7 @@ class Tasks:
 
     all: dict[str, Task] = field(factory=dict)
     current: str | None = None
+    previous: str | None = field(default=None, doc="The last to have run, which may have ended.")
 
 
 @component(requires=(Tasks,), short={"do": "steps"})
@@ -200,4 +201,6 @@ class Usable:
     ticks: int = field(default=1, min=1, doc="How long it takes.")
     verb: str = field(default="uses", doc="For telling it: plays, eats.")
     satisfies: dict[str, float] = field(factory=dict, doc="How much each of the user's needs falls.")
+    consumes: list[PrototypeName] = field(factory=list, doc="What the user must hold, and uses up.")
+    yields: list[PrototypeName] = field(factory=list, doc="What it makes, in the user's hands.")
     consumed: bool = field(default=False, doc="Whether it is gone afterwards.")

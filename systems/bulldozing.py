@@ -69,7 +69,7 @@ def something_to_put_down(
         wanted = wishlist is not None and any(wish.what.fits(world, thing) for wish in wishlist.wishes)
         return is_key, wanted, not world.get(thing, Held).in_the_way
 
-    for thing in sorted(world.get(entity, Inventory).items, key=value):
+    for thing in sorted((world.try_get(entity, Inventory) or Inventory()).items, key=value):
         if not (only_rubbish and any(value(thing))) and (tile := spot_for(world, entity, thing, route)):
             return thing, tile
     return None

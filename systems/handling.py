@@ -3,7 +3,7 @@
 from ..components.minds import Needs, Usable
 from ..components.motion import Act, Intent, Mover, Position
 from ..components.senses import Sight
-from ..components.things import Held, Inventory, Item
+from ..components.things import Held, Inventory, Item, Match
 from ..components.tilemap import Terrain, TileMap
 from ..ecs import Entity, Phase, Refused, World, on_add, on_remove, system
 from ..ecs.registry import bare
@@ -42,9 +42,22 @@ def _is_at_hand(world: World, entity: Entity, thing: Entity) -> bool:
     return bool(tile and _in_reach(world, entity, tile) and any(e.entity == thing for e in glimpse(world, tile).things))
 
 
-def has_room(world: World, holder: Entity) -> bool:
+def has_room(world: World, holder: Entity, things: int = 1) -> bool:
     inventory = world.try_get(holder, Inventory)
-    return inventory is not None and len(inventory.items) < inventory.capacity
+    return things <= (inventory.capacity - len(inventory.items) if inventory else 0)
+
+
+def inputs_for(world: World, entity: Entity, usable: Usable) -> list[Entity] | None:
+    """The held things that a use would consume, or None if one is missing."""
+    inventory = world.try_get(entity, Inventory)
+    inputs: list[Entity] = []
+    for prototype in usable.consumes:
+        held = inventory.items if inventory else []
+        item = next((each for each in held if each not in inputs and Match(prototype).fits(world, each)), None)
+        if item is None:
+            return None
+        inputs.append(item)
+    return inputs
 
 
 def can_be_carried(world: World, thing: Entity) -> bool:
@@ -116,6 +129,13 @@ def _use(world: World, entity: Entity, intent: Intent) -> bool:
     if not ((held and held.by == entity) or _is_at_hand(world, entity, thing)):
         return False
     usable, needs = world.try_get(thing, Usable) or Usable(), world.try_get(entity, Needs)
+    inputs = inputs_for(world, entity, usable)
+    if inputs is None or not has_room(world, entity, len(usable.yields) - len(inputs)):
+        return False
+    for item in inputs:
+        world.remove(item)
+    for prototype in usable.yields:
+        world.add(world.build(world.prototypes.get(prototype)), Held(entity))
     for name, amount in usable.satisfies.items():
         if needs and (need := needs.entries.get(name)):
             need.start, need.since = max(need.level(world.tick) - amount, 0.0), world.tick

@@ -15,7 +15,8 @@ from .running import advance, drop_task, end_wait, guarded, interrupt, is_busy, 
 DONE = wording("done", "{who} is done")
 FAILED = wording("failed", "{who} fails: {reason}")
 BEGAN = wording("began", "{who} turns to: {behaviour}")
-RESUMED = wording("resumed", None)
+REPEATED = wording("repeated", None)
+RESUMED = wording("resumed", "{who} goes back to: {behaviour}")
 ENDED = wording("ended", None)
 GAVE_UP = wording("gave_up", "{who} gives up {behaviour}: {reason}")
 
@@ -97,10 +98,11 @@ def _switch(me: Actor, tasks: Tasks, name: str) -> None:
     tasks.current = name
     if name not in tasks.all:
         tasks.all[name] = Task([Frame(Do(clone(_drives(me)[name].do)))], STANDING_PRIORITY)
-        me.emit("began", behaviour=name)
+        me.emit("repeated" if name == tasks.previous else "began", behaviour=name)
     elif tasks.all[name].interrupted:
         resume(me, tasks.all[name])
         me.emit("resumed", behaviour=name)
+    tasks.previous = name
 
 
 def _schedule(me: Actor, tasks: Tasks) -> None:
@@ -143,7 +145,7 @@ def wake_for_event(world: World, event: Event) -> None:
                     end_wait(world, entity, name)
                 elif wait and event.kind in wait.fails_on and entity == subject:
                     end_wait(world, entity, name, event.kind)
-            if entity == subject and world.has(entity, Mind) and event.kind not in ("began", "resumed"):
+            if entity == subject and world.has(entity, Mind) and event.kind not in ("began", "repeated", "resumed"):
                 world.get(entity, Attention).wake_at = 0
 
 

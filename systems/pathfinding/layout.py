@@ -46,7 +46,7 @@ class Layout:
 
 
 def ever_open(tilemap: TileMap) -> Array:
-    return tilemap.drawn | tilemap.varied  # type: ignore[no-any-return]
+    return tilemap.drawn | tilemap.varied
 
 
 def lay_out(tilemap: TileMap) -> Layout:

@@ -98,6 +98,9 @@ def find_tiles(grid: Grid, table: Array, space: Workspace, start: int, goal: int
 class TileSearch:
     """The cache for searches over the tiles of the true map."""
 
+    space: Workspace
+    _covered: Array
+
     def __init__(self, world: World) -> None:
         tilemap = world.resource(TileMap)
         size = len(tilemap.tiles)
@@ -134,7 +137,7 @@ class TileSearch:
             self.has_open_ground = room_sizes.max(initial=0) > LARGEST_WHOLE_ROOM
         if len(opened := np.flatnonzero(is_open != self._covered)):
             take_in_opened(tilemap, self.table, is_open, opened, self._queue)
-        self._covered: Array = is_open
+        self._covered = is_open
 
     def plain_table(self, tilemap: TileMap) -> Array:
         return manhattan_table(tilemap, ever_open(tilemap), self._queue)

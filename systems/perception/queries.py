@@ -44,7 +44,7 @@ def tiles_in_view(world: World, entity: Entity) -> Array:
     close = [eye, *tilemap.neighbours(eye)]
     if radius:
         square = np.union1d(area_tiles(tilemap, tilemap.square_round(eye, radius)), close)
-        return square[_visible(world, entity, square)]  # type: ignore[no-any-return]
+        return square[_visible(world, entity, square)]
     rooms = {room_of(tilemap, tile) for tile in close} - {NO_ROOM}
     if len(rooms) == 1 and room_of(tilemap, eye) != NO_ROOM:
         return room_surroundings(world, *rooms)

@@ -11,7 +11,7 @@ from ...ecs import Entity, field
 from ...ecs.fields import NO_ENTITY
 from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..bulldozing import something_to_put_down, spot_for
-from ..handling import has_room
+from ..handling import has_room, inputs_for
 from ..pathfinding.queries import believed_path
 from ..perception.queries import believed_things
 from ..terrain.regions import has_reached
@@ -58,6 +58,12 @@ class Approach(Behaviour):
             )
         return self.not_in_reach(me, [tile for tile, _ in free])
 
+    def make_room(self, me: Actor) -> Outcome:
+        """Put down something that it only picked up to clear the way."""
+        if choice := something_to_put_down(me.world, me.entity, set(), only_rubbish=True):
+            return me.act(Act.PUT_DOWN, thing=choice[0], tile=choice[1], then=self.start, otherwise=self.retry)
+        return me.fail("hands_full")
+
     def retry(self, me: Actor) -> Outcome:
         self.tries += 1
         return me.fail("blocked") if self.tries > 2 * me.patience else self.start(me)
@@ -82,11 +88,7 @@ class PickUp(Approach):
     def handle(self, me: Actor, thing: Entity) -> Outcome:
         if has_room(me.world, me.entity):
             return me.act(Act.PICK_UP, thing=thing, otherwise=self.retry)
-        if me.world.has(me.entity, Inventory) and (
-            choice := something_to_put_down(me.world, me.entity, set(), only_rubbish=True)
-        ):
-            return me.act(Act.PUT_DOWN, thing=choice[0], tile=choice[1], then=self.start, otherwise=self.retry)
-        return me.fail("hands_full")
+        return self.make_room(me)
 
 
 @behaviour
@@ -115,8 +117,13 @@ class Use(Approach):
         return self.handle(me, held[0]) if held else super().start(me)
 
     def handle(self, me: Actor, thing: Entity) -> Outcome:
-        self.thing = thing
-        return me.wait((me.world.try_get(thing, Usable) or Usable()).ticks - 1, then=self.finish)
+        self.thing, usable = thing, me.world.try_get(thing, Usable) or Usable()
+        inputs = inputs_for(me.world, me.entity, usable)
+        if inputs is None:
+            return me.fail("not_found")
+        if not has_room(me.world, me.entity, len(usable.yields) - len(inputs)):
+            return self.make_room(me)
+        return me.wait(usable.ticks - 1, then=self.finish)
 
     def finish(self, me: Actor) -> Outcome:
         return me.act(Act.USE, thing=self.thing, otherwise=self.retry)
@@ -133,6 +140,22 @@ class UseAll(Behaviour):
 
     def start(self, me: Actor) -> Outcome:
         return me.call(*(Use(Match(name=me.world.name_of(thing))) for thing in me.held(self.what)))
+
+
+@behaviour
+class UseEach(Behaviour):
+    """Go to each matching thing that the ent knows of and can reach, the nearest first, and use it."""
+
+    what: Match
+    used: list[Entity] = field(factory=list, internal=True)
+
+    def start(self, me: Actor) -> Outcome:
+        left = [each for each in believed_things(me.world, me.entity, self.what) if each[1].entity not in self.used]
+        if nearest := nearest_thing(me, left):
+            self.used.append(nearest[1])
+            name = next(thing.identity.name for _, thing in left if thing.entity == nearest[1])
+            return me.call(Use(Match(name=name)), then=self.start, otherwise=self.start)
+        return me.done()
 
 
 @behaviour

@@ -11,7 +11,7 @@ from ...ecs.fields import Array
 class _RoomIndex:
     def __init__(self, _: World) -> None:
         self.shape_revision: object = None
-        self.room = self.order = self.starts = np.zeros(0, np.int32)
+        self.room: Array = np.zeros(0, np.int32)
 
     def restored(self) -> None:
         """Nothing to do: the restored map has a new revision."""

@@ -1,0 +1,111 @@
+"""Saving a world, and taking it up again. A save holds the content as well as the state."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from ..components.battle_plan import Battle
+from ..ecs import World
+from ..ecs.freezing import freeze, thaw
+from ..ecs.source import ContentError, Problem, error_at
+from ..ecs.state_classes import state_classes
+from ..ecs.state_codec import Unfit, decode, encode
+from ..ecs.world import Ledger
+from ..systems.muster import seed_matches
+from .kept_files import Origin
+from .parcels import Parcel
+from .save_checks import check_bounds, outline
+from .save_files import Saved, read_save, reading, write_save
+
+_ZIP_SIGNATURE = b"PK\x03\x04"
+
+
+def save(world: World, path: str | Path) -> None:
+    """Write all of a world, between two ticks, to a file that `load` takes up again."""
+    try:
+        write_save(Path(path), saved_from(world))
+    except Unfit as error:
+        raise error_at(str(path), f"cannot save: {error}") from None
+
+
+def saved_from(world: World) -> Saved:
+    if not world.has_any(Origin):
+        raise Unfit("only a world that was loaded from a scenario can be saved")
+    if world._ticking:
+        raise RuntimeError("a world cannot be saved in the middle of a tick")
+    return Saved(_release(), Parcel.of(world), *encode(world.snapshot(), state_classes(world.registry)))
+
+
+def is_save(source: object) -> bool:
+    try:
+        if not isinstance(source, str | Path) or not Path(source).is_file():
+            return False
+        with Path(source).open("rb") as file:
+            return file.read(len(_ZIP_SIGNATURE)) == _ZIP_SIGNATURE
+    except (OSError, ValueError):
+        return False
+
+
+def open_save(
+    source: Any,
+    *,
+    seed: int | None = None,
+    plugins: object = (),
+    mods: Iterable[str | Path] = (),
+    set: Mapping[str, Any] | Iterable[str] = (),
+    trust: bool = False,
+) -> World:
+    """`source` is a path or a `Saved`. Another `seed` gives new dice from here on.
+
+    Mods and settings may change what is still to come, such as the timeline and the commanders.
+    """
+    saved = source if isinstance(source, Saved) else read_save(Path(source))
+    name = saved.parcel.name if isinstance(source, Saved) else str(source)
+    with reading(name):
+        world = _world_of(saved.parcel, name, plugins, trust)
+    changed = saved.parcel.changed(mods, set)
+    if added := changed.documents[len(saved.parcel.documents) :]:
+        if not trust and any("plugins" in document.root.value for document in added):
+            raise error_at("--mod", "a plugin that it lists is code; pass --trust (trust=True) to run it")
+        start, world = world.hash(), _world_of(changed, name, plugins, trust)
+        if world.hash() != start:
+            raise error_at(name, "--set or --mod changes how the scenario starts, and a save is past its start")
+    with reading(name):
+        _restore(world, saved, seed)
+    return world
+
+
+def _world_of(parcel: Parcel, name: str, plugins: object, trust: bool) -> World:
+    try:
+        return parcel.load(parcel.origin.seed, plugins, trust=trust)
+    except ContentError as error:  # the user knows the save by its file, not by its scenario
+        renamed = (
+            Problem(replace(each.place, file=name), each.message) if each.place.file == parcel.name else each
+            for each in error.problems
+        )
+        raise ContentError(*renamed) from None
+
+
+def _restore(world: World, saved: Saved, seed: int | None) -> None:
+    classes, expected = state_classes(world.registry), outline(world)
+    snapshot = decode(saved.state, saved.arrays, classes, other_release=saved.release != _release())
+    ledger = thaw(snapshot.resources[Ledger])
+    reseeded = seed is not None and seed != ledger.seed
+    if reseeded:
+        snapshot.resources[Ledger] = freeze(replace(ledger, seed=seed, dice={}))
+    # A resource that the save lacks, from a later release or one more plugin, starts as it would in a new world.
+    world.restore(replace(snapshot, resources=world.snapshot().resources | snapshot.resources))
+    if outline(world) != expected:
+        raise Unfit("its map or its battle is not the one that its scenario describes")
+    check_bounds(world)
+    if reseeded and world.has_any(Battle):
+        seed_matches(world, [world.seed])
+
+
+def _release() -> str:
+    try:
+        return metadata.version("entworld")
+    except metadata.PackageNotFoundError:
+        return "unknown"

@@ -10,7 +10,7 @@ from ..ecs.registry import BASE_PACK, Registry
 from ..ecs.source import Node, Place, error_at
 from ..ecs.state_classes import is_ours, source_name
 from .documents import Document, Gatherer, settings_document
-from .kept_files import Origin, flatten, standing_in
+from .origin import Origin, flatten, standing_in
 from .plugins import resolve_plugins
 from .scenario import Scenario, assemble
 

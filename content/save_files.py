@@ -16,7 +16,7 @@ from ..ecs.source import ContentError, Node, Place, error_at
 from ..ecs.state_codec import Unfit
 from .archives import read_archive, write_archive
 from .documents import Document
-from .kept_files import Origin
+from .origin import Origin
 from .parcels import Parcel
 
 KIND = "saved state"

@@ -14,7 +14,7 @@ from ..ecs.state_classes import state_classes
 from ..ecs.state_codec import Unfit, decode, encode
 from ..ecs.world import Ledger
 from ..systems.muster import seed_matches
-from .kept_files import Origin
+from .origin import Origin
 from .parcels import Parcel
 from .save_checks import check_bounds, outline
 from .save_files import Saved, read_save, reading, write_save

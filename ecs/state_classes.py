@@ -65,7 +65,7 @@ def _is_data(candidate: Any) -> bool:
         return False
     if dataclasses.is_dataclass(candidate) or issubclass(candidate, Enum) or hasattr(candidate, "_fields"):
         return True
-    return candidate.__new__ is object.__new__ and not is_ours(candidate)  # type: ignore[comparison-overlap,unused-ignore]
+    return candidate.__new__ is object.__new__ and not is_ours(candidate)
 
 
 def _annotations(cls: type) -> Iterator[Any]:

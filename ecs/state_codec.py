@@ -4,7 +4,6 @@ In the JSON, a value is itself if it is a number, text, a truth value or null. A
 and its contents: `["tuple", 1, 2]`, `["type Goal", {"tiles": ...}]`. A columnar component is an array a field.
 """
 
-import dataclasses
 from collections import deque
 from collections.abc import Mapping
 from enum import Enum
@@ -102,7 +101,8 @@ def _dtype_of(description: Any) -> np.dtype[Any]:
         names, formats, offsets = zip(*description["columns"])
         layout: Any = {"names": names, "formats": [_dtype_of(each) for each in formats], "offsets": offsets}
         return np.dtype(layout | {"itemsize": description["size"]}, align=bool(description["aligned"]))
-    if (dtype := np.dtype(str(description))).hasobject:
+    dtype: np.dtype[Any] = np.dtype(str(description))
+    if dtype.hasobject:
         raise ValueError("an array of objects")
     return dtype
 
@@ -241,7 +241,7 @@ class _Reader:
         return data
 
     def _fields(self, name: str, cls: Any, given: dict[str, Any]) -> dict[str, Any]:
-        if dataclasses.is_dataclass(cls):
+        if hasattr(cls, "__dataclass_fields__"):
             declared = {each.name: each for each in fields_of(cls) if not each.options.derived}
             self._check_known(name, given, declared)
             return {

@@ -47,7 +47,7 @@ def on_disk(path: Path) -> Path:
     return found
 
 
-def keeps_files(assemble: Callable[P, World]) -> Callable[P, World]:
+def keeps_origin(assemble: Callable[P, World]) -> Callable[P, World]:
     """Make a function that builds a world, with `plugins` as a keyword, give it an `Origin`."""
 
     @functools.wraps(assemble)

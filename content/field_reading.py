@@ -51,6 +51,7 @@ def amend_field(reader: Reader, battle: Node, plan: FieldPlan) -> FieldPlan:
             elif not bases[side]:
                 raise force.key_error(f"{name} needs a 'base'")
             if side and bases[0] == bases[1]:
+                bases[1] = ""
                 raise force.key_error(f"both sides have their base in zone {bases[0]}")
     links, fire_lines, roads = list(plan.links), list(plan.fire_lines), {}
     for node in given("links").items():

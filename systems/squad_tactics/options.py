@@ -99,11 +99,11 @@ def _list_options(
             target, dealt = _best_shot(squad, here, targets, shelter, fire)
             taken = threat[m, side, here] * (1 - zones[here].cover)
 
-            _describe(options[count], Deed.WAIT, here, NO_ZONE, NO_ROAD, hold_appeal, -dealt, 0.0)
-            count += 1
-            if target != NO_ZONE:
+            if target != NO_ZONE:  # listed first, so that it wins a tie with waiting
                 _describe(options[count], Deed.ATTACK, here, target, NO_ROAD, hold_appeal, 0.0, 0.0)
                 count += 1
+            _describe(options[count], Deed.WAIT, here, NO_ZONE, NO_ROAD, hold_appeal, -dealt, 0.0)
+            count += 1
             for index in range(zones[here].first_exit, zones[here].end_exit):
                 way, to = exits[index], exits[index].to
                 if crowd[m, enemy, to] > 0 or crowd[m, side, to] + squad.size > zones[to].capacity:

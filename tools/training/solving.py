@@ -22,9 +22,10 @@ from .opponents import BASELINES
 from .presets import PRESETS, Preset
 from .solutions import Solutions, write_solutions
 
-_MOST_MATCHES = 48  # in one batch
-_EXAMPLES_A_MATCH = 12  # a guess, to size the batches
+_MOST_MATCHES = 96  # in one batch
+_EXAMPLES_A_MATCH = 4  # for one side; a low guess, to size the batches
 _BATCHES_AT_ONCE = 2
+_STRAGGLERS = 0.2  # a batch ends when this share of its matches is left: few cost nearly as much as many
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,7 @@ def _solve_batch(batch: _Batch) -> Solutions:
     arena.reset(batch.seeds, [recorder, *(BASELINES[name] for name in sparring)], places)
     for _ in range(arena.world.resource(Battle).rules.time_limit):
         arena.world.step()
-        if arena.world.table(Match)["ending"].all() or not budget.left:
+        if (arena.world.table(Match)["ending"] == 0).mean() <= _STRAGGLERS or not budget.left:
             break
     return Solutions.joined(recorder.found).take(np.argsort(np.concatenate(recorder.matches), kind="stable"))
 
@@ -72,7 +73,7 @@ def gather_solutions(
     recipe: Recipe, graph: ZoneGraph, seed: int, preset: Preset, pool: Executor, budget: Budget, report: Report
 ) -> Iterator[Solutions]:
     """Ever more solutions, until each side has enough, the time is up, or no new situations turn up."""
-    size = min(_MOST_MATCHES, math.ceil(preset.examples / _EXAMPLES_A_MATCH))
+    size = min(_MOST_MATCHES, math.ceil(preset.examples / _EXAMPLES_A_MATCH / _BATCHES_AT_ONCE))
     venue, width = Venue(recipe, size), len(input_names(graph, preset.inputs))
     sides: list[Solutions] = []
     report("Solve", 0, "")

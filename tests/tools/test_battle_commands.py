@@ -1,0 +1,86 @@
+import csv
+import json
+
+import pytest
+import yaml
+from battlefield import fork
+
+from entworld.tools.cli import main
+from entworld.tools.matches import wilson_interval
+
+
+@pytest.fixture
+def entworld(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "fork.yaml").write_text(yaml.safe_dump(fork(rules={"time_limit": 20})), encoding="utf-8")
+
+    def run(line):
+        with pytest.raises(SystemExit) as exited:
+            main(line.split())
+        return exited.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_wilson_intervals_are_the_published_ones():
+    # Newcombe (1998), "Two-sided confidence intervals for the single proportion", method 3.
+    assert wilson_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert wilson_interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
+
+
+def test_run_names_the_winner(entworld):
+    status, out, _ = entworld("run fork.yaml --blue rush --json")
+    assert (status, json.loads(out)["winner"], json.loads(out)["ticks"]) == (0, "blue", 8)
+
+
+def test_with_swap_wins_stay_with_the_commander(entworld, tmp_path):
+    status, out, _ = entworld("match river --blue hold --red rush --matches 7 --swap --json --out rows.csv --workers 1")
+    result = json.loads(out)
+    assert (status, result["blue"]["wins"], result["red"]["wins"], result["draws"]) == (0, 0, 7, 0)
+    rows = list(csv.DictReader((tmp_path / "rows.csv").read_text(encoding="utf-8").splitlines()))
+    assert [row["winner"] for row in rows] == ["red", "blue"] * 3 + ["red"]
+    assert {row[row["winner"]] for row in rows} == {"rush"}
+    assert sum(int(row["seconds"]) for row in rows) == result["simulated_seconds"]
+
+
+def test_the_stages_run_apart_with_files_between_them(entworld, tmp_path):
+    for line in (
+        "solve fork.yaml --preset thesis --examples 2 --out solved.csv",
+        "train fork.yaml --solutions solved.csv --stage fit --out fitted.npz",
+        "train fork.yaml --start fitted.npz --rounds 2 --out improved.npz",
+        "match fork.yaml --blue net:improved.npz --red net:fitted.npz --matches 2",
+    ):
+        status, _, errors = entworld(f"{line} --workers 1")
+        assert status == 0, errors
+    assert (tmp_path / "improved.curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("match fork.yaml --blue fixed:1", "expected 2 coefficients"),
+        ("match fork.yaml --red net:fork.yaml", "not a file of networks"),
+        ("match fork.yaml --out nowhere/rows.csv", "cannot write there"),
+        ("train fork.yaml --out nowhere/net.npz", "cannot write there"),
+        ("train fork.yaml --out net.npz --resume", "no checkpoint"),
+        ("train fork.yaml --out net.npz --solutions none.csv", "cannot read"),
+        ("train fork.yaml --out net.npz --start a.npz --resume", "give one"),
+        ("train fork.yaml --out net.npz --curve curve.txt", "ends in .png"),
+    ],
+)
+def test_bad_input_ends_with_status_2(entworld, line, complaint):
+    status, out, errors = entworld(line)
+    assert (status, out) == (2, "")
+    assert complaint in errors
+
+
+@pytest.mark.parametrize(("opponent", "least"), [("rush", 0.85), ("hold", 0.85), ("random", 0.85), ("scripted", 0.65)])
+def test_the_bundled_network_wins(entworld, opponent, least):
+    out = entworld(f"match thirteen_roads --blue trained --red {opponent} --swap --matches 400 --json --workers 1")[1]
+    assert json.loads(out)["blue"]["wins"] >= least * 400
+
+
+@pytest.mark.parametrize("field", ["crossroads", "river"])
+def test_every_bundled_field_has_a_network_that_beats_the_script(entworld, field):
+    out = entworld(f"match {field} --blue trained --red scripted --swap --json --workers 1")[1]
+    assert json.loads(out)["blue"]["interval"][0] > 0.5

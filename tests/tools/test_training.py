@@ -1,0 +1,193 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from battlefield import PROTOTYPES, fork, lane
+
+from entworld.components.battle_plan import Battle
+from entworld.content import ContentError, load
+from entworld.content.network_files import read_networks
+from entworld.systems.battle_queries import view_match, view_network
+from entworld.systems.nn_command.genetic import Genetics
+from entworld.tools.executor import Workers
+from entworld.tools.matches import play_matches
+from entworld.tools.recipe import Recipe
+from entworld.tools.training import PRESETS, Preset, solve, train
+from entworld.tools.training.fitting import fit, squared_error
+from entworld.tools.training.learner import Learner, sigmoid
+from entworld.tools.training.policy_gradient import advantages, log_likelihood, policy_loss
+from entworld.tools.training.solutions import Solutions, read_solutions, write_solutions
+
+QUICK = Preset(genetics=Genetics(population=4, evaluations=8, seconds=5), examples=12, rounds=0)
+
+
+def race():
+    """The high road is short, so whoever takes it wins; by the low road a squad arrives too late."""
+    scenario = fork(rules={"time_limit": 30}, links=[{"between": ["west", "south"], "distance": 500}])
+    scenario["battle"]["links"].append({"between": ["south", "east"], "distance": 500})
+    scenario["battle"]["forces"]["red"]["squads"] = [["pacifist"]]
+    return Recipe({**scenario, "prototypes": PROTOTYPES})
+
+
+def graph_of(recipe):
+    return recipe.load().resource(Battle).graph
+
+
+@pytest.fixture(scope="module")
+def solutions():
+    return solve(race(), preset=QUICK)
+
+
+@pytest.fixture(scope="module")
+def networks(tmp_path_factory):
+    path = tmp_path_factory.mktemp("networks") / "race.npz"
+    train(race(), path, QUICK)
+    return path
+
+
+@pytest.mark.parametrize("stage", ["fit", "improve"])
+def test_gradients_agree_with_finite_differences(stage):
+    dice = np.random.default_rng(0)
+    inputs, targets, relevance, played = dice.random((7, 5)), *dice.random((3, 7, 3))
+    learner = Learner.at_random(inputs, [4, 4, 3], dice)
+    learner.weights += dice.normal(0, 0.3, len(learner.weights))
+    before = log_likelihood(learner.forward(inputs)[-1], played, 0.8) + dice.normal(0, 0.3, 7)  # some get clipped
+    credit = dice.normal(size=7)
+
+    def loss(nudge=0):
+        sums = replace(learner, weights=learner.weights + nudge).forward(inputs)[-1]
+        return (
+            squared_error(sums, targets, relevance)
+            if stage == "fit"
+            else policy_loss(sums, played, before, credit, 0.8)
+        )
+
+    differences = [(loss(step)[0] - loss(-step)[0]) / 2e-6 for step in 1e-6 * np.eye(len(learner.weights))]
+    assert learner.backward(learner.forward(inputs), loss()[1]) == pytest.approx(differences, abs=1e-7)
+
+
+def test_a_learner_and_its_sigmoid_network_are_one_function():
+    dice = np.random.default_rng(0)
+    inputs = dice.random((20, 6), np.float32)
+    learner = Learner.at_random(inputs, [5, 5, 2], dice)
+    learner.weights += dice.normal(0, 0.5, len(learner.weights)).astype(np.float32)
+    network, outputs = learner.network("full"), sigmoid(learner.forward(inputs)[-1])
+    assert np.allclose(network.activations(inputs)[-1], outputs, atol=1e-5)
+    assert np.allclose(sigmoid(Learner.of(network, inputs[:3] / 2).forward(inputs)[-1]), outputs, atol=1e-5)
+
+
+def test_credit_does_not_leak_from_one_match_into_another():
+    credit = advantages(np.full(4, 0.5), np.array([0, 1, 0, 0]), np.array([False, True, False, True]))
+    assert credit[[1, 3]].tolist() == [0.5, -0.5]
+    assert credit[0] == -credit[2] > 0
+
+
+def examples_of(inputs, coefficients):
+    return Solutions(*np.zeros((4, len(inputs)), int), inputs, coefficients, np.ones_like(coefficients))
+
+
+@pytest.mark.parametrize(("examples", "multiplier"), [(12, 1), (14, 1), (14, 2)])
+def test_the_cells_that_the_thesis_failed_are_fitted_even_to_pure_noise(examples, multiplier):
+    dice = np.random.default_rng(examples)
+    inputs, targets = dice.random((examples, 28), np.float32), dice.random((examples, 13), np.float32)
+    preset = replace(PRESETS["thesis"], multiplier=multiplier, most_iterations=300_000)
+    network = fit(examples_of(inputs, targets), graph_of(Recipe("thirteen_roads")), preset, seed=0).network
+    assert [layer.shape[1] for layer in network.layers] == [13 * multiplier, 13 * multiplier, 13]
+    assert ((network.activations(inputs)[-1] - targets) ** 2).sum() < 0.0301
+
+
+def test_a_situation_like_an_earlier_one_is_dropped():
+    inputs = np.array([[0, 0, 0], [0.04, 0.04, 1], [0.08, 0, 0], [0.1, 0.02, 0], [0, 0.3, 0]], np.float32)
+    kept = examples_of(inputs, np.arange(5.0)[:, None]).distinct(2, 0.05)
+    assert kept.coefficients.ravel().tolist() == [0, 2, 4]
+
+
+@pytest.mark.parametrize("name", ["solutions.npz", "solutions.csv", "solutions"])
+def test_solutions_come_back_from_their_file_and_only_on_their_field(tmp_path, solutions, name):
+    write_solutions(tmp_path / name, graph_of(race()), solutions)
+    again = read_solutions(tmp_path / name, graph_of(race()))
+    assert all((again.arrays()[key] == array).all() for key, array in solutions.arrays().items())
+    with pytest.raises(ContentError, match=r"made for (another|a) field"):
+        read_solutions(tmp_path / name, graph_of(Recipe(lane())))
+
+
+def test_a_table_of_solutions_survives_a_spreadsheet_with_decimal_commas(tmp_path, solutions):
+    path = tmp_path / "solutions.csv"
+    write_solutions(path, graph_of(race()), solutions)
+    path.write_text(path.read_text().replace(",", ";").replace(".", ",") + ";;\n", encoding="utf-8-sig")
+    assert (read_solutions(path, graph_of(race())).coefficients == solutions.coefficients).all()
+
+
+def test_a_network_is_refused_on_another_field_with_the_reason(networks):
+    with pytest.raises(ContentError, match="another field: it had 4 zones, and this one has 5"):
+        load(lane(commanders=(f"net:{networks}", "hold")))
+    scenario = fork(commander=f"net:{networks}")
+    scenario["battle"]["roads"]["low"] = ["west", "south", "north", "east"]
+    with pytest.raises(ContentError, match=r"its road number 2 was .*'south', 'east'"):
+        load(scenario)
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        (lambda arrays: arrays.pop("header"), "not a file of networks"),
+        (lambda arrays: arrays.pop("red_1"), "damaged"),
+        (lambda arrays: arrays["blue_0"].fill(np.nan), "damaged"),
+        (lambda arrays: arrays.update(blue_0=np.array([print], object)), "not a file of networks"),
+        (lambda arrays: arrays.update(header=json.dumps({"kind": "networks", "format": 2})), "has format 2"),
+        (lambda arrays: arrays.update(header=json.dumps({"kind": "solutions"})), "holds solutions, not networks"),
+    ],
+)
+def test_a_damaged_network_is_refused(tmp_path, networks, change, complaint):
+    with np.load(networks) as archive:
+        arrays = dict(archive)
+    change(arrays)
+    np.savez(tmp_path / "changed.npz", **arrays)
+    with pytest.raises(ContentError, match=complaint):
+        read_networks(tmp_path / "changed.npz", graph_of(race()))
+
+
+def test_the_view_of_a_network_shows_the_decision_in_force(networks):
+    world = race().setting("battle.forces.blue.commander", f"net:{networks}").load()
+    world.step(7)
+    view = view_network(world, 0)
+    assert dict(zip(view.input_names, view.activations[0]))["clock"] == 0
+    assert view.activations[-1].tolist() == view_match(world).coefficients[0].tolist()
+    assert view_network(world, 1) is None
+
+
+def wins_against_hold(path):
+    recipe = (
+        race().setting("battle.forces.blue.commander", f"net:{path}").setting("battle.forces.red.commander", "hold")
+    )
+    return play_matches(recipe, 20, swap=True).wins(0)
+
+
+def test_play_alone_teaches_a_network_to_take_ground(tmp_path):
+    untaught = replace(QUICK, examples=0)
+    train(race(), tmp_path / "before.npz", untaught)
+    train(race(), tmp_path / "after.npz", replace(untaught, rounds=10))
+    assert (wins_against_hold(tmp_path / "before.npz"), wins_against_hold(tmp_path / "after.npz")) == (0, 20)
+
+
+def test_an_interrupted_training_resumes_to_the_same_networks_on_any_workers(tmp_path):
+    preset = replace(QUICK, rounds=13)
+    whole = train(race(), tmp_path / "whole.npz", preset).networks
+    rounds = iter(range(99))
+
+    def press_ctrl_c(stage, done, remark):
+        if stage == "Improve" and next(rounds) == 12:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(race(), tmp_path / "broken.npz", preset, report=press_ctrl_c)
+    assert read_networks(tmp_path / "broken.npz", graph_of(race())).origin["matches"] == 10 * 512
+    resumed = train(race(), tmp_path / "broken.npz", preset, resume=True, workers=Workers(2)).networks
+    assert all((a == b).all() for one, other in zip(whole, resumed) for a, b in zip(one.layers, other.layers))
+
+
+def test_with_no_time_at_all_training_still_leaves_networks(tmp_path):
+    training = train(race(), tmp_path / "hasty.npz", replace(QUICK, rounds=10**6), minutes=1e-9)
+    assert training.origin["matches"] == 0
+    assert len(read_networks(tmp_path / "hasty.npz", graph_of(race())).networks) == 2

@@ -39,7 +39,7 @@ class FireLine:
     one_way: bool = field(default=False, doc="Whether this holds only from the first zone to the second.")
     distance: float | None = field(default=None, min=0, doc="Metres. By default, the straight line.")
     clear: float | None = field(default=None, min=0, max=1, doc="The share of fire that gets through.")
-    damage: dict[str, float] = field(factory=dict, min=0, max=1e9, doc="By soldier type.")  # noqa: RUF009
+    damage: dict[str, float] = field(factory=dict, min=0, max=1e9, doc="By soldier type.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,14 +2,14 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..components.battle import SIDES, Board, Ending, Force, Match, OpenField, Squad
 from ..components.battle_plan import Battle
 from ..content.scenario import Scenario
-from ..ecs import World
+from ..ecs import ContentError, World
 from ..ecs.chance import stream_seed
 from ..ecs.fields import Array
 from ..ecs.source import error_at
@@ -41,6 +41,18 @@ def load_battle(recipe: Recipe) -> World:
     if not world.has_any(Battle):
         raise error_at(world.resource(Scenario).name, "this scenario has no battle")
     return world
+
+
+def without_commanders(recipe: Recipe) -> tuple[Recipe, World]:
+    """A recipe and its world for work that brings its own: the scenario may name a network yet to be made."""
+    holding = [f"battle.forces.{side}.commander=hold" for side in SIDES]
+    changed = replace(recipe, settings=(*recipe.settings, *holding))
+    try:
+        return changed, changed.load()
+    except ContentError as error:
+        if any(problem.place.file.endswith(".commander") for problem in error.problems):
+            load_battle(recipe)  # says what is missing, and does not blame these settings
+        raise
 
 
 def on_zone_graph(world: World) -> World:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,13 +17,18 @@ from ..ecs import World
 from ..ecs.atomic import replacing
 from ..ecs.fields import Array
 from ..ecs.kernels import CompileWatch
+from ..ecs.registry import BASE_PACK
+from ..ecs.source import error_at
+from ..ecs.world import Ledger
 from ..systems.nn_command.command import Commanders
 from ..systems.outcome import side_name
+from ..systems.timeline import Timeline
 from .arena import Venue, load_battle, match_seeds, results_of
 from .executor import Workers, executor
 from .recipe import Recipe
 from .running import run
 
+T = TypeVar("T")
 BATCH = 128
 _Z_95 = 1.959964
 
@@ -97,7 +102,6 @@ class Series:
 class _Batch:
     venue: Venue
     seeds: list[int]
-    on_tiles: bool
 
 
 def play_matches(
@@ -106,26 +110,27 @@ def play_matches(
     *,
     swap: bool = False,
     workers: Workers = Workers(1),  # noqa: B008
-    batch: int = BATCH,
+    batch: int | None = None,
     progress: Callable[[int], object] = lambda done: None,
 ) -> Series:
     """Play `count` matches between the recipe's commanders. With `swap`, they change sides for every other one.
 
-    The results are the same for any `workers` and `batch`. `progress` is told how many have been played.
+    `batch` matches share a world; by default many do, wherever that cannot change a result.
+    `progress` is told how many have been played.
     """
     if count < 1:
         raise ValueError("a series needs at least one match")
     world = load_battle(recipe)
-    names, on_tiles = world.resource(Commanders).names, not world.has_any(OpenField)
-    seeds = match_seeds(world.seed, "match", count)
+    size = batch or (BATCH if _may_share_a_world(world) else 1)
+    if size > 1 and not world.has_any(OpenField):
+        raise error_at("--batch", "matches on tiles cannot share a world")
+    names, seeds = world.resource(Commanders).names, match_seeds(world.seed, "match", count)
     swapped = np.arange(count) % 2 * swap
-    size, batches, order = 1 if on_tiles else batch, [], []
+    batches, order = [], []
     for turned in np.unique(swapped):
         numbers = np.flatnonzero(swapped == turned).tolist()
         venue = Venue(_with_sides_changed(recipe, world) if turned else recipe, min(size, len(numbers)))
-        batches += [
-            _Batch(venue, [seeds[n] for n in numbers[at : at + size]], on_tiles) for at in range(0, len(numbers), size)
-        ]
+        batches += [_Batch(venue, [seeds[n] for n in numbers[at : at + size]]) for at in range(0, len(numbers), size)]
         order += numbers
     parts: list[Array] = []
     busy: dict[object, float] = {}
@@ -143,17 +148,45 @@ def _with_sides_changed(recipe: Recipe, world: World) -> Recipe:
     return recipe
 
 
+def _may_share_a_world(world: World) -> bool:
+    """Whether matches are sure to go side by side as they would alone.
+
+    Users' systems, event handlers and timelines may take it for granted that there is one match.
+    """
+    code = [name for kind in ("system", "on_event") for name, _ in world.registry[kind].items()]
+    ours = all(name.startswith(f"{BASE_PACK}:") for name in code)
+    return ours and world.has_any(OpenField) and not world.has_any(Timeline) and not _has_used_dice(world)
+
+
+def _has_used_dice(world: World) -> bool:
+    """The world's own dice belong to no one match."""
+    world.snapshot()  # brings the ledger up to date
+    return bool(world.resource(Ledger).dice)
+
+
 def _play_batch(batch: _Batch) -> tuple[Array, tuple[str, int], float]:
     """The results, the process that played them, and the seconds that took, without loading or compiling."""
-    process = platform.node(), os.getpid()
-    if batch.on_tiles:
-        world = replace(batch.venue.recipe, seed=batch.seeds[0]).load()
-    else:
+    results, seconds = None, 0.0
+    if batch.venue.size > 1:
         arena = batch.venue.arena()
+        results, seconds = _timed(arena.play, batch.seeds)
+        if _has_used_dice(arena.world):
+            results = None
+    if results is None:
+        worlds = (replace(batch.venue.recipe, seed=seed).load() for seed in batch.seeds)
+        parts, times = zip(*(_timed(_play_alone, world) for world in worlds))
+        results, seconds = np.concatenate(parts), sum(times)
+    return results, (platform.node(), os.getpid()), seconds
+
+
+def _play_alone(world: World) -> Array:
+    run(world)
+    return results_of(world)
+
+
+def _timed(play: Callable[[T], Array], argument: T) -> tuple[Array, float]:
     with CompileWatch() as compiling:
         start = time.perf_counter()
-        if batch.on_tiles:
-            run(world)
-        results = results_of(world) if batch.on_tiles else arena.play(batch.seeds)
+        results = play(argument)
         seconds = time.perf_counter() - start
-    return results, process, max(seconds - compiling.seconds, 1e-9)
+    return results, max(seconds - compiling.seconds, 1e-9)

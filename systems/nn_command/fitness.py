@@ -4,10 +4,11 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from ...components.battle import BY_HAND, Board, Ending, Force, Match
+from ...components.battle import BY_HAND, SIDES, Board, Ending, Force, Match
 from ...ecs import World
 from ...ecs.fields import Array
 from ...ecs.twins import twin_of
+from .command import Commanders
 from .situation import Situation
 
 _TRIAL_DICE = 1  # a stream of the commander's draws
@@ -46,9 +47,15 @@ class Fitness:
         return np.asarray(sum(weight * measure for weight, measure in zip(astuple(self), measures)))
 
 
+def _carry_on(situation: Situation) -> Array:
+    """Stands in if a timeline hands a side back to its commander during a trial."""
+    return situation.coefficients
+
+
 class _Sandbox:
     def __init__(self, world: World) -> None:
         self.world = twin_of(world)
+        self.world.add_resource(Commanders(SIDES, (_carry_on,) * len(SIDES)), constant=True)
 
     def restored(self) -> None:
         """Each trial restores it anyway."""

@@ -28,7 +28,7 @@ class Genetics:
     evaluations: int = 50
     seconds: int = 20
     """How long each chromosome is played."""
-    fitness: Fitness = Fitness(enemy_health=-1.0, victory=5.0)  # noqa: RUF009
+    fitness: Fitness = Fitness(enemy_health=-1.0, victory=5.0)
     weigh_genes: bool = True
     """Whether a solution says how much each gene mattered. Most roads do not, in a given situation."""
 

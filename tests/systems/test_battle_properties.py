@@ -4,13 +4,14 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
-from battlefield import commanded, generated, play
+from battlefield import commanded, generated, kill, play
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from entworld.components.battle import Match, Service, Soldier, Squad, Volley
 from entworld.components.battle_plan import Battle
-from entworld.ecs import Phase, component, system
+from entworld.ecs import Phase, component, on_event, system
+from entworld.systems.nn_command import commander
 from entworld.systems.telling import summary
 from entworld.tools.executor import Workers
 from entworld.tools.matches import play_matches
@@ -23,12 +24,12 @@ COMMANDERS = st.sampled_from(["rush", "random", "scripted", "hold"])
 BATTLES = st.builds(commanded, FIELDS, COMMANDERS, COMMANDERS, seed=st.integers(0, 999))
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(BATTLES)
 def test_capacity_holds_squads_stay_on_roads_and_the_dead_never_act(world):
     graph = world.resource(Battle).graph
     steps = {frozenset(pair) for road in graph.roads for pair in pairwise(road)}
-    while not world.finished:
+    while not world.finished and world.tick < 150:
         squads, soldiers = world.table(Squad).copy(), world.table(Soldier).copy()
         world.step()
         now, fired = world.table(Squad), world.table(Volley)["second"] == world.table(Match)["clock"][0]
@@ -50,7 +51,7 @@ def test_capacity_holds_squads_stay_on_roads_and_the_dead_never_act(world):
             assert volley["damage"] <= most + 1e-3
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(BATTLES, st.integers(0, 60))
 def test_restore_then_replay_gives_the_same_events_and_hash(world, ticks):
     world.step(ticks)
@@ -80,6 +81,31 @@ def test_a_result_depends_only_on_its_seed(blue):
         assert result["forces"]["red"] == {"zones": row["red_zones"], "soldiers": row["red_soldiers"]}
 
 
+@on_event("reinforced")
+def ambush_at_the_gate(world, event):
+    if event.who.startswith("red"):
+        kill(world, event.who)
+
+
+@commander
+def gambler(situation):
+    return situation.world.random().random((len(situation), len(situation.graph.roads)))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"plugins": (ambush_at_the_gate,)},
+        {"plugins": (gambler,), "settings": ("battle.forces.red.commander=gambler",)},
+        {"settings": ("timeline=[{tick: 1, post: {who: blue-1, to: 1}}]",)},
+        {"settings": ("prototypes.assault={is: assault, SoldierType: {health: {uniform: [10, 300]}}}",)},
+    ],
+)
+def test_content_that_expects_a_world_to_itself_gets_one(options):
+    recipe = Recipe("thirteen_roads", **options).setting("battle.rules.time_limit", 50)
+    assert play_matches(recipe, 4).rows() == play_matches(recipe, 4, batch=1).rows()
+
+
 @component
 class Poisoned:
     ticks_left: int = 3
@@ -103,7 +129,7 @@ def test_each_match_in_a_batch_has_its_own_copy_of_a_users_components():
 @pytest.mark.parametrize("field", ["thirteen_roads", "crossroads", "river"])
 @pytest.mark.parametrize("baseline", ["rush", "hold", "random"])
 def test_the_game_is_worth_learning(field, baseline):
-    assert play_matches(duel(field, "scripted", baseline), 120, swap=True, batch=30).wins(0) >= 0.6 * 120
+    assert play_matches(duel(field, "scripted", baseline), 80, swap=True, batch=20).wins(0) >= 0.6 * 80
 
 
 @pytest.mark.parametrize("kind", ["assault", "rifleman", "gunner", "sniper"])

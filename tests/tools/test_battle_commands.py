@@ -59,6 +59,8 @@ def test_the_stages_run_apart_with_files_between_them(entworld, tmp_path):
     ("line", "complaint"),
     [
         ("match fork.yaml --blue fixed:1", "expected 2 coefficients"),
+        ("match house", "has no battle"),
+        ("train house --out net.npz", "has no battle"),
         ("match fork.yaml --red net:fork.yaml", "not a file of networks"),
         ("match fork.yaml --out nowhere/rows.csv", "cannot write there"),
         ("train fork.yaml --out nowhere/net.npz", "cannot write there"),
@@ -84,3 +86,20 @@ def test_the_bundled_network_wins(entworld, opponent, least):
 def test_every_bundled_field_has_a_network_that_beats_the_script(entworld, field):
     out = entworld(f"match {field} --blue trained --red scripted --swap --json --workers 1")[1]
     assert json.loads(out)["blue"]["interval"][0] > 0.5
+
+
+def test_one_command_repeats_the_experiments(entworld, tmp_path):
+    status, out, errors = entworld("replicate fork.yaml --matches 4 --examples 4 --out found --workers 1")
+    assert status == 0, errors
+    times, wins = (
+        json.loads((tmp_path / "found" / f"{name}.json").read_bytes()) for name in ("training_times", "wins_table")
+    )
+    assert [row["reached"] for row in times] == [3] * 24
+    assert (len(wins), len(wins[0]) - 1) == (6, 7)
+    assert "| thesis preset | rush | 4 |" in out
+    assert (tmp_path / "found" / "examples_curve.png").exists()
+
+
+def test_a_scenario_can_be_trained_before_the_network_that_it_names_exists(entworld):
+    line = "train fork.yaml --set battle.forces.red.commander=net:new.npz --out new.npz --stage improve --rounds 0"
+    assert entworld(f"{line} --workers 1")[0] == 0

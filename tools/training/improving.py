@@ -91,7 +91,7 @@ def improve(
             yield
         scores = ", ".join(f"{name} {course.tests[-1][name]:.0%}" for name in YARDSTICKS)
         report("Improve", max(course.progress, course.rounds / rounds), scores)
-    if course.rounds % _TEST_EVERY:
+    if course.tests[-1]["matches"] < course.rounds * MATCHES_A_ROUND:
         _test(course, venue, pool)
         yield
 

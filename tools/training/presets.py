@@ -15,7 +15,7 @@ class Preset:
     least_hidden: int = 48
     """And at least this many."""
 
-    genetics: Genetics = Genetics()  # noqa: RUF009
+    genetics: Genetics = Genetics()
     examples: int = 1000
     """Solutions for each side."""
     similar: float = 0.05

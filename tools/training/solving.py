@@ -14,7 +14,7 @@ from ...components.zones import ZoneGraph
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation, genetic
 from ...systems.nn_command.situation import input_names
-from ..arena import Venue, load_battle, match_seeds
+from ..arena import Venue, match_seeds, without_commanders
 from ..executor import Workers, executor
 from ..recipe import Recipe
 from .budget import Budget, Report, silent
@@ -102,7 +102,8 @@ def solve(
     report: Report = silent,
 ) -> Solutions:
     """Both sides' solutions. `out` is written as they grow, so an interruption keeps those found so far."""
-    budget, world = Budget(60 * minutes), load_battle(recipe)
+    budget = Budget(60 * minutes)
+    recipe, world = without_commanders(recipe)
     graph = world.resource(Battle).graph
     with executor(workers, _BATCHES_AT_ONCE) as pool:
         for solutions in gather_solutions(recipe, graph, world.seed, preset, pool, budget, report):

@@ -18,7 +18,7 @@ from ...ecs.fields import Array
 from ...systems.nn_command import Commander, Network, Situation, baselines
 from ...systems.nn_command.fitness import Trials
 from ...systems.nn_command.genetic import Genetics, evolve, genetic
-from ..arena import Venue, load_battle, match_seeds
+from ..arena import Venue, match_seeds, without_commanders
 from ..matches import wilson_interval
 from ..recipe import Recipe
 from .budget import Budget, Report
@@ -42,7 +42,7 @@ class Studies:
 
     def __init__(self, recipe: Recipe, pool: Executor, report: Report, *, matches: int, examples: int) -> None:
         """`matches` are played for each win rate, and the curve goes up to `examples`."""
-        world = load_battle(recipe)
+        recipe, world = without_commanders(recipe)
         self._recipe, self._pool, self._report, self._matches, self._examples = recipe, pool, report, matches, examples
         self._graph, self._seed = world.resource(Battle).graph, world.seed
         self._venue = Venue(recipe, min(_ARENA, matches))

@@ -15,7 +15,7 @@ from ...content.network_files import NetworkFile, read_networks, write_networks
 from ...ecs.chance import stream_seed
 from ...systems.nn_command import Network
 from ...systems.nn_command.situation import input_names
-from ..arena import load_battle
+from ..arena import without_commanders
 from ..executor import Workers, executor
 from ..recipe import Recipe
 from .budget import Budget, Report, silent
@@ -57,7 +57,8 @@ def train(
     `solutions` replaces the first stage. `start`, a file of networks, replaces the first two, as does a preset
     with no examples, which starts from random weights. `resume` goes on from the checkpoint beside `out`.
     """
-    budget, world = Budget(60 * minutes), load_battle(recipe)
+    budget = Budget(60 * minutes)
+    recipe, world = without_commanders(recipe)
     graph, checkpoint = world.resource(Battle).graph, checkpoint_beside(out)
     course = read_checkpoint(checkpoint, graph) if resume else None
     given = read_solutions(solutions, graph) if solutions else None
@@ -66,6 +67,7 @@ def train(
     with executor(workers, BOUTS_A_SIDE * len(SIDES)) as pool:
         if course:
             networks = tuple(pupil.best for pupil in course.pupils)
+            origin |= {"tests": course.tests, "matches": course.rounds * MATCHES_A_ROUND}
         elif start:
             networks = read_networks(start, graph).networks
         elif preset.examples:

@@ -17,9 +17,12 @@ from ..workers import uses_workers
 @uses_workers
 @click.option("--matches", type=click.IntRange(1, 10**7), default=100, show_default=True, help="How many to play.")
 @click.option("--swap", is_flag=True, help="Change sides for every other match. Wins stay with the commander.")
+@click.option("--batch", type=click.IntRange(1, 4096), help="Matches to a world. By default 128, where that is safe.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write a CSV row for each match.")
-def command(recipe: Recipe, workers: Workers, matches: int, swap: bool, as_json: bool, out: Path | None) -> None:
+def command(
+    recipe: Recipe, workers: Workers, matches: int, swap: bool, batch: int | None, as_json: bool, out: Path | None
+) -> None:
     """Play two commanders against each other, and count their wins."""
     from ....ecs.kernels import CompileWatch
     from ...matches import play_matches
@@ -29,7 +32,12 @@ def command(recipe: Recipe, workers: Workers, matches: int, swap: bool, as_json:
         check_writable(out)
     with CompileWatch(announce_compiling), progress_bars() as report:
         series = play_matches(
-            recipe, matches, swap=swap, workers=workers, progress=lambda done: report("Matches", done / matches, "")
+            recipe,
+            matches,
+            swap=swap,
+            batch=batch,
+            workers=workers,
+            progress=lambda done: report("Matches", done / matches, ""),
         )
     if out:
         series.write_csv(out)

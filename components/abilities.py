@@ -21,6 +21,14 @@ class Bulldozer:
     """Clears things that can be carried out of its way, where that is quicker than going round."""
 
 
+@component(internal=True)
+class Unloading:
+    """An ent has this while it looks for somewhere to put a thing down, so that it can clear a tile."""
+
+    obstacle: int
+    last_tick: int
+
+
 @component
 class Pursuer:
     """Aims ahead of whom it pursues. An ent without this only chases."""

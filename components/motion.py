@@ -73,11 +73,12 @@ class Route:
     next: int = field(default=NOWHERE, dtype=np.int32, doc="The tile that it would like to step to.")
     remaining: int = field(default=FAR, dtype=np.int32, doc="Ticks to the goal or the end of this leg.")
     best: int = field(default=FAR, dtype=np.int32, doc="The least that `remaining` has been.")
+    setback: int = field(default=0, dtype=np.int32, doc="The most by which `remaining` has since been above it.")
     stalled: int = field(default=0, dtype=np.int32, doc="Ticks since `best` fell.")
     urgency: float = field(default=0.0, doc="Right of way: ticks since it was at its goal, and a tie-break.")
     trouble: Trouble = Trouble.NONE
     waited: int = field(default=0, dtype=np.int32, doc="Patience used.")
-    crowded_out: int = field(default=0, dtype=np.int32, doc="Times it found another at home on its spot.")
+    crowded_out: int = field(default=0, dtype=np.int32, doc="Ticks off its spot since it came to rest.")
     has_legs: bool = False
     ways: Array = field(default=0, dtype=np.int32, shape=(MAX_WAYS,), derived=True, doc="`remaining` by each way.")
     guide: int = field(default=-1, dtype=np.int32, derived=True)

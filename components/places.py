@@ -75,6 +75,8 @@ class Goal:
     rooms: tuple[int, ...] = ()
     areas: tuple[tuple[int, int], ...] = ()
     reach: Reach = Reach.ON
+    exact_within: int = 8
+    """Among sectors, distances to it are exact at least this far out. Beyond, they may be a little too long."""
 
     @property
     def only_tile(self) -> int | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..components.abilities import MAX_HORIZON, Foresight
+from ..components.abilities import MAX_HORIZON, Foresight, Pursuit
 from ..components.motion import FAR, Act, Intent, Mover, Position, Route
 from ..components.tilemap import NOWHERE, SIDES, Grid, TileMap
 from ..ecs import Phase, World, kernel, system
@@ -43,6 +43,10 @@ class Window(NamedTuple):
 def avoidance(world: World) -> None:
     tilemap, bodies = world.resource(TileMap), bodies_of(world)
     position_rows, *_, foresight_rows = world.rows(Position, Mover, Intent, Route, Foresight)
+    pursuers = [entity for entity, _ in world.query(Pursuit)]  # they are out to meet someone
+    if pursuers:
+        others = ~np.isin(bodies.positions["entity"][position_rows], pursuers)
+        position_rows, foresight_rows = position_rows[others], foresight_rows[others]
     _look_ahead(
         guide_everyone(world, only_unguided=True).navigation(tilemap),
         scenery_of(tilemap),

@@ -21,4 +21,4 @@ map:
 entities:
   west: {is: ent, at: [1, 7], do: [{go_to: [13, 7]}]}
   east: {is: ent, at: [13, 7], do: [{go_to: [1, 7]}]}
-  north: {is: ent, at: [7, 1], do: [{go_to: [7, 13]}]}
+  north: {is: ent, at: [6, 1], do: [{go_to: [6, 13]}]}

@@ -23,5 +23,5 @@ map:
   rooms: {hall: [1, 1], yard: [12, 1]}
 
 entities:
-  runner: {is: ent, at: [2, 2], do: [{go_to: [12, 2]}, {go_to: [12, 15]}, {go_to: [23, 15]}, {go_to: [23, 1]}]}
-  pursuer: {is: ent, at: [4, 8], do: [{pursue: runner}]}
+  runner: {is: ent, at: [6, 2], do: [{go_to: [12, 2]}, {go_to: [12, 15]}, {go_to: [23, 15]}, {go_to: [23, 1]}]}
+  pursuer: {is: ent, at: [6, 9], do: [{pursue: runner}]}

@@ -1,6 +1,7 @@
 """Finds ents that right of way has not got moving, and solves their knot or reports that they are blocked."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +19,13 @@ from .right_of_way import NOBODY
 from .system import Bodies, Scratch, bodies_of, body
 
 STALLED_AFTER = 10
+TICKS_FOR_A_STEP_BACK = 3
+"""An ent that was pushed back gets this much longer for each step, to go there and back in traffic."""
 CHECK_EVERY = 5
 MOST_ENTS = 4
 MOST_TILES = 48
-CROWD_BLOCKED_AFTER = 40
-"""A knot of more ents than the joint search takes gets this long to come loose before it counts as blocked."""
+CROWD_GRACE = 40
+"""A knot of more ents than the joint search takes gets this much longer to come loose before it counts as blocked."""
 
 
 @dataclass(slots=True)
@@ -37,6 +40,10 @@ class Manoeuvre:
 @resource
 class Manoeuvres:
     running: list[Manoeuvre] = field(factory=list)
+
+
+def _stall_limit(setback: Any) -> Any:
+    return STALLED_AFTER + TICKS_FOR_A_STEP_BACK * setback
 
 
 @system(Phase.PLAN, after="avoidance", needs=(Mover, TileMap))
@@ -56,24 +63,28 @@ def _knots(world: World) -> list[list[Entity]]:
     tilemap, bodies = world.resource(TileMap), bodies_of(world)
     count = bodies.rows.shape[1]
     groups, queue = np.zeros(count, np.int32), np.empty(count, np.int32)
-    _find_knots(tilemap.grid, bodies, world.cache(Scratch).squares, groups, queue)
+    routes = bodies.routes[bodies.rows[3]]
+    stalled = routes["stalled"] >= _stall_limit(routes["setback"])
+    _find_knots(tilemap.grid, bodies, stalled, world.cache(Scratch).squares, groups, queue)
+    queueing = bodies.rows[3, (groups <= 0) & (routes["trouble"] == Trouble.BLOCKED)]
+    bodies.routes["trouble"][queueing] = Trouble.NONE
     entities = bodies.positions["entity"][bodies.rows[0]]
     return [entities[groups == group].tolist() for group in np.unique(groups[groups > 0])]
 
 
 @kernel(allocates=False)
-def _find_knots(grid: Grid, bodies: Bodies, squares: Array, groups: Array, queue: Array) -> None:
+def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, squares: Array, groups: Array, queue: Array) -> None:
     """Number each knot from 1 in `groups`. A group in which anyone is getting on is a queue, and gets -1."""
     for index in range(len(groups)):
         squares[body(bodies, index)[0].tile].agent = index
     for first in range(len(groups)):
-        if groups[first] or body(bodies, first)[3].stalled < STALLED_AFTER:
+        if groups[first] or not stalled[first]:
             continue
         groups[first], queue[0], head, tail, is_queue = first + 1, first, 0, 1, False
         while head < tail:
             position, _, _, route = body(bodies, queue[head])
+            is_queue |= 0 < route.remaining < FAR and not stalled[queue[head]]
             head += 1
-            is_queue |= 0 < route.remaining < FAR and route.stalled < STALLED_AFTER
             for way in range(ways_from(grid, position.tile)):
                 beside = neighbour(grid, position.tile, way)
                 for onward in range(-1, ways_from(grid, beside) if is_open(grid.tiles[beside]) else 0):
@@ -95,7 +106,7 @@ def _can_take_part(world: World, entity: Entity, leader: Entity) -> bool:
 
 def _untangle(world: World, knot: list[Entity]) -> Manoeuvre | None:
     routes = {entity: world.get(entity, Route) for entity in knot}
-    stalled = [entity for entity, route in routes.items() if route.stalled >= STALLED_AFTER]
+    stalled = [entity for entity, route in routes.items() if route.stalled >= _stall_limit(route.setback)]
     stalled.sort(key=lambda entity: (not routes[entity].walking, -routes[entity].urgency))
     leader = stalled[world.tick // CHECK_EVERY % len(stalled) if len(knot) > MOST_ENTS else 0]
     puzzle, members = _puzzle(world, leader)
@@ -103,11 +114,14 @@ def _untangle(world: World, knot: list[Entity]) -> Manoeuvre | None:
     if not steps and routes[leader].walking and any(puzzle.resting):
         steps = solve(puzzle, displace_resting=True)
     if steps:
+        for entity in members:
+            if (route := world.get(entity, Route)).trouble == Trouble.BLOCKED:
+                route.trouble = Trouble.NONE
         goals: dict[Entity, object] = {entity: world.get(entity, Destination).goal for entity in members}
         return Manoeuvre([(members[index], start, end) for index, start, end in steps], goals)
     if not any(_go_another_way(world, entity, knot) for entity in reversed(stalled[:MOST_ENTS])):
         for entity in stalled:
-            if len(knot) <= MOST_ENTS or routes[entity].stalled >= CROWD_BLOCKED_AFTER:
+            if len(knot) <= MOST_ENTS or routes[entity].stalled >= _stall_limit(routes[entity].setback) + CROWD_GRACE:
                 routes[entity].trouble = Trouble.BLOCKED
     return None
 

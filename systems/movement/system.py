@@ -18,9 +18,8 @@ from ..terrain.geometry import are_neighbours, coordinates, is_open
 from .right_of_way import AGENT, NOBODY, SQUARE, Crowd, settle
 
 ENTERED = wording("entered", "{who} enters {room}")
-# An ent gives up a room or area that is full after so many tries from so near it.
-MOST_TIMES_CROWDED_OUT = 20
-MOST_STEPS_OUTSIDE = 3
+MOST_TICKS_CROWDED_OUT = 40
+"""An ent that has been pushed out of its room or area for so long in all takes it to be full."""
 _ROUNDING = 1e-9
 
 # What Python has to do about an ent after the kernel, as bits:
@@ -117,6 +116,8 @@ def _move(
         if intent.action == Act.MOVE:
             intent.succeeded = end == intent.tile
             mover.overruled += was_free and not intent.succeeded
+        elif intent.action == Act.WAIT:
+            mover.overruled += end != start
         if end != start:
             position.tile = end
             position.x, position.y, position.floor = coordinates(nav.grid, end)
@@ -144,6 +145,8 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
             mover.yields,
         )
         possible = are_neighbours(nav.grid, agent.tile, intent.tile) and is_open(nav.grid.tiles[intent.tile])
+        if is_mid_step(mover) and Act.MOVE < intent.action <= Act.USE:
+            intent.action = Act.WAIT
         busy = is_mid_step(mover) or intent.action > Act.MOVE
         agent.wish = intent.tile if intent.action == Act.MOVE and possible and not busy else agent.tile
         agent.next = agent.tile if busy or intent.firm else NOWHERE
@@ -161,18 +164,18 @@ def _is_crowded_out(crowd: Crowd, agent: Row) -> bool:
     if route.walking or index == NOBODY:
         return False
     other = crowd.routes[crowd.agents[index].route]
-    if other.walking or other.remaining != 0:
-        return False
-    route.crowded_out += route.spot == NOWHERE and route.remaining <= MOST_STEPS_OUTSIDE
-    return bool(route.spot == agent.wish or route.crowded_out > MOST_TIMES_CROWDED_OUT)
+    if route.spot == NOWHERE:
+        return bool(not other.walking and route.crowded_out > MOST_TICKS_CROWDED_OUT)
+    return bool(route.spot == agent.wish and not other.walking and other.remaining == 0)
 
 
 @inlined
 def _note_progress(route: Row, could_move: bool) -> None:
     if route.remaining < route.best or route.remaining == 0:
-        route.best, route.stalled = route.remaining, 0
+        route.best, route.setback, route.stalled = route.remaining, 0, 0
         if route.trouble == Trouble.BLOCKED:
             route.trouble = Trouble.NONE
     elif could_move and route.remaining < FAR:
-        route.stalled += 1
+        route.setback, route.stalled = max(route.setback, route.remaining - route.best), route.stalled + 1
+    route.crowded_out += not route.walking and route.remaining > 0
     route.urgency = route.urgency + 1 if 0 < route.remaining < FAR else route.urgency % 1

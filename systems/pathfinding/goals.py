@@ -22,7 +22,7 @@ def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) ->
         destination.avoided, route.stale = [], True
     route.walking, route.trouble = walking, Trouble.NONE
     route.remaining = route.best = FAR
-    route.stalled = route.waited = route.crowded_out = 0
+    route.setback = route.stalled = route.waited = route.crowded_out = 0
 
 
 def set_out(world: World, entity: Entity, goal: Goal) -> None:

@@ -17,7 +17,7 @@ from ...ecs.kernels import helper, inlined
 from ..terrain.geometry import IMPASSABLE, coordinates
 from .fields import Canvas, cost_on_entering, crossing_start, field_start, seed, spread
 from .floors import Floors, bound_landings, bound_to_exit
-from .layout import NO_CLUSTER
+from .layout import NO_CLUSTER, SECTOR
 
 GUIDE = np.dtype(
     [
@@ -30,8 +30,7 @@ GUIDE = np.dtype(
     align=True,
 )
 UNSETTLED = -1
-WINDOW_MARGIN = 8
-"""Among sectors, the exact field reaches at least this far round the goal."""
+CONFINED = 0
 
 # A label is twice the cost to go, plus one while it may still fall.
 _OPEN = 1
@@ -167,14 +166,14 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
 
 @kernel(allocates=False)
 def open_guide(
-    atlas: Atlas, grid: Grid, members: Array, canvas: Canvas, index: int, goal: Array, confined: bool
+    atlas: Atlas, grid: Grid, members: Array, canvas: Canvas, index: int, goal: Array, margin: int
 ) -> bool:
     """Start the guide whose `labels` and `view` are set. False if the pool has too little room left.
 
-    A `confined` guide has only the field of the goal's own cluster.
+    The exact field covers the sectors within `margin`. With CONFINED, the guide is only that of the goal's cluster.
     """
-    guide, chosen = atlas.guides[index], atlas.heap
-    guide.pages = _choose_pages(atlas, grid, goal, 0 if confined else WINDOW_MARGIN, chosen)
+    guide, chosen, confined = atlas.guides[index], atlas.heap, margin == CONFINED
+    guide.pages = _choose_pages(atlas, grid, goal, margin, chosen)
     guide.size = len(atlas.exits) + 2 * guide.pages
     for page in range(guide.pages):
         guide.size += atlas.clusters[chosen[page]].size
@@ -215,8 +214,8 @@ def _choose_pages(atlas: Atlas, grid: Grid, goal: Array, margin: int, chosen: Ar
     for tile in goal:
         own = atlas.cells[tile].cluster
         reach = margin if own != NO_CLUSTER and atlas.clusters[own].is_sector else 0
-        for down in range(-reach, reach + 1, max(reach // 2, 1)):
-            for right in range(-reach, reach + 1, max(reach // 2, 1)):
+        for down in range(-reach, reach + 1, SECTOR // 2):
+            for right in range(-reach, reach + 1, SECTOR // 2):
                 near = tile + down * grid.stride + right
                 cluster = atlas.cells[near].cluster if 0 <= near < len(atlas.cells) else NO_CLUSTER
                 page = count - 1

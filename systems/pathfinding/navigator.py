@@ -45,8 +45,8 @@ class Navigator:
         self._drop_guides(world)
 
     def _drop_guides(self, world: World) -> None:
-        self._guide_of: dict[tuple[int, Goal, bool], int] = {}
-        self._key_of: list[tuple[Goal, bool]] = []
+        self._guide_of: dict[tuple[int, Goal], int] = {}
+        self._goal_of: list[Goal] = []
         self._pool_used = 0
         self._pool_budget: int | None = None
         routes = world.table(Route)
@@ -94,7 +94,7 @@ class Navigator:
         return self.views.blocks_used + len(self.views) * (4 * len(self.layout.clusters) + 50)
 
     def _pool_load(self) -> int:
-        return self._pool_used + 100 * len(self._key_of)
+        return self._pool_used + 100 * len(self._goal_of)
 
     @property
     def atlas(self) -> Atlas:
@@ -107,30 +107,30 @@ class Navigator:
         """For kernels. It is valid until the next view or guide is made."""
         return Navigation(tilemap.grid, self.atlas, self.floors)
 
-    def guide(self, world: World, view: int, goal: Goal, *, confined: bool = False, earlier: int = NO_GUIDE) -> int:
+    def guide(self, world: World, view: int, goal: Goal, earlier: int = NO_GUIDE) -> int:
         """The guide to a goal. An `earlier` one to the same goal is kept if the new view leaves it true."""
-        key = view, goal, confined
+        key = view, goal
         if key not in self._guide_of:
-            same_goal = earlier != NO_GUIDE and self._key_of[earlier] == (goal, confined)
+            same_goal = earlier != NO_GUIDE and self._goal_of[earlier] == goal
             if same_goal and holds_in_view(self.atlas, earlier, view):
                 index = self._copy(earlier, view)
             else:
-                index = self.scratch_guide(world.resource(TileMap), view, goal_tiles(world, goal), confined)
+                index = self.scratch_guide(world.resource(TileMap), view, goal_tiles(world, goal), goal.exact_within)
                 self.guides_opened += 1
             self._pool_used += int(self._guides["size"][index])
-            self._key_of.append((goal, confined))
+            self._goal_of.append(goal)
             self._guide_of[key] = index
         return self._guide_of[key]
 
-    def scratch_guide(self, tilemap: TileMap, view: int, tiles: Array, confined: bool = False) -> int:
+    def scratch_guide(self, tilemap: TileMap, view: int, tiles: Array, margin: int) -> int:
         """A fresh guide that lasts only until the next is made."""
         index = self._next_slot(view)
-        while not open_guide(self.atlas, tilemap.grid, self.layout.members, self.views.canvas, index, tiles, confined):
+        while not open_guide(self.atlas, tilemap.grid, self.layout.members, self.views.canvas, index, tiles, margin):
             self._make_room(int(self._guides["size"][index]))
         return index
 
     def _next_slot(self, view: int) -> int:
-        index = len(self._key_of)
+        index = len(self._goal_of)
         self._guides = grown(self._guides, index + 1)
         self._guides[index] = self._pool_used, view, 0, 0, False
         return index

@@ -98,7 +98,7 @@ def _is_wall(tilemap: TileMap, tile: int) -> bool:
 def _search_doors(world: World, start: int, goal: int, method: Method) -> tuple[Array | None, int]:
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
     view = navigator.views.true_view(tilemap, Traits())
-    guide = navigator.scratch_guide(tilemap, view, np.array([goal], np.int32))
+    guide = navigator.scratch_guide(tilemap, view, np.array([goal], np.int32), Goal().exact_within)
     nav = navigator.navigation(tilemap)
     if method == "doors":
         nav = nav._replace(floors=floor_graph(tilemap, enabled=False))
@@ -154,7 +154,7 @@ def believed_path(world: World, entity: Entity, goal: Goal, start: int | None = 
     """The tiles of a route that the ent believes in, with both ends. Empty if it knows none."""
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
     # A fresh guide, since among equal routes a used one might choose by how far its search had got.
-    guide = navigator.scratch_guide(tilemap, view_of(world, navigator, entity), goal_tiles(world, goal))
+    guide = navigator.scratch_guide(tilemap, view_of(world, navigator, entity), goal_tiles(world, goal), goal.exact_within)
     tile = world.get(entity, Position).tile if start is None else start
     return _walk(tilemap, navigator.navigation(tilemap), guide, tile)
 

@@ -8,7 +8,7 @@ from ...ecs import Entity, Phase, World, system
 from ...ecs.chance import mix, stream_seed
 from ..terrain.regions import has_reached
 from .beliefs import view_of
-from .guides import remaining
+from .guides import CONFINED, remaining
 from .itineraries import Itinerary, finish_leg, frontier_of
 from .navigator import Navigator, navigator_of
 from .queries import cost_from
@@ -87,7 +87,7 @@ def _leg_guide(world: World, navigator: Navigator, view: int, entity: Entity, ti
         while destination.legs and destination.legs[0] == tile:
             finish_leg(destination, planner)
         if destination.legs:
-            guide = navigator.guide(world, view, Goal((destination.legs[0],)), confined=True)
+            guide = navigator.guide(world, view, Goal((destination.legs[0],), exact_within=CONFINED))
             nav = navigator.navigation(world.resource(TileMap))
             if destination.leg_start is None and (across := remaining(nav, guide, tile)) < FAR:
                 destination.leg_start = tile, across

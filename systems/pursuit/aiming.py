@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from ...components.places import Goal
 from ...components.tilemap import NO_ROOM, NOWHERE, Terrain, TileMap
 from ...ecs import Entity, World
-from ..pathfinding.queries import believed_costs
+from ..pathfinding.layout import SECTOR
+from ..pathfinding.queries import believed_cost, believed_costs, believed_path
 from ..terrain.geometry import is_open
 from ..terrain.regions import room_of, room_surroundings
 
 LONGEST_LINE = 200
+MOST_SECTORS = 4
 # The thesis's rule: a door is likely if (5 - 2 d1) + (5 - 2 d2) > 0.
 NEARNESS, PER_STEP = 5, 2
-HABIT = 20
-"""What a door gains if the target has always taken it, and often."""
 
 
 @dataclass(slots=True)
@@ -27,6 +27,8 @@ class Chase:
     pace: float
     """The target's ticks for each of the pursuer's steps."""
     habits: dict[int, int]
+    under_way: bool
+    first_sight: bool
 
 
 def aim(chase: Chase) -> tuple[str, int]:
@@ -37,13 +39,11 @@ def aim(chase: Chase) -> tuple[str, int]:
             return "intercept", tile
         if tile := cut_off_point(chase, line[-1]):
             return "cut_off", tile
-    return "chase", chase.target
+    return "chase", chase_point(chase)
 
 
 def closing_in(chase: Chase) -> bool:
     """Whether the target's heading brings it closer on its own axis."""
-    if abs(chase.heading) not in (1, chase.tilemap.stride):
-        return False
     axis = 0 if abs(chase.heading) == 1 else 1
     gap = chase.tilemap.position_of(chase.here)[axis] - chase.tilemap.position_of(chase.target)[axis]
     return gap * chase.heading > 0 or chase.pace > 1  # a slower target can be headed off from behind too
@@ -67,16 +67,38 @@ def meeting_point(chase: Chase, line: list[int]) -> int:
     return NOWHERE
 
 
+def chase_point(chase: Chase) -> int:
+    """The target's tile, or a first step towards it that gives away no chance of heading it off."""
+    tilemap = chase.tilemap
+    (x, y, floor), (to_x, to_y, to_floor) = tilemap.position_of(chase.here), tilemap.position_of(chase.target)
+    across, down = to_x - x, to_y - y
+    if not chase.under_way or floor != to_floor or abs(across) + abs(down) <= 1:
+        return chase.target
+    if chase.heading:  # close the gap to its line first, since the other may close by itself
+        sideways = abs(chase.heading) != 1
+    elif abs(across) == abs(down) and chase.first_sight:
+        return chase.here  # either step would lose one way of intercepting, and its heading shows in a tick
+    else:
+        sideways = abs(across) > abs(down)
+    gap = across if sideways else down
+    step = chase.here + (1 if sideways else tilemap.stride) * (1 if gap > 0 else -1)
+    from_here, from_step = _costs_from(chase, chase.target, [chase.here, step])
+    return step if gap and from_step < from_here else chase.target
+
+
 def cut_off_point(chase: Chase, wall_point: int) -> int:
-    """The tile behind the door that the target is likely to take, if the pursuer has a quicker way there."""
+    """The door that the target is likely to take, or another way into the room behind it if that is sooner."""
     door = likely_door(chase, wall_point)
     behind = door and beyond(chase.tilemap, door, room_of(chase.tilemap, chase.target))
     if not behind:
         return NOWHERE
-    to_door, to_behind = _costs_from(chase, chase.here, [door, behind])
-    if to_behind < to_door:
-        return behind
-    return door if to_door <= _steps(chase.tilemap, chase.target, door) * chase.pace + 1 else NOWHERE
+    to_door = believed_cost(chase.world, chase.pursuer, Goal((door,)))
+    if to_door <= _steps(chase.tilemap, chase.target, door) * chase.pace + 1:
+        return door
+    room_behind = Goal(rooms=(room,)) if (room := room_of(chase.tilemap, behind)) != NO_ROOM else Goal((behind,))
+    if 0 < believed_cost(chase.world, chase.pursuer, room_behind) < to_door:
+        return int(believed_path(chase.world, chase.pursuer, room_behind)[-1])
+    return NOWHERE
 
 
 def likely_door(chase: Chase, wall_point: int) -> int:
@@ -86,14 +108,15 @@ def likely_door(chase: Chase, wall_point: int) -> int:
     around = room_surroundings(chase.world, room)
     is_stair = (tilemap.stair[around] > 0) & (tilemap.room[around] == room)
     doors: list[int] = around[(tilemap.tiles["terrain"][around] == Terrain.DOOR) | is_stair].tolist()
+    times = sum(chase.habits.get(door, 0) for door in doors)
     # A door that the target is walking away from is not one that it is making for.
     behind_it = chase.target - chase.heading
     doors = [door for door in doors if _steps(tilemap, chase.target, door) < _steps(tilemap, behind_it, door)]
-    times = sum(chase.habits.get(door, 0) for door in doors)
 
     def likelihood(door: int) -> float:
-        by_rule = sum(NEARNESS - PER_STEP * _steps(tilemap, tile, door) for tile in (chase.target, wall_point))
-        return by_rule + HABIT * chase.habits.get(door, 0) / (times + 1)
+        """The more of a habit a door is, the less its distance counts against it."""
+        doubt = 1 - chase.habits.get(door, 0) / (times + 1)
+        return sum(NEARNESS - doubt * PER_STEP * _steps(tilemap, tile, door) for tile in (chase.target, wall_point))
 
     best = max(doors, key=likelihood, default=NOWHERE)
     return best if best and likelihood(best) > 0 else NOWHERE
@@ -107,10 +130,15 @@ def beyond(tilemap: TileMap, door: int, room: int) -> int:
     return far_side[0] if far_side else NOWHERE
 
 
+def exact_goal(tilemap: TileMap, tile: int, pursuer: int, target: int) -> Goal:
+    """A goal to which distances are exact all round the chase, since a step decides whether a meeting is possible."""
+    return Goal((tile,), exact_within=min(_steps(tilemap, pursuer, target) // SECTOR + 2, MOST_SECTORS) * SECTOR)
+
+
 def _steps(tilemap: TileMap, one: int, other: int) -> int:
     return sum(abs(a - b) for a, b in zip(tilemap.position_of(one)[:2], tilemap.position_of(other)[:2]))
 
 
 def _costs_from(chase: Chase, start: int, tiles: list[int]) -> list[int]:
     """Measured from the tiles to the start, which takes one search, and differs only by the two ends' costs."""
-    return believed_costs(chase.world, chase.pursuer, Goal((start,)), tiles).tolist()  # type: ignore[no-any-return]
+    return believed_costs(chase.world, chase.pursuer, exact_goal(chase.tilemap, start, chase.here, chase.target), tiles).tolist()  # type: ignore[no-any-return]

@@ -10,7 +10,7 @@ from ..pathfinding.goals import redirect, set_out
 from ..pathfinding.queries import believed_cost
 from ..perception.queries import last_known_tile, sees_tile
 from ..telling import wording
-from .aiming import Chase, aim
+from .aiming import Chase, aim, exact_goal
 
 CAUGHT = wording("caught", "{who} catches {what}")
 LOST = wording("lost", None)
@@ -34,21 +34,27 @@ def pursuit(world: World) -> None:
 def _goal_in_sight(world: World, entity: Entity, state: Pursuit, target: Position) -> Goal:
     tilemap, here = world.resource(TileMap), world.get(entity, Position).tile
     skill, mover = world.try_get(entity, Pursuer), world.try_get(state.target, Mover)
-    step = target.tile - target.previous
+    step, earlier_heading = target.tile - target.previous, state.heading
     if step or mover is None or not _is_slow(mover):
         state.heading = step if abs(step) in (1, tilemap.stride) else 0
     if skill and skill.learns and step and (tilemap.stair[target.tile] or tilemap.room[target.tile] == NO_ROOM):
         _note_habit(skill, state.target, target.tile)
-    state.last_seen, state.rule, state.aim = target.tile, "chase", target.tile
+    first_sight = not state.last_seen
+    state.last_seen = target.tile
+    if state.rule == "cut_off" and state.heading == earlier_heading and state.aim != here:
+        return Goal((state.aim,))
+    state.rule, state.aim = "chase", target.tile
+    under_way = bool(state.heading) or (mover is not None and world.get(state.target, Route).walking)
     if not state.catches:
         near_enough = believed_cost(world, entity, Goal((target.tile,))) <= state.distance
         return Goal((here,)) if near_enough else Goal((target.tile,), reach=Reach.BESIDE)
     if skill and skill.leads and mover:
         pace = world.get(entity, Mover).speed / mover.speed
         habits = skill.habits.get(state.target, {})
-        state.rule, state.aim = aim(Chase(world, tilemap, entity, here, target.tile, state.heading, pace, habits))
-    standing_still = state.rule == "chase" and not state.heading
-    return Goal((state.aim,), reach=Reach.BESIDE if standing_still else Reach.ON)
+        chase = Chase(world, tilemap, entity, here, target.tile, state.heading, pace, habits, under_way, first_sight)
+        state.rule, state.aim = aim(chase)
+    standing_still = state.aim == target.tile and not under_way
+    return exact_goal(tilemap, state.aim, here, target.tile).within(Reach.BESIDE if standing_still else Reach.ON)
 
 
 def _is_slow(mover: Mover) -> bool:
@@ -67,8 +73,8 @@ def _last_trace(world: World, entity: Entity, state: Pursuit) -> int:
     """Out of sight: keep to the point that was meant to head the target off, or go to where it was last seen."""
     if not state.aim:
         state.rule, state.aim = "last_seen", last_known_tile(world, entity, state.target)
-    elif state.rule == "chase":
-        state.rule = "last_seen"
+    elif state.rule == "chase" or (state.rule != "last_seen" and state.aim == world.get(entity, Position).tile):
+        state.rule, state.aim = "last_seen", state.last_seen
     return state.aim
 
 

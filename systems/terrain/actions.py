@@ -14,6 +14,7 @@ from ..timeline import entity_called
 from .editing import edit_tile, set_terrain
 from .placing import choose_tile, put_at
 
+PLACED = wording("placed", "{who} is put somewhere else")
 LOCKED = wording("locked", "{what} is locked")
 UNLOCKED = wording("unlocked", "{what} is unlocked")
 
@@ -122,5 +123,6 @@ class Place(Action):
                 raise Postponed from None
             raise
         world.discard(entity, Held)
-        world.discard(entity, Position)
-        put_at(world, entity, tile)
+        position = world.try_get(entity, Position)
+        put_at(world, entity, tile, position.origin if position else tile)
+        world.emit("placed", entity)

@@ -80,10 +80,10 @@ def _last_candidates(_: World) -> dict[tuple[Goal, object], Array]:
     return {}
 
 
-def put_at(world: World, entity: Entity, tile: int) -> None:
+def put_at(world: World, entity: Entity, tile: int, origin: int | None = None) -> None:
     """Give an entity its position. The caller has checked that the tile is free."""
     x, y, floor = world.resource(TileMap).position_of(tile)
-    world.add(entity, Position(x, y, floor, tile, tile, tile))
+    world.add(entity, Position(x, y, floor, tile, tile, origin or tile))
 
 
 @on_add(Placement)

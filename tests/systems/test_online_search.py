@@ -1,0 +1,100 @@
+import pytest
+
+from entworld.content import load
+from entworld.systems.online_search import collected, pending
+from entworld.systems.telling import summary
+from stories import Story, ent, walker
+
+CUPBOARD = {"legend": {"u": {"is": "cupboard", "holds": ["apple"]}, "e": "cupboard"}}
+
+
+@pytest.mark.parametrize("kind", [ent, walker])
+def test_fetching_is_done_in_the_tick_of_the_pick_up(kind):
+    story = Story("a...+.S..a", entities={"a": kind("S", {"fetch": "apple"})}).finish()
+    assert (story.world.tick, story.ent("a")["holds"], story.at("a")) == (3, ["apple"], [8, 0, 0])
+
+
+def test_it_searches_when_the_thing_is_gone():
+    timeline = [{"tick": 1, "place": {"who": "apple-1", "at": "G"}}]
+    story = Story("a..+.S.+...+..G", entities={"a": ent("S", {"fetch": "apple"})}, timeline=timeline).finish()
+    assert (min(story.track("a")), story.ent("a")["holds"]) == ([3, 0, 0], ["apple"])
+    lazy = Story("a..+.S.+...+..G", entities={"a": ent("S", {"fetch": "apple"}, Searcher=False)}, timeline=timeline)
+    assert lazy.finish().ent("a")["reason"] == "not_found"
+
+
+@pytest.mark.parametrize("keys", [{}, {"Sight": {"radius": 2}}, {"knows": []}, {"Memory": False}])
+def test_a_search_for_what_does_not_exist_ends(keys):
+    story = Story("..+.S.+..e#..", map=CUPBOARD, entities={"a": ent("S", {"fetch": "flute"}, **keys)}).finish(40)
+    assert (story.ent("a")["status"], story.ent("a")["reason"]) == ("failed", "not_found")
+
+
+@pytest.mark.parametrize("keys", [{}, {"Sight": {"radius": 2}}, {"knows": []}, {"Memory": False}])
+def test_a_search_opens_containers(keys):
+    story = Story("e.+.S.+...u", map=CUPBOARD, entities={"a": ent("S", {"fetch": "apple"}, **keys)}).finish(60)
+    assert story.ent("a")["holds"] == ["apple"]
+    assert [event.kind for event in story.events if event.kind in ("opened", "picked_up")][-2:] == ["opened", "picked_up"]
+
+
+@pytest.mark.parametrize("fate", [{"remove": "a"}, {"order": {"who": "a", "do": [{"go_to": "A"}]}}, None])
+def test_a_claim_does_not_outlive_its_owner(fate):
+    distracted = {"behaviours": {"nap": {"when": {"during": {"from": 2}}, "repeat": False, "do": [{"wait": 20}]}}}
+    entities = {"a": ent("A", {"fetch": "key"}, **({} if fate else distracted)), "b": ent("B", {"fetch": "key"})}
+    story = Story("A..k..B", entities=entities, timeline=[{"tick": 2, **fate}] if fate else [])
+    while not story.world.finished:
+        held = sum(each["holds"].count("key") for each in summary(story.world)["ents"].values() if each["at"])
+        assert held + len(story.frames[-1]["items"]) == 1
+        story.step()
+    assert (story.ent("b")["holds"], story.ent("b")["ended_at"]) == (["key"], 4)
+
+
+def test_a_wish_interrupts_the_job_which_then_resumes():
+    story = Story(["S..+.....+..G", "####....f####"], entities={"a": ent("S", {"go_to": "G"}, wants=["flute"])}).finish()
+    assert (story.world.tick, story.ent("a")["holds"]) == (13, ["flute"])
+
+
+def test_a_wish_is_never_searched_for():
+    story = Story("f.+.S.+.G", entities={"a": ent("S", {"go_to": "G"}, wants=["flute"])}).finish()
+    assert (story.world.tick, story.ent("a")["holds"]) == (4, [])
+
+
+def test_wishes_by_fields_with_a_count_and_changing_them():
+    quick = {"is": "apple", "Usable": {"ticks": 1}}
+    entities = {"a": ent("S", {"wait": 30}, wants=[{**quick, "count": 2}, "violin"])}
+    story = Story("Saqaqqk", map={"legend": {"q": quick}}, entities=entities).step(15)
+    world, a = story.world, story.world.named("a")
+    assert [event.what for event in story.happened("picked_up")] == ["apple-2", "apple-4"]
+    assert ([str(wish.what) for wish in collected(world, a)], [str(wish.what) for wish in pending(world, a)]) == (
+        ["apple"],
+        ["violin"],
+    )
+    world.apply(wish={"who": "a", "add": ["key"], "remove": ["violin"]})
+    assert (story.step(8).ent("a")["holds"][-1], pending(world, a)) == ("key", [])
+    world.apply(wish={"who": "a", "clear": True})
+    assert collected(story.step().world, a) == []
+
+
+def test_a_behaviour_sleeps_until_its_wishes_are_met():
+    keys = {"wants": ["flute"], "behaviours": {"walking": {"do": [{"go_to": "G"}], "repeat": False}}}
+    story = Story("S..+..f..G", entities={"a": ent("S", "await_wishes", {"say": "at last"}, **keys)}).finish()
+    assert story.happened("said")[0].tick == story.happened("picked_up")[0].tick + 1
+
+
+def test_delivering_to_a_tile_a_room_a_container_and_an_ent():
+    names = {"rooms": {"east": [8, 0]}, **CUPBOARD}
+    steps = [{"deliver": {"what": "key", "to": "G"}}, {"deliver": {"what": "crate", "to": "east"}}]
+    steps += [{"deliver": {"what": "flute", "into": "cupboard"}}, {"deliver": {"what": "apple", "into": "b"}}]
+    story = Story(["kfaS+...G.e", "c...#....B."], map=names, entities={"a": ent("S", *steps), "b": ent("B")}).finish()
+    items = story.frames[-1]["items"]
+    assert (story.ent("a")["status"], items["key-1"], story.ent("b")["holds"]) == ("done", [8, 0, 0], ["apple"])
+    assert story.frames[story.happened("put_down")[1].tick]["items"]["crate-1"][0] > 5
+    assert [event.holder for event in story.happened("stowed")] == ["cupboard-1", "b"]
+
+
+@pytest.mark.parametrize(("settings", "held"), [([], 3), (["entities.musician.Searcher=false"], 0)])
+def test_the_scene_of_the_musician(settings, held):
+    world = load("musician", set=settings)
+    events = world.step(100)
+    assert world.finished
+    assert len(summary(world)["ents"]["musician"]["holds"]) == held
+    last_room = max(event.tick for event in events if event.kind == "entered")
+    assert sum(event.kind == "used" and event.tick > last_room for event in events) == held

@@ -24,6 +24,8 @@ from .terrain.geometry import IMPASSABLE, is_open, plain_costs, side_step
 
 # In steps. Keeping its heading makes an ent easy to predict, and two that meet head-on both turn right.
 TURN_RIGHT, TURN_LEFT, STAND = 0.02, 0.03, 0.05
+HEAD_ON = 2.0
+"""Waiting does not settle a meeting head-on, so its penalty must outweigh the two steps of a dodge."""
 GIVE_UP_AFTER = 3
 """Stalled ticks after which an ent stops dodging, and leaves it to right of way."""
 
@@ -117,13 +119,15 @@ def _predict_others(
                 window.penalty[:] = 0.0
             any_near = True
             step_down, step_right = _direction(heading)
+            head_on = own.tile - own.previous == position.previous - position.tile
+            penalty = foresight.penalty * (HEAD_ON if head_on else 1.0)
             for steps in range(foresight.horizon + 2):
                 row, column = _MIDDLE + down + steps * step_down, _MIDDLE + right + steps * step_right
                 if not is_open(grid.tiles[position.tile + steps * side_step(grid.stride, heading)]) and steps:
                     break
                 if 0 <= row < _SPAN and 0 <= column < _SPAN:
                     for tick in range(max(steps - 1, 1), min(steps + 1, foresight.horizon) + 1):
-                        window.penalty[tick, row, column] += foresight.penalty
+                        window.penalty[tick, row, column] += penalty
     return any_near
 
 

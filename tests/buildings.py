@@ -6,7 +6,9 @@ def building(rng, floors=3, across=4, down=3, room=5):
     width, height = across * (room + 1) + 1, down * (room + 1) + 1
     drawn = []
     for _ in range(floors):
-        rows = [["#" if x % (room + 1) == 0 or y % (room + 1) == 0 else "." for x in range(width)] for y in range(height)]
+        rows = [
+            ["#" if x % (room + 1) == 0 or y % (room + 1) == 0 else "." for x in range(width)] for y in range(height)
+        ]
         for y in range(1, height - 1):
             for x in range(1, width - 1):
                 if rows[y][x] == "#":

@@ -13,7 +13,10 @@ ROOM, ACROSS, DOWN = 8, 4, 3
 def rooms_with_loops(rng):
     """A grid of rooms with a door in most walls."""
     pitch = ROOM + 1
-    rows = [["#" if x % pitch == 0 or y % pitch == 0 else "." for x in range(ACROSS * pitch + 1)] for y in range(DOWN * pitch + 1)]
+    rows = [
+        ["#" if x % pitch == 0 or y % pitch == 0 else "." for x in range(ACROSS * pitch + 1)]
+        for y in range(DOWN * pitch + 1)
+    ]
     for column in range(ACROSS):
         for row in range(DOWN):
             if column:
@@ -29,7 +32,9 @@ def chase_time(seed, *, leads, limit=300):
     rows = rooms_with_loops(rng)
     tiles = [[x, y] for y, row in enumerate(rows) for x, symbol in enumerate(row) if symbol == "."]
     start, *stops = rng.sample(tiles, 5)
-    same_room = [tile for tile in tiles if [each // (ROOM + 1) for each in tile] == [each // (ROOM + 1) for each in start]]
+    same_room = [
+        tile for tile in tiles if [each // (ROOM + 1) for each in tile] == [each // (ROOM + 1) for each in start]
+    ]
     pursuer = rng.choice([tile for tile in same_room if abs(tile[0] - start[0]) + abs(tile[1] - start[1]) >= 4])
     entities = {
         "runner": {"is": "ent", "at": start, "do": [{"patrol": stops}]},

@@ -165,9 +165,7 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
 
 
 @kernel(allocates=False)
-def open_guide(
-    atlas: Atlas, grid: Grid, members: Array, canvas: Canvas, index: int, goal: Array, margin: int
-) -> bool:
+def open_guide(atlas: Atlas, grid: Grid, members: Array, canvas: Canvas, index: int, goal: Array, margin: int) -> bool:
     """Start the guide whose `labels` and `view` are set. False if the pool has too little room left.
 
     The exact field covers the sectors within `margin`. With CONFINED, the guide is only that of the goal's cluster.

@@ -74,7 +74,9 @@ def chase_point(chase: Chase) -> int:
     across, down = to_x - x, to_y - y
     if not chase.under_way or floor != to_floor or abs(across) + abs(down) <= 1:
         return chase.target
-    if chase.heading:  # close the gap to its line first, since the other may close by itself
+    if chase.heading and not closing_in(chase):
+        return chase.target
+    if chase.heading:  # close the gap to its line first, since the other is closing by itself
         sideways = abs(chase.heading) != 1
     elif abs(across) == abs(down) and chase.first_sight:
         return chase.here  # either step would lose one way of intercepting, and its heading shows in a tick
@@ -141,4 +143,6 @@ def _steps(tilemap: TileMap, one: int, other: int) -> int:
 
 def _costs_from(chase: Chase, start: int, tiles: list[int]) -> list[int]:
     """Measured from the tiles to the start, which takes one search, and differs only by the two ends' costs."""
-    return believed_costs(chase.world, chase.pursuer, exact_goal(chase.tilemap, start, chase.here, chase.target), tiles).tolist()  # type: ignore[no-any-return]
+    return believed_costs(
+        chase.world, chase.pursuer, exact_goal(chase.tilemap, start, chase.here, chase.target), tiles
+    ).tolist()  # type: ignore[no-any-return]

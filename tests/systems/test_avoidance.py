@@ -29,5 +29,5 @@ def test_the_scene_of_three_ents_crossing():
 def test_two_head_on_do_not_dodge_to_the_same_side(length, seed):
     rows = ["." * (length + 2), "A" + "." * length + "B", "." * (length + 2)]
     story = Story(rows, entities={"a": ent("A", {"go_to": "B"}), "b": ent("B", {"go_to": "A"})}, seed=seed).finish()
-    assert story.world.tick <= length + 1 + 3
+    assert story.world.tick <= length + 1 + 2
     assert overruled(story.world) == 0

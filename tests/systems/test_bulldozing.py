@@ -19,7 +19,9 @@ def brute_force(plan, crates, start, goal):
         if (tile, left) not in seen:
             seen.add((tile, left))
             for beside in filter(plan.is_open, plan.beside(tile)):
-                after = (ticks + 1, tile, left - {beside}) if beside in left else (ticks + plan.cost(beside), beside, left)
+                after = (
+                    (ticks + 1, tile, left - {beside}) if beside in left else (ticks + plan.cost(beside), beside, left)
+                )
                 heapq.heappush(frontier, after)
     return None
 
@@ -28,7 +30,9 @@ def assert_crates_are_conserved(story, crates):
     while True:
         held = Counter(item for each in summary(story.world)["ents"].values() for item in each["holds"])
         assert len(story.frames[-1]["items"].keys() & crates) + held["crate"] == len(crates)
-        assert not {tuple(story.frames[-1]["items"].get(name, ())) for name in crates} & set(story.referee.before.values())
+        assert not {tuple(story.frames[-1]["items"].get(name, ())) for name in crates} & set(
+            story.referee.before.values()
+        )
         if story.world.finished:
             return
         assert story.world.tick < 400
@@ -64,11 +68,15 @@ def test_small_hands_in_a_lumber_room_lose_nothing(seed):
 
 
 def test_with_full_hands_it_puts_down_off_its_route_and_in_no_doorway():
-    story = Story(["...#...#", "S..+cccG", "...#...#"], entities={"a": ent("S", {"go_to": "G"}, Inventory={"capacity": 1})})
+    story = Story(
+        ["...#...#", "S..+cccG", "...#...#"], entities={"a": ent("S", {"go_to": "G"}, Inventory={"capacity": 1})}
+    )
     story.finish()
     assert story.ent("a")["status"] == "done"
     assert [3, 1, 0] not in story.frames[-1]["items"].values()
-    corridor = Story(["#.#.#.##", "S.c.c.cG"], entities={"a": ent("S", {"go_to": "G"}, Inventory={"capacity": 1})}).finish()
+    corridor = Story(
+        ["#.#.#.##", "S.c.c.cG"], entities={"a": ent("S", {"go_to": "G"}, Inventory={"capacity": 1})}
+    ).finish()
     assert sorted(corridor.frames[-1]["items"].values()) == [[3, 0, 0], [5, 0, 0]]
 
 
@@ -80,7 +88,10 @@ def test_it_shuts_nobody_in():
 
 
 def test_without_the_ability_a_crate_is_a_wall():
-    assert Story("S.c.G", entities={"a": ent("S", {"go_to": "G"}, Bulldozer=False)}).finish().ent("a")["reason"] == "no_route"
+    assert (
+        Story("S.c.G", entities={"a": ent("S", {"go_to": "G"}, Bulldozer=False)}).finish().ent("a")["reason"]
+        == "no_route"
+    )
 
 
 def bucket_trips(*settings):

@@ -63,7 +63,9 @@ def test_an_idle_ent_makes_way_and_returns_to_its_spot():
 
 
 def test_two_with_one_goal_both_arrive_and_the_run_ends():
-    story = Story(["A.G..B", "......"], entities={name: walker(name.upper(), {"go_to": "G"}) for name in "ab"}).finish(30)
+    story = Story(["A.G..B", "......"], entities={name: walker(name.upper(), {"go_to": "G"}) for name in "ab"}).finish(
+        30
+    )
     assert [story.ent(name)["status"] for name in "ab"] == ["done", "done"]
 
 

@@ -32,7 +32,10 @@ def test_a_search_for_what_does_not_exist_ends(keys):
 def test_a_search_opens_containers(keys):
     story = Story("e.+.S.+...u", map=CUPBOARD, entities={"a": ent("S", {"fetch": "apple"}, **keys)}).finish(60)
     assert story.ent("a")["holds"] == ["apple"]
-    assert [event.kind for event in story.events if event.kind in ("opened", "picked_up")][-2:] == ["opened", "picked_up"]
+    assert [event.kind for event in story.events if event.kind in ("opened", "picked_up")][-2:] == [
+        "opened",
+        "picked_up",
+    ]
 
 
 @pytest.mark.parametrize("fate", [{"remove": "a"}, {"order": {"who": "a", "do": [{"go_to": "A"}]}}, None])
@@ -48,7 +51,9 @@ def test_a_claim_does_not_outlive_its_owner(fate):
 
 
 def test_a_wish_interrupts_the_job_which_then_resumes():
-    story = Story(["S..+.....+..G", "####....f####"], entities={"a": ent("S", {"go_to": "G"}, wants=["flute"])}).finish()
+    story = Story(
+        ["S..+.....+..G", "####....f####"], entities={"a": ent("S", {"go_to": "G"}, wants=["flute"])}
+    ).finish()
     assert (story.world.tick, story.ent("a")["holds"]) == (13, ["flute"])
 
 

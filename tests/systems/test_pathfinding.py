@@ -33,7 +33,9 @@ def test_paths_agree_with_the_referee_through_random_edits(make, seed):
         distances = plan.distances(start)
         for goal in rng.sample(sorted(plan.tiles), 25):
             paths = {"default": find_path(world, start, goal), "exact": find_path(world, start, goal, exact=True)}
-            paths |= {method: search_path(world, start, goal, method).path for method in ("hierarchy", "doors", "dijkstra")}
+            paths |= {
+                method: search_path(world, start, goal, method).path for method in ("hierarchy", "doors", "dijkstra")
+            }
             assert {path is not None for path in paths.values()} == {goal in distances}
             if goal in distances:
                 costs = {name: plan.check_path(path, start, goal) for name, path in paths.items()}

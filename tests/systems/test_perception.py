@@ -12,9 +12,15 @@ LOCK = {"tick": 1, "lock": [11, 0]}
 
 
 def test_an_ent_walks_on_until_it_sees_the_locked_door_and_a_walker_knows_at_once():
-    drawing = ["S..+...+...+.G", "+###########+#", "..............", ]
+    drawing = [
+        "S..+...+...+.G",
+        "+###########+#",
+        "..............",
+    ]
     assert [7, 0, 0] in Story(drawing, entities={"a": ent("S", {"go_to": "G"})}, timeline=[LOCK]).finish().track("a")
-    assert [1, 0, 0] not in Story(drawing, entities={"a": walker("S", {"go_to": "G"})}, timeline=[LOCK]).finish().track("a")
+    assert [1, 0, 0] not in Story(drawing, entities={"a": walker("S", {"go_to": "G"})}, timeline=[LOCK]).finish().track(
+        "a"
+    )
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -25,7 +31,10 @@ def test_no_ent_acts_on_a_change_that_it_has_not_seen(seed):
     plan = Story(*floors, map={"stairs": stairs}).plan
     tiles = sorted(max((plan.distances(tile) for tile in rng.sample(plan.open_tiles(), 4)), key=len))
     start, goal, apple = rng.sample(tiles, 3)
-    entities = {"a": ent(start, {"go_to": goal}, {"fetch": "apple"}, wants=["flute"]), "apple": {"is": "apple", "at": apple}}
+    entities = {
+        "a": ent(start, {"go_to": goal}, {"fetch": "apple"}, wants=["flute"]),
+        "apple": {"is": "apple", "at": apple},
+    }
     plain = Story(*floors, map={"stairs": stairs}, entities=entities).finish()
     spot = tuple(rng.choice([tile for tile in plain.track("a") if tuple(tile) != start]))
     change, where = rng.choice(
@@ -68,7 +77,9 @@ def test_it_keeps_to_the_rooms_that_it_knows():
 
 
 def test_it_explores_when_it_knows_no_route():
-    story = Story("..+.S.+..+.G", map={"rooms": {"home": [4, 0]}}, entities={"a": ent("S", {"go_to": "G"}, knows=["home"])})
+    story = Story(
+        "..+.S.+..+.G", map={"rooms": {"home": [4, 0]}}, entities={"a": ent("S", {"go_to": "G"}, knows=["home"])}
+    )
     assert story.finish().ent("a")["status"] == "done"
     sealed = Story("..+.S.+..#.G", entities={"a": ent("S", {"go_to": "G"}, knows=[])}).finish()
     assert sealed.ent("a")["reason"] == "no_route"
@@ -79,12 +90,19 @@ def test_sight_by_radius_needs_a_line():
     tilemap = story.world.resource(TileMap)
     seen = [x for x in range(8) if sees_tile(story.world, story.world.named("a"), tilemap.tile_at(x, 1))]
     assert seen == [0, 1, 2]
-    assert [x for x in range(8) if sees_tile(story.world, story.world.named("a"), tilemap.tile_at(x, 0))] == [0, 1, 2, 3]
+    assert [x for x in range(8) if sees_tile(story.world, story.world.named("a"), tilemap.tile_at(x, 0))] == [
+        0,
+        1,
+        2,
+        3,
+    ]
 
 
 def test_with_a_radius_a_change_is_seen_on_coming_near():
     entities = {"a": ent("S", {"go_to": "G"}, Sight={"radius": 3})}
-    story = Story("S..........G", entities=entities, timeline=[{"tick": 1, "spawn": {"is": "apple", "at": [9, 0]}}]).finish()
+    story = Story(
+        "S..........G", entities=entities, timeline=[{"tick": 1, "spawn": {"is": "apple", "at": [9, 0]}}]
+    ).finish()
     assert [event.tick for event in story.happened("saw")] == [7]
 
 

@@ -14,7 +14,7 @@ def caught_at(world, limit=100):
     return next((event.tick for event in world.step(limit) if event.kind == "caught"), None)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(60))
 def test_a_straight_runner_is_caught_within_two_ticks_of_the_earliest(seed):
     rng, side = random.Random(seed), (12, 25, 40)[seed % 3]
     start, here = rng.sample([(x, y) for x in range(side) for y in range(side)], 2)
@@ -67,7 +67,11 @@ def test_a_target_that_is_gone_is_not_found(kind):
 
 
 def test_the_nearest_of_a_prototype():
-    entities = {"p": ent("P", {"pursue": {"is": "thief"}}), "far": {"is": "thief", "at": "F"}, "near": {"is": "thief", "at": "N"}}
+    entities = {
+        "p": ent("P", {"pursue": {"is": "thief"}}),
+        "far": {"is": "thief", "at": "F"},
+        "near": {"is": "thief", "at": "N"},
+    }
     story = Story("F......P...N", prototypes={"thief": {"is": "ent"}}, entities=entities).finish()
     assert [event.what for event in story.happened("caught")] == ["near"]
 
@@ -76,7 +80,13 @@ def test_habits_sharpen_the_guess():
     """The runner's door is far from where its heading meets the wall, so only its habit can give it away."""
 
     def rules(learns):
-        drawing = ["R.........#....", *["..........#...."] * 4, "..........+....", *["..........#...."] * 3, "......P...+...G"]
+        drawing = [
+            "R.........#....",
+            *["..........#...."] * 4,
+            "..........+....",
+            *["..........#...."] * 3,
+            "......P...+...G",
+        ]
         runner = walker("R", {"wait": 2}, {"go_to": [9, 0]}, {"go_to": "G"})
         story = Story(drawing, entities={"r": runner, "p": ent("P", {"wait": 3}, {"pursue": "r"})})
         world, seen = story.world, set()

@@ -5,6 +5,7 @@ It reads a map as a drawing, and a run as the frames of a trace.
 
 import heapq
 from collections import Counter
+from itertools import pairwise
 
 SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
@@ -58,7 +59,7 @@ class Plan:
         """Returns what the path costs."""
         tiles = [tuple(row) for row in path.tolist()]
         assert (tiles[0], tiles[-1]) == (start, goal)
-        for before, after in zip(tiles, tiles[1:], strict=False):
+        for before, after in pairwise(tiles):
             assert after in self.beside(before), f"jump from {before} to {after}"
             assert self.is_open(after), f"{after} is solid"
         return sum(map(self.cost, tiles[1:]))

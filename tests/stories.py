@@ -2,11 +2,12 @@
 
 import textwrap
 
+from referee import Plan, Referee
+
 from entworld.components import Position
 from entworld.content import load
 from entworld.systems.telling import summary
 from entworld.tools.trace import frame
-from referee import Plan, Referee
 
 LEGEND = {"c": "crate", "t": "table", "k": "key", "a": "apple", "f": "flute", "~": {"tile": "floor", "cost": 3}}
 

@@ -143,6 +143,6 @@ def _steps(tilemap: TileMap, one: int, other: int) -> int:
 
 def _costs_from(chase: Chase, start: int, tiles: list[int]) -> list[int]:
     """Measured from the tiles to the start, which takes one search, and differs only by the two ends' costs."""
-    return believed_costs(
-        chase.world, chase.pursuer, exact_goal(chase.tilemap, start, chase.here, chase.target), tiles
-    ).tolist()  # type: ignore[no-any-return]
+    goal = exact_goal(chase.tilemap, start, chase.here, chase.target)
+    costs: list[int] = believed_costs(chase.world, chase.pursuer, goal, tiles).tolist()
+    return costs

@@ -1,9 +1,9 @@
 import pytest
+from stories import Story, ent
+from trials import crossings
 
 from entworld.components import Mover
 from entworld.content import load
-from stories import Story, ent
-from trials import crossings
 
 
 def overruled(world):

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from stories import Story, ent
 
 from entworld.components import Goal, Needs
 from entworld.content import load
@@ -9,7 +10,6 @@ from entworld.ecs import component
 from entworld.systems.brain import Behaviour, BehaviourError, Condition, behaviour, condition
 from entworld.systems.brain.system import priorities
 from entworld.systems.roll_call import why_waiting
-from stories import Story, ent
 
 
 def test_no_tick_is_lost_between_steps():

@@ -3,10 +3,10 @@ import random
 from collections import Counter
 
 import pytest
+from stories import Story, ent, walker
 
 from entworld.content import load
 from entworld.systems.telling import summary
-from stories import Story, ent, walker
 
 
 def brute_force(plan, crates, start, goal):

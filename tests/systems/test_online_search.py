@@ -1,9 +1,9 @@
 import pytest
+from stories import Story, ent, walker
 
 from entworld.content import load
 from entworld.systems.online_search import collected, pending
 from entworld.systems.telling import summary
-from stories import Story, ent, walker
 
 CUPBOARD = {"legend": {"u": {"is": "cupboard", "holds": ["apple"]}, "e": "cupboard"}}
 

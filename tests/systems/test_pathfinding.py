@@ -2,13 +2,13 @@ import random
 
 import numpy as np
 import pytest
-
 from buildings import building, open_ground
+from stories import Story, ent, walker
+
 from entworld.components import TileMap
 from entworld.content import ContentError, load
 from entworld.systems.pathfinding import find_path, route_of, search_path
 from entworld.systems.pathfinding.navigator import navigator_of
-from stories import Story, ent, walker
 
 
 def edit_at_random(story, rng, edits):

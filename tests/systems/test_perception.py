@@ -1,12 +1,12 @@
 import random
 
 import pytest
-
 from buildings import building
+from stories import Story, ent, walker
+
 from entworld.components import Memory, TileMap
 from entworld.systems.perception.queries import sees_tile
 from entworld.systems.perception.vision import has_line_of_sight
-from stories import Story, ent, walker
 
 LOCK = {"tick": 1, "lock": [11, 0]}
 

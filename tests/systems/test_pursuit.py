@@ -2,12 +2,12 @@ import random
 
 import numpy as np
 import pytest
+from stories import Story, ent, walker
+from trials import chase_time
 
 from entworld.components import Pursuer, TileMap
 from entworld.components.abilities import Pursuit
 from entworld.content import load
-from stories import Story, ent, walker
-from trials import chase_time
 
 
 def caught_at(world, limit=100):

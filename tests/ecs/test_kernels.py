@@ -1,0 +1,48 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from entworld.ecs.chance import roll
+from entworld.ecs.kernels import helper
+
+CALLER = """
+from entworld.ecs import kernel
+from callee import STEP, bump
+
+@kernel
+def twice(x):
+    return bump(bump(x)) + STEP
+"""
+CALLEE = """
+from entworld.ecs import kernel
+STEP = {step}
+
+@kernel
+def bump(x):
+    return x + {bump}
+"""
+
+
+def test_the_disk_cache_is_used_and_notices_changes_in_other_files(tmp_path):
+    def run(step, bump):
+        (tmp_path / "callee.py").write_text(CALLEE.format(step=step, bump=bump))
+        script = "from caller import twice; print(twice(0), len(twice.stats.cache_hits))"
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True).split()
+
+    (tmp_path / "caller.py").write_text(CALLER)
+    assert [run(0, 1), run(0, 1), run(0, 2), run(10, 2)] == [["2", "0"], ["2", "1"], ["4", "0"], ["14", "0"]]
+
+
+def test_a_helper_refuses_a_call_from_python():
+    with pytest.raises(TypeError, match="only kernels"):
+        helper(lambda number: number)(1)
+
+
+def test_rolls_are_uniform():
+    counts = np.histogram([roll(7, number) for number in range(20_000)], bins=10, range=(0, 1))[0]
+    assert counts.sum() == 20_000
+    assert abs(counts - 2000).max() < 4 * 2000**0.5

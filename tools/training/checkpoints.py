@@ -25,13 +25,13 @@ def checkpoint_beside(out: Path) -> Path:
 
 def write_checkpoint(path: Path, graph: ZoneGraph, course: Course) -> None:
     arrays: dict[str, Array] = {}
-    for side, pupil in zip(SIDES, course.pupils):
+    for number, pupil in enumerate(course.pupils):
         for role in _LEARNERS:
             arrays |= {
-                f"{side}_{role}_{each.name}": getattr(getattr(pupil, role), each.name) for each in fields(Learner)
+                f"{number}_{role}_{each.name}": getattr(getattr(pupil, role), each.name) for each in fields(Learner)
             }
         for name, network in [("best", pupil.best), *((f"self{n}", each) for n, each in enumerate(pupil.selves))]:
-            arrays |= network_arrays(f"{side}_{name}", network)
+            arrays |= network_arrays(f"{number}_{name}", network)
     header = {
         "field": graph.outline(),
         "inputs": course.pupils[0].best.input_set,
@@ -47,15 +47,23 @@ def read_checkpoint(path: Path, graph: ZoneGraph) -> Course:
     header, arrays = read_archive(path, KIND, FORMAT)
     check_field(header, graph, path)
     try:
-        pupils = [_pupil(side, arrays, header["inputs"], *notes) for side, notes in zip(SIDES, header["pupils"])]
+        pupils = [_pupil(number, arrays, header["inputs"], *notes) for number, notes in enumerate(header["pupils"])]
         return Course(header["seed"], pupils, header["rounds"], header["progress"], header["tests"])
     except (KeyError, TypeError, ValueError) as error:
         raise error_at(str(path), f"this checkpoint is damaged: {error}") from None
 
 
-def _pupil(side: str, arrays: dict[str, Array], inputs: Any, score: float, selves: int, losing: list[float]) -> Pupil:
+def _pupil(number: int, arrays: dict[str, Array], inputs: Any, score: float, selves: int, losing: list[float]) -> Pupil:
     policy, critic = (
-        Learner(*(arrays[f"{side}_{role}_{each.name}"] for each in fields(Learner))) for role in _LEARNERS
+        Learner(*(arrays[f"{number}_{role}_{each.name}"] for each in fields(Learner))) for role in _LEARNERS
     )
-    earlier = [network_from(f"{side}_self{number}", arrays, inputs) for number in range(selves)]
-    return Pupil(policy, critic, network_from(f"{side}_best", arrays, inputs), score, earlier, np.array(losing))
+    earlier = [network_from(f"{number}_self{n}", arrays, inputs) for n in range(selves)]
+    return Pupil(
+        number % len(SIDES),
+        policy,
+        critic,
+        network_from(f"{number}_best", arrays, inputs),
+        score,
+        earlier,
+        np.array(losing),
+    )

@@ -23,8 +23,8 @@ POOL = (*YARDSTICKS, SELVES)
 _TRUST = 0.2  # how far one round may change the likelihood of a decision
 _FORESIGHT = 0.85  # the weight of each later decision in the credit for this one
 _MARGIN = 0.2  # the worth of all the field's zones, beside 1 for a win: it guides while every match is lost
-_DECISIVENESS = 3e-4  # a pull on the outputs, since noise changes nothing where they are saturated
-_IN_STEP = 2.5  # more noise on all roads together, or a halt or a charge of the whole force is seldom tried
+_DECISIVENESS = 1e-4  # a pull on the outputs, since noise changes nothing where they are saturated
+_IN_STEP = 2.0  # more noise on all roads together, or a halt or a charge of the whole force is seldom tried
 _EPOCHS, _BATCH = 3, 512
 _CRITIC_RATE = 1e-3
 

@@ -30,7 +30,7 @@ class Preset:
     most_epochs: int | None = 40
     fit_rate: float = 0.003
 
-    rounds: int = 1000
+    rounds: int = 1200
     """Of improvement by play."""
 
 

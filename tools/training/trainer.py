@@ -66,7 +66,7 @@ def train(
     origin: dict[str, Any] = {"command": command, "seed": seed, "settings": asdict(preset)}
     with executor(workers, BOUTS_A_SIDE * len(SIDES)) as pool:
         if course:
-            networks = tuple(pupil.best for pupil in course.pupils)
+            networks = tuple(pupil.best for pupil in course.leaders())
             origin |= {"tests": course.tests, "matches": course.rounds * MATCHES_A_ROUND}
         elif start:
             networks = read_networks(start, graph).networks
@@ -81,10 +81,10 @@ def train(
         if preset.rounds:
             report("Improve", 0, "")
             venue = training_venue(recipe)
-            course = course or enrol(networks, venue, seed, pool)
+            course = course or enrol(networks, preset.rounds, venue, seed, pool)
             origin["tests"] = course.tests
             for _ in improve(course, preset.rounds, venue, pool, budget, report):
-                networks = tuple(pupil.best for pupil in course.pupils)
+                networks = tuple(pupil.best for pupil in course.leaders())
                 origin["matches"] = course.rounds * MATCHES_A_ROUND
                 write_networks(out, graph, NetworkFile(networks, origin))
                 write_checkpoint(checkpoint, graph, course)

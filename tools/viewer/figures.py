@@ -1,0 +1,140 @@
+"""Draws ents and things. All of them are handled as arrays, and Python only meets each once, to learn its look."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...components.battle import Soldier, Squad
+from ...components.look import Look
+from ...components.motion import Mover, Position
+from ...components.things import Inventory, Item
+from ...components.tilemap import TileMap
+from ...ecs import Entity, Identity, World
+from ...ecs.fields import Array
+from ...ecs.registry import bare
+from ...systems.roll_call import why_waiting
+from . import art, theme
+from .camera import DETAILED, Camera
+from .canvas import Box, Canvas
+from .plan import FloorPlan
+
+MOST_NAMED = 24
+"""With more ents than this in view, only the selected one gets its name and shows what it carries."""
+_KINDS = {"food": "meal", "container": "chest", "obstacle": "crate", "flour": "sack"}
+_UNKNOWN = -1
+_MOST_LOOKS = 4096
+
+
+@lru_cache(maxsize=1024)
+def shape_of(lineage: tuple[str, ...], *, walks: bool = False) -> str | None:
+    """The drawing of the nearest prototype that has one, by its name or the last word of that: `gold_key`."""
+    names = [each for name in map(bare, lineage) for each in (name, name.rpartition("_")[2])]
+    return next(filter(art.is_being if walks else art.is_shape, (_KINDS.get(name, name) for name in names)), None)
+
+
+def look_of(world: World, entity: Entity) -> tuple[str, str]:
+    """The shape and colour in which an entity is drawn."""
+    look, identity, walks = world.try_get(entity, Look), world.try_get(entity, Identity), world.has(entity, Mover)
+    own_shape, own_colour = (look.shape, look.colour) if look else ("", "")
+    shape = own_shape or shape_of(identity.lineage if identity else (), walks=walks)
+    if soldier := world.try_get(entity, Soldier):
+        return shape or "soldier", own_colour or theme.SIDE_CODES[world.table(Squad)["side"][soldier.squad]]
+    if not shape:
+        item = world.try_get(entity, Item)
+        shape = "person" if walks else "square" if item and item.blocks else "diamond"
+    return shape, own_colour or art.own_colour(shape) or theme.ENT_CODES[entity % len(theme.ENT_CODES)]
+
+
+class Wardrobe:
+    """A cache of the world: each entity's place in a list of looks."""
+
+    def __init__(self, _: World) -> None:
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self.looks: list[tuple[str, str]] = []
+        self.colours = np.zeros((0, 4), np.float32)
+        self._places: dict[tuple[str, str], int] = {}
+        self._worn = np.zeros(0, np.int32)
+        self._changes = Look.changes
+
+    def places(self, world: World, entities: Array) -> Array:
+        if len(self.looks) > _MOST_LOOKS:
+            self._start_over()
+        if self._changes != Look.changes:
+            self._worn[:], self._changes = _UNKNOWN, Look.changes
+        if len(entities) and entities.max() >= len(self._worn):
+            self._worn = np.pad(self._worn, (0, int(entities.max()) + 1), constant_values=_UNKNOWN)
+        for entity in entities[self._worn[entities] == _UNKNOWN].tolist():
+            self._worn[entity] = self._places.setdefault(look_of(world, entity), len(self._places))
+        if len(self.looks) != len(self._places):
+            self.looks = list(self._places)
+            self.colours = np.array([theme.colour(code) for _, code in self.looks], np.float32)
+        return self._worn[entities]
+
+
+def glided(plan: FloorPlan, stride: int, tiles: Array, previous: Array, phase: float) -> Array:
+    """Where on the plane things are, when `phase` of their last step is done. Stairs are taken at once."""
+    points = plan.centres.take(tiles, axis=0)
+    if phase < 1:
+        step = previous - tiles
+        points[:, 0] += (abs(step) == 1) * step * (1 - phase)
+        points[:, 1] += (abs(step) == stride) * np.sign(step) * (1 - phase)
+    return points
+
+
+def draw_figures(
+    canvas: Canvas, camera: Camera, world: World, plan: FloorPlan, phase: float
+) -> list[tuple[Entity, float, float]]:
+    """Returns the ents in view with their places on the screen, unless they are a crowd."""
+    positions, stride = world.table(Position), world.resource(TileMap).stride
+    is_ent = np.zeros(len(positions), bool)
+    is_ent[world.rows(Position, Mover)[0]] = True
+    points = camera.to_screen(glided(plan, stride, positions["tile"], positions["previous"], phase))
+    seen = camera.sees(points, camera.zoom)
+    ents = np.flatnonzero(seen & is_ent)
+    rows = np.concatenate([np.flatnonzero(seen & ~is_ent), ents])
+    wardrobe = world.cache(Wardrobe)
+    places = wardrobe.places(world, positions["entity"][rows])
+    if camera.zoom < DETAILED:
+        canvas.squares(points.take(rows, axis=0), max(camera.zoom - 0.75, 2), wardrobe.colours.take(places, axis=0))
+    elif len(rows):
+        step = (positions["tile"] - positions["previous"])[rows]
+        facing = np.select([step == 1, step == stride, step == -1, step == -stride], art.FACINGS[1:], art.STILL)
+        kinds, pixels = places * len(art.FACINGS) + facing, canvas.sprite_pixels(camera.zoom)
+        texels = np.zeros((kinds.max() + 1, 4), np.float32)
+        for kind in np.flatnonzero(np.bincount(kinds)).tolist():
+            place, turned = divmod(kind, len(art.FACINGS))
+            texels[kind] = canvas.atlas.sprite(art.paint_figure, pixels, *wardrobe.looks[place], turned)
+        canvas.sprites(points.take(rows, axis=0), camera.zoom, texels.take(kinds, axis=0))
+    return list(zip(positions["entity"][ents].tolist(), *points[ents].T.tolist())) if len(ents) <= MOST_NAMED else []
+
+
+def draw_speech(canvas: Canvas, zoom: float, ents: list[tuple[Entity, float, float]], said: dict[Entity, str]) -> None:
+    for entity, x, y in ents:
+        if entity in said:
+            text = canvas.fitted(said[entity], 200, 12, True)
+            box = canvas.tag_box(x, y - zoom / 2 - 27, text, 12)
+            canvas.box(box.grown(2), theme.INK, 9)
+            canvas.box(box.grown(1), theme.WHITE, 8)
+            canvas.text(*box.middle, text, theme.INK, 12, bold=True, align=0.5)
+
+
+def draw_details(
+    canvas: Canvas, zoom: float, world: World, ents: list[tuple[Entity, float, float]], names: bool
+) -> None:
+    """What each carries, a sign over those that cannot go on, and the names that fit. The first is always named."""
+    taken: list[Box] = []
+    for entity, x, y in ents if zoom >= DETAILED else ():
+        if (inventory := world.try_get(entity, Inventory)) and inventory.items:
+            look = look_of(world, inventory.items[-1])
+            canvas.icon((x + 0.3 * zoom, y + 0.22 * zoom), 0.62 * zoom, art.paint_figure, *look)
+        if world.has(entity, Mover) and why_waiting(world, entity):
+            canvas.discs((x - 0.38 * zoom, y - 0.25 * zoom), 6, theme.BAD)
+            canvas.text(x - 0.38 * zoom, y - 0.25 * zoom, "!", theme.WHITE, 10, bold=True, align=0.5)
+    for entity, x, y in ents if names else ():
+        name = canvas.fitted(world.name_of(entity), 120, 11, True)
+        box = canvas.tag_box(x, y - zoom / 2 - 8, name)
+        if not any(map(box.overlaps, taken)):
+            taken.append(box)
+            canvas.tag(*box.middle, name, theme.mixed(theme.colour(look_of(world, entity)[1]), theme.WHITE, 0.6))

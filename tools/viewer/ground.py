@@ -1,0 +1,176 @@
+"""Draws what does not move: the floors and walls as one texture, the doors and stairs, and the names of rooms."""
+
+import math
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from ...components.tilemap import NO_ROOM, NOWHERE, Names, Terrain, TileMap
+from ...ecs import World
+from ...ecs.fields import Array
+from . import theme
+from .camera import DETAILED, Camera
+from .canvas import Box, Canvas
+from .fittings import paint_door, paint_stairs
+from .plan import FloorPlan
+from .scene import Texture
+
+_ROOMS = ("#efe5d1", "#e6d8c3", "#e9e4da", "#ecdcd2", "#e0e0d0", "#e3dde2", "#f0e3c4")
+_BY_NAME = {"#bfdca4": "garden|yard|lawn|park|orchard|meadow|grass", "#d3e6ec": "bath|toilet|laundry|pool|wash"}
+_WALL, _DOOR, _LOCKED, _STAIRS, _PASSAGE = "#4c5872", "#c08a52", "#d2483c", "#f7c531", "#ddd2bd"
+_COLOURS = (_WALL, _DOOR, _LOCKED, _STAIRS, _PASSAGE, *_ROOMS, *_BY_NAME)
+# A square's code is the place of its colour, times `_MARKS`, plus these bits:
+_ODD, _BELOW_WALL, _BESIDE_WALL, _ROUGH, _FACE, _EMPTY, _MARKS = 1, 2, 4, 8, 16, 32, 64
+_LABEL = theme.colour("#766e5e")
+
+
+@lru_cache(maxsize=512)
+def _stamp(code: int, pixels: int) -> Array:
+    """The picture of one square."""
+    light, thin = np.ones((pixels, pixels, 1)), max(pixels // 7, 1)
+    if code & _ROUGH:
+        y, x = np.ogrid[:pixels, :pixels]
+        light[(x + y) * 3 // pixels % 2 == 0] = 0.9
+        light *= 0.86
+    if pixels > 1:
+        light *= 0.972 if code & _ODD else 1.0
+        light[: thin if code & _BELOW_WALL else 0] *= 0.86
+        light[:, : (thin + 1) // 2 if code & _BESIDE_WALL else 0] *= 0.9
+        light[pixels - 2 * thin if code & _FACE else pixels :] *= 0.68
+    stamp = np.full((pixels, pixels, 4), 255, np.uint8)
+    stamp[..., :3] = (255 * light * theme.colour(_COLOURS[code // _MARKS])[:3]).round()
+    return np.zeros_like(stamp) if code & _EMPTY else stamp
+
+
+def _room_colours(tilemap: TileMap, names: Names) -> Array:
+    """For each room the place of its colour, and last that for tiles of no room."""
+    places = _COLOURS.index(_ROOMS[0]) + np.arange(tilemap.room.max() + 2) % len(_ROOMS)
+    for code, words in _BY_NAME.items():
+        places[
+            [room for name, room in names.rooms.items() if re.search(rf"\b({words})(room)?s?\b", _spoken(name).lower())]
+        ] = _COLOURS.index(code)
+    places[NO_ROOM] = _COLOURS.index(_PASSAGE)
+    return places
+
+
+def _codes(tilemap: TileMap, names: Names, plan: FloorPlan, detailed: bool) -> Array:
+    tiles = tilemap.tiles[plan.tiles]
+    wall = tiles["terrain"] == Terrain.WALL
+    walls, (height, width) = np.pad(wall, 1, constant_values=True), wall.shape
+    buried = np.all([walls[y : y + height, x : x + width] for y in range(3) for x in range(3)], axis=0)
+    colours = _room_colours(tilemap, names)[tilemap.room[plan.tiles]]
+    if not detailed:
+        colours[tiles["terrain"] == Terrain.DOOR] = _COLOURS.index(_DOOR)
+        colours[tiles["terrain"] > Terrain.DOOR] = _COLOURS.index(_STAIRS)
+        colours[tiles["locked"]] = _COLOURS.index(_LOCKED)
+    floors = colours * _MARKS + np.indices(wall.shape).sum(axis=0) % 2 * _ODD + (tiles["cost"] > 1) * _ROUGH
+    floors += walls[:-2, 1:-1] * _BELOW_WALL + walls[1:-1, :-2] * _BESIDE_WALL
+    empty = buried | (plan.tiles == NOWHERE)
+    faces = ~walls[2:, 1:-1] | np.pad(empty[1:], ((0, 1), (0, 0)), constant_values=True)
+    return np.where(empty, _EMPTY, np.where(wall, _COLOURS.index(_WALL) * _MARKS + faces * _FACE, floors))
+
+
+def _baked(codes: Array, pixels: int) -> Texture:
+    present = np.flatnonzero(np.bincount(codes.ravel()))
+    stamps = np.array([_stamp(code, pixels) for code in present.tolist()]).view(np.uint32)[..., 0]
+    picture = np.ascontiguousarray(stamps[np.searchsorted(present, codes)].transpose(0, 2, 1, 3))
+    return Texture(picture.view(np.uint8).reshape(len(codes) * pixels, -1, 4))
+
+
+class Ground:
+    """It keeps what it has worked out for one floor plan, until the map changes."""
+
+    def __init__(self, plan: FloorPlan) -> None:
+        self._plan = plan
+        self._revision: object = None
+        self._built = np.zeros(0)
+        self._codes: dict[bool, Array] = {}
+        self._texture: tuple[object, Texture] | None = None
+
+    def _refresh(self, world: World, tilemap: TileMap) -> None:
+        if self._revision is tilemap.revision:
+            return
+        self._revision, tiles = tilemap.revision, tilemap.tiles
+        built = np.stack([tiles["terrain"], tiles["cost"], tiles["locked"]])
+        if not np.array_equal(built, self._built):
+            self._built, self._codes, self._texture = built, {}, None
+            self._fittings = np.flatnonzero(tiles["terrain"] >= Terrain.DOOR)
+            self._labels = _label_places(world, tilemap, self._plan)
+
+    def draw(self, canvas: Canvas, camera: Camera, world: World) -> None:
+        tilemap, detailed = world.resource(TileMap), camera.zoom >= DETAILED
+        self._refresh(world, tilemap)
+        if detailed not in self._codes:
+            self._codes[detailed] = _codes(tilemap, world.resource(Names), self._plan, detailed)
+        part = self._part_in_view(camera) if detailed else self._plan.bounds
+        if part.width > 0 and part.height > 0:
+            pixels = round(camera.zoom * canvas.ratio) if detailed else 1
+            if self._texture is None or self._texture[0] != (part, pixels):
+                codes = self._codes[detailed][int(part.y) : int(part.bottom), int(part.x) : int(part.right)]
+                self._texture = (part, pixels), _baked(codes, pixels)
+            self._texture[1].smooth = camera.zoom * canvas.ratio < 1
+            canvas.image(self._texture[1], camera.box_on_screen(part))
+        if detailed:
+            self._draw_fittings(canvas, camera, tilemap)
+        for floor, box in self._plan.placed.items() if len(tilemap.floors) > 1 else ():
+            x, y, width, _ = camera.box_on_screen(box)
+            canvas.text(x, y - 11, _spoken(tilemap.floors[floor]).upper(), theme.MUTED, 11, bold=True, most=width)
+
+    def _part_in_view(self, camera: Camera) -> Box:
+        """In steps of some tiles, so that a small move of the camera needs no new texture."""
+        view, bounds, step = camera.viewport, self._plan.bounds, math.ceil(160 / camera.zoom)
+        left, top = (max(math.floor(each / step) * step, 0) for each in camera.to_plane(view.x, view.y))
+        right, bottom = (math.ceil(each / step) * step for each in camera.to_plane(view.right, view.bottom))
+        return Box(left, top, min(right, bounds.width) - left, min(bottom, bounds.height) - top)
+
+    def _draw_fittings(self, canvas: Canvas, camera: Camera, tilemap: TileMap) -> None:
+        points = camera.to_screen(self._plan.centres[self._fittings])
+        seen, terrain = camera.sees(points, camera.zoom), tilemap.tiles["terrain"]
+        tiles, points = self._fittings[seen], points[seen]
+        wall = [terrain[tiles + step] == Terrain.WALL for step in (1, -1, tilemap.stride, -tilemap.stride)]
+        door = [terrain[tiles + step] == Terrain.DOOR for step in (1, -1, tilemap.stride, -tilemap.stride)]
+        solid = np.array(wall, int) + door
+        upright = solid[2] + solid[3] > solid[0] + solid[1]
+        kinds = np.column_stack([terrain[tiles], upright, tilemap.tiles["locked"][tiles], tilemap.occupant[tiles] > 0])
+        for kind in sorted(set(map(tuple, kinds.tolist()))):
+            at = points[(kinds == kind).all(axis=1)]
+            if kind[0] == Terrain.DOOR:
+                canvas.icon(at, camera.zoom, paint_door, *kind[1:])
+            else:
+                canvas.icon(at, camera.zoom, paint_stairs, kind[0] != Terrain.STAIRS_DOWN, kind[0] != Terrain.STAIRS_UP)
+
+    def draw_names(self, canvas: Canvas, camera: Camera) -> None:
+        """Each as large as fits in its room, on two lines if need be."""
+        for name, place in self._labels:
+            box = camera.box_on_screen(place)
+            if box.width < 24 or not box.overlaps(camera.viewport):
+                continue
+            room, (x, y) = box.width - 4, box.middle
+            for size in range(min(max(round(camera.zoom * 0.45), 11), 15), 8, -1):
+                lines = canvas.wrapped(name, room, size)
+                if len(lines) <= 2 and " ".join(lines) == name:
+                    for number, line in enumerate(lines):
+                        canvas.text(x, y + (number - (len(lines) - 1) / 2) * size, line, _LABEL, size, align=0.5)
+                    break
+
+
+def _spoken(name: str) -> str:
+    return " ".join(name.replace("_", " ").split())
+
+
+def _label_places(world: World, tilemap: TileMap, plan: FloorPlan) -> list[tuple[str, Box]]:
+    """For each named room, a wide run of bare floor near its middle."""
+    bare = tilemap.tiles["terrain"] == Terrain.FLOOR
+    bare[list(tilemap.things)] = False
+    rooms = np.pad(np.where(bare, tilemap.room, NO_ROOM)[plan.tiles], ((0, 0), (0, 1)), constant_values=NO_ROOM)
+    starts = np.flatnonzero(np.diff(rooms.ravel(), prepend=NO_ROOM - 1))
+    lengths, owners = np.diff(starts, append=rooms.size), rooms.ravel()[starts]
+    y, x = np.divmod(starts, rooms.shape[1])
+    places = []
+    for room, name in world.resource(Names).of_room.items():
+        if len(runs := np.flatnonzero(owners == room)):
+            off_centre = abs(y[runs] - np.average(y[runs], weights=lengths[runs]))
+            best = runs[np.argmax(np.minimum(lengths[runs], 2 + len(name) / 2) - 0.3 * off_centre)]
+            places.append((_spoken(name), Box(int(x[best]), int(y[best]), int(lengths[best]), 1)))
+    return places

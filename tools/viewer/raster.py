@@ -1,0 +1,63 @@
+"""Draws a scene into a Pillow image, with no display and no GL."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from ...ecs import kernel
+from ...ecs.fields import Array
+from ...ecs.kernels import inlined
+from .scene import ACROSS_X, ACROSS_Y, DOWN_X, DOWN_Y, OPACITY, RED, U0, U1, V0, V1, Scene, X, Y
+
+_ALPHA = 3
+
+
+def render(scene: Scene) -> Image.Image:
+    backdrop = tuple(round(255 * part) for part in scene.backdrop[:3])
+    pixels = np.array(Image.new("RGB", (scene.width, scene.height), backdrop))
+    for batch in scene.batches:
+        _draw(pixels, batch.texture.pixels, batch.quads, batch.texture.smooth)
+    return Image.fromarray(pixels)
+
+
+@kernel(allocates=False)
+def _draw(pixels: Array, texture: Array, quads: Array, smooth: bool) -> None:
+    for quad in quads:
+        area = quad[ACROSS_X] * quad[DOWN_Y] - quad[ACROSS_Y] * quad[DOWN_X]
+        if not abs(area) > 0:
+            continue
+        left, right = _span(quad[X], quad[ACROSS_X], quad[DOWN_X], pixels.shape[1])
+        top, bottom = _span(quad[Y], quad[ACROSS_Y], quad[DOWN_Y], pixels.shape[0])
+        for y in range(top, bottom):
+            for x in range(left, right):
+                from_x, from_y = x + 0.5 - quad[X], y + 0.5 - quad[Y]
+                across = (from_x * quad[DOWN_Y] - from_y * quad[DOWN_X]) / area
+                down = (from_y * quad[ACROSS_X] - from_x * quad[ACROSS_Y]) / area
+                if not (0 <= across < 1 and 0 <= down < 1):
+                    continue
+                u, v = quad[U0] + across * (quad[U1] - quad[U0]), quad[V0] + down * (quad[V1] - quad[V0])
+                cover = _sample(texture, u, v, _ALPHA, smooth) * quad[OPACITY] / 255
+                for channel in range(_ALPHA if cover > 0 else 0):
+                    added = _sample(texture, u, v, channel, smooth) * quad[RED + channel] * quad[OPACITY]
+                    pixels[y, x, channel] = min(added + pixels[y, x, channel] * (1 - cover) + 0.5, 255)
+
+
+@inlined
+def _span(corner: float, across: float, down: float, size: int) -> tuple[int, int]:
+    """The pixels that a quad may touch along one axis."""
+    low, high = corner + min(across, 0) + min(down, 0), corner + max(across, 0) + max(down, 0)
+    return math.floor(min(max(low, 0), size)), math.ceil(min(max(high, 0), size))
+
+
+@inlined
+def _sample(texture: Array, u: float, v: float, channel: int, smooth: bool) -> float:
+    last_row, last_column = texture.shape[0] - 1, texture.shape[1] - 1
+    if not smooth:
+        return float(texture[min(int(v), last_row), min(int(u), last_column), channel])
+    u, v = min(max(u - 0.5, 0), last_column), min(max(v - 0.5, 0), last_row)
+    left, top = int(u), int(v)
+    right, bottom, across, down = min(left + 1, last_column), min(top + 1, last_row), u - left, v - top
+    upper = texture[top, left, channel] * (1 - across) + texture[top, right, channel] * across
+    lower = texture[bottom, left, channel] * (1 - across) + texture[bottom, right, channel] * across
+    return float(upper * (1 - down) + lower * down)

@@ -1,0 +1,87 @@
+"""Draws a stage, layer by layer."""
+
+from itertools import takewhile
+
+import numpy as np
+
+from ...components.motion import Mover
+from ...ecs import Entity
+from ...systems.overlay import marks_of
+from . import theme
+from .canvas import Canvas
+from .field import Field, draw_zone_names
+from .figures import draw_details, draw_figures, draw_speech
+from .marks import draw_marks
+from .overlays import OVERLAYS, on_screen, selected_route, shown
+from .stage import Stage
+
+_TICKS_OF_SPEECH = 8
+
+
+def overlay_states(stage: Stage) -> dict[str, bool]:
+    """Each overlay that this world has, and whether it is on."""
+    world = stage.world
+    built_in = [name for name, each in OVERLAYS.items() if each.needs is object or world.has_any(each.needs)]
+    defaults = dict.fromkeys(built_in, False) | dict.fromkeys(marks_of(world), True)
+    return {name: stage.switches.get(name, default) for name, default in defaults.items()}
+
+
+def draw_stage(canvas: Canvas, stage: Stage) -> None:
+    on = [name for name, state in overlay_states(stage).items() if state]
+    if field := stage.field():
+        _draw_field(canvas, stage, field, on)
+    else:
+        _draw_tiles(canvas, stage, on)
+    for name, marks in marks_of(stage.world).items():
+        if name in on:
+            draw_marks(canvas, stage, name, marks)
+
+
+def _draw_overlays(canvas: Canvas, stage: Stage, on: list[str], *, on_top: bool) -> None:
+    for name, overlay in reversed(OVERLAYS.items()):
+        if name in on and overlay.draw and overlay.on_top == on_top and stage.world.has_any(overlay.needs):
+            overlay.draw(canvas, stage)
+
+
+def _draw_field(canvas: Canvas, stage: Stage, field: Field, on: list[str]) -> None:
+    kind, number = stage.selected or ("", 0)
+    _draw_overlays(canvas, stage, on, on_top=False)
+    field.draw_ground(canvas, number if kind == "road" else None)
+    if kind == "zone":
+        canvas.discs(field.points[number], field.radii[number] + 2, theme.ACCENT, 3)
+    if "names" in on:
+        draw_zone_names(canvas, field.view, field.points, field.radii)
+    field.draw_forces(canvas)
+    if stage.entity in field.squads:
+        canvas.discs(field.squads[number], field.token + 4, theme.ACCENT, 2.5)
+
+
+def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
+    assert stage.plan is not None and stage.ground is not None
+    camera, world, entity = stage.camera, stage.world, stage.entity
+    stage.ground.draw(canvas, camera, world)
+    if "names" in on:
+        stage.ground.draw_names(canvas, camera)
+    _draw_overlays(canvas, stage, on, on_top=False)
+    selected_route(canvas, stage)
+    marked = np.zeros((0, 2))
+    if entity:
+        marked = shown(camera.to_screen([stage.point_of(entity)]))
+    elif stage.selected and stage.selected.kind == "tile":
+        marked = shown(on_screen(stage, [stage.selected.number]))
+    radius = max(0.72 * camera.zoom, 7)
+    canvas.discs(marked, radius, theme.faded(theme.ACCENT, 0.45))
+    canvas.discs(marked, radius, theme.mixed(theme.ACCENT, theme.BAD, 0.25), 2)
+    ents = draw_figures(canvas, camera, world, stage.plan, stage.phase)
+    _draw_overlays(canvas, stage, on, on_top=True)
+    if entity and len(marked) and world.has(entity, Mover):
+        ents = [(entity, marked[0, 0], marked[0, 1]), *(each for each in ents if each[0] != entity)]
+    draw_details(canvas, camera.zoom, world, ents, "names" in on)
+    draw_speech(canvas, camera.zoom, ents, stage.memo(_lately_said))
+
+
+def _lately_said(stage: Stage) -> dict[Entity, str]:
+    world, since = stage.world, stage.world.tick - _TICKS_OF_SPEECH
+    events = list(takewhile(lambda event: event.tick > since, stage.journal.events_until(world.tick)))
+    said = [event for event in reversed(events) if event.kind == "said" and event.who]
+    return {world.try_named(event.who or "") or 0: str(event.details.get("text", "")) for event in said}

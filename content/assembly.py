@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from ..ecs import World
 from ..ecs.definitions import define
 from ..ecs.reading import Reader
-from ..ecs.source import Node, Problems
+from ..ecs.source import Node, Problem, Problems, error_at
+from ..systems.timeline import MAX_ENTITIES
 from .drawings import Floor
 
 
@@ -20,14 +21,20 @@ class Assembly:
     problems: Problems = field(default_factory=Problems)
     floors: dict[str, Floor] = field(default_factory=dict)
     """The map as drawn, if there is one."""
+    warnings: list[Problem] = field(default_factory=list)
+    """What is allowed but doubtful. `entworld check` shows these."""
+    unnamed: list[tuple[str | None, Node]] = field(default_factory=list)
+    """Entities that a foreign map puts down, each with the stem of its name if that is not its prototype."""
     _serials: dict[str, int] = field(default_factory=dict)
 
     @property
     def reader(self) -> Reader:
         return Reader(self.world, self.names)
 
-    def serials_to_come(self, stem: str, count: int) -> None:
+    def serials_to_come(self, stem: str, count: int, asked_by: Node | None = None) -> None:
         """Announce so many more of `stem-1`, `stem-2` and so on."""
+        if len(self.names) + count > MAX_ENTITIES:
+            raise error_at(asked_by.place if asked_by else stem, f"this makes more than {MAX_ENTITIES:,} entities")
         made = self._serials.get(stem, 0)
         self.names.update(f"{stem}-{made + serial + 1}" for serial in range(count))
         self._serials[stem] = made + count

@@ -3,16 +3,17 @@
 from pathlib import Path, PureWindowsPath
 
 from ..ecs.source import Node, Place, error_at
-from .files import read_text
+from .documents import SCENARIO_PACK
+from .files import locate, read_text
 
 # Ground and swamp can be crossed. Out of bounds, trees and water cannot.
 _TERRAIN = {".": ".", "G": ".", "S": ".", "@": "#", "O": "#", "T": "#", "W": "#"}
 _TO_OUR_TILES = str.maketrans(_TERRAIN)
 
 
-def read_map(path: Path, asked_at: Place | None = None) -> list[str]:
-    """The rows of a `.map` file, drawn with `#` and `.`."""
-    lines = [line.rstrip() for line in read_text(path, asked_at).rstrip().split("\n")]
+def read_map(path: Path, asked_at: Place | None = None) -> Node:
+    """The list of rows of a `.map` file, drawn with `#` and `.`."""
+    lines = [line.strip() for line in read_text(path, asked_at).rstrip().split("\n")]
 
     def place(index: int, column: int = 0) -> Place:
         return Place(str(path), index + 1, column + 1)
@@ -42,16 +43,18 @@ def read_map(path: Path, asked_at: Place | None = None) -> list[str]:
             )
         if len(row) != size["width"]:
             raise error_at(place(number), f"the header says {size['width']} columns, but this row has {len(row)}")
-    return [row.translate(_TO_OUR_TILES) for _, row in rows]
+    return Node([Node(row.translate(_TO_OUR_TILES), place(number), quoted=True) for number, row in rows], place(0))
 
 
 def scenario_of_agents(path: Path, agents: int | None) -> Node:
     """A scenario with a walker for each of the first rows of a `.scen` file."""
     file = str(path)
     lines = [
-        (Place(file, index + 1, 1), line) for index, line in enumerate(read_text(path).split("\n")) if line.strip()
+        (Place(file, index + 1, 1, SCENARIO_PACK), line)
+        for index, line in enumerate(read_text(path).split("\n"))
+        if line.strip()
     ]
-    if lines and lines[0][1].split()[0].lower() == "version":
+    if lines and lines[0][1].split()[0].lower().strip('"') == "version":
         del lines[0]
     if not lines:
         raise error_at(Place(file, 1, 1), "there are no trips in this file")
@@ -59,23 +62,23 @@ def scenario_of_agents(path: Path, agents: int | None) -> Node:
         raise error_at(file, f"--agents is {agents}, but the file has {len(lines)} trips")
 
     map_name, size, _ = _read_trip(*lines[0])
-    map_path = path.parent / map_name
-    rows = read_map(map_path, lines[0][0])
+    map_path = locate(path.parent, map_name)
+    rows = read_map(map_path, lines[0][0]).plain()
     if rows and size != [len(rows[0]), len(rows)]:
         actual = f"{len(rows[0])} by {len(rows)}"
         raise error_at(lines[0][0], f"this is for a map of {size[0]} by {size[1]}, but {map_name} is {actual}")
     entities = {}
     for number, (place, line) in enumerate(lines[:agents]):
         name, _, trip = _read_trip(place, line)
-        if name != map_name:
+        if name.casefold() != map_name.casefold():
             raise error_at(place, f"this trip is on {name}, but the first is on {map_name}")
         entities[str(number)] = Node.of({"is": "walker", "at": trip[:2], "do": [{"go_to": trip[2:]}]}, place)
-    return Node.of({"map": {"file": map_name}, "entities": entities}, lines[0][0])
+    return Node.of({"map": {"file": map_path.name}, "entities": entities}, lines[0][0])
 
 
 def _read_trip(place: Place, line: str) -> tuple[str, list[int], list[int]]:
     """The map's file name, its width and height, and the start and goal."""
-    columns = line.split()
+    columns = line.replace('"', "").split()
     numbers = columns[-7:-1]
     if len(columns) < 9 or not all(each.removeprefix("-").isdecimal() and len(each) < 10 for each in numbers):
         raise error_at(place, "expected bucket, map, width, height, start x, start y, goal x, goal y and length")

@@ -1,34 +1,30 @@
 """Loads a scenario into a new world."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..ecs import World
 from ..ecs.definitions import mark_of
 from ..ecs.discovery import modules_in
-from ..ecs.reading import read_bool, read_int
-from ..ecs.registry import BASE_PACK, Registry
-from ..ecs.source import ContentError, Node, Place, Problems, error_at, unknown
-from ..systems import builtin
+from ..ecs.reading import read_int
+from ..ecs.source import ContentError, Node, Place, Problem, Problems, error_at, unknown
+from . import files
 from . import sections as section_package
+from .arrays import with_arrays_drawn
 from .assembly import POPULATE, Assembly, Builder
-from .documents import (
-    SCENARIO_PACK,
-    SCENARIOS,
-    Document,
-    Gatherer,
-    beside,
-    parameters,
-    settings_document,
-    substitute,
-)
+from .documents import SCENARIO_PACK, Document, bundled
+from .drawings import Floor
+from .gathering import Gatherer
 from .movingai import scenario_of_agents
-from .plugins import import_plugin, resolve_plugins
+from .rulebook import Rulebook, read_rulebook
+from .settings import Settings, settings_document
 
 Source = str | Path | Mapping[str, Any]
-_SETTINGS = ("format", "description", "seed", "ticks", "params", "include", "plugins", "systems")
+Mods = Iterable[str | Path]
+SETTINGS = ("format", "description", "pack", "seed", "ticks", "params", "include", "plugins", "patch", "systems")
+_MAP_SUFFIXES = (".map", ".tmx", ".tmj")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +36,11 @@ class Scenario:
     ticks: int | None
     """How long a run lasts at most."""
     documents: list[Document]
-
-
-def bundled() -> dict[str, Path]:
-    """The scenarios that come with the package."""
-    return {path.stem: path for path in sorted(SCENARIOS.glob("*.yaml"))}
+    sections: dict[str, Node] = field(default_factory=dict)
+    """The documents merged, with what a foreign map has added to them."""
+    floors: dict[str, Floor] = field(default_factory=dict)
+    warnings: list[Problem] = field(default_factory=list)
+    """What reading found doubtful. `content.warnings` adds what the finished world shows."""
 
 
 def load(
@@ -52,8 +48,8 @@ def load(
     *,
     seed: int | None = None,
     plugins: object = (),
-    mods: Iterable[str | Path] = (),
-    set: Mapping[str, Any] | Iterable[str] = (),
+    mods: Mods = (),
+    set: Settings = (),
     trust: bool = False,
     agents: int | None = None,
 ) -> World:
@@ -63,119 +59,97 @@ def load(
     `agents` is the number of rows to take from a Moving AI `.scen` file.
     Raises `ContentError`, with every fault that was found.
     """
-    gatherer = Gatherer()
-    name = _gather(gatherer, source, agents)
-    for mod in [mods] if isinstance(mods, str | Path) else mods:
-        gatherer.add_path(Path(mod), Path(mod).resolve().stem, Place("--mod"))
-    documents = [*gatherer.documents, settings_document(set, gatherer.documents)]
-    return assemble(name, documents, seed=seed, plugins=plugins, trust=trust)
+    name, documents, problems = gather(source, mods, set, agents)
+    return assemble(name, documents, seed=seed, plugins=plugins, trust=trust, problems=problems)
 
 
-def _gather(gatherer: Gatherer, source: Source, agents: int | None) -> str:
+def gather(
+    source: Source, mods: Mods = (), settings: Settings = (), agents: int | None = None
+) -> tuple[str, list[Document], Problems]:
+    """A scenario's name, its documents in load order, and the faults so far."""
     path = None if isinstance(source, Mapping) else _locate(source)
-    suffix = path.suffix.lower() if path else ""
+    suffix = path.suffix.lower() if path and not files.is_dir(path) else ""
     if agents is not None and suffix != ".scen":
         raise error_at("--agents", "this only applies to a Moving AI .scen file")
+    gatherer = Gatherer([mods] if isinstance(mods, str | Path) else mods)
     if path is None:
-        gatherer.add(Node.of(source, Place("scenario", pack=SCENARIO_PACK)), SCENARIO_PACK)
+        gatherer.add_scenario(with_arrays_drawn(Node.of(source, Place("scenario", pack=SCENARIO_PACK))))
     elif suffix == ".scen":
-        gatherer.add(scenario_of_agents(path, agents), SCENARIO_PACK)
-    elif suffix == ".map":
-        gatherer.add(Node.of({"map": {"file": path}}, Place(str(path))), SCENARIO_PACK)
+        gatherer.add_scenario(scenario_of_agents(path, agents))
+    elif suffix in _MAP_SUFFIXES or (suffix == ".json" and '"tilewidth"' in files.read_text(path)):
+        gatherer.add_scenario(Node.of({"map": {"file": path.name}}, Place(str(path), 1, 1, SCENARIO_PACK)))
     else:
-        gatherer.add_path(path, SCENARIO_PACK)
-    return path.stem if path else "scenario"
+        gatherer.add_scenario(path)
+    documents = [*gatherer.documents, settings_document(settings, gatherer.documents)]
+    return Path(files.absolute(path)).stem if path else "scenario", documents, gatherer.problems
 
 
 def _locate(source: str | Path) -> Path:
     path = Path(source)
-    if isinstance(source, str) and source in bundled() and not path.is_file():
+    if isinstance(source, str) and source in bundled() and not files.is_file(path):
         return bundled()[source]
-    if not path.exists():
-        named = not path.suffix and len(path.parts) == 1
-        raise error_at(str(source), unknown("scenario", str(source), bundled()) if named else "there is no such file")
+    if not files.exists(path) and not path.suffix and len(path.parts) == 1:
+        raise error_at(str(source), unknown("scenario", str(source), bundled()))
     return path
 
 
-def _builders() -> list[tuple[int, str, Builder]]:
+def builders() -> list[tuple[int, str, Builder]]:
+    """The order, key and function of each section's builder."""
     values = {id(value): value for module in modules_in(section_package) for value in vars(module).values()}
     marked = [(mark_of(value), value) for value in values.values()]
     found = [(mark.options, mark.name, value) for mark, value in marked if mark and mark.kind == "section"]
     return sorted(found, key=lambda each: each[:2])
 
 
-def assemble(name: str, documents: list[Document], *, seed: int | None, plugins: object, trust: bool) -> World:
-    """Make a world from gathered documents."""
-    problems, builders = Problems(), _builders()
-    registry = Registry()
-    registry.take_up(builtin.definitions(), BASE_PACK)
-    registry.take_up(resolve_plugins(plugins))
-    params = parameters(documents)
-    merged = Node({}, Place(name))
-    for document in documents:
-        root = substitute(document.root, params, problems)
-        with problems.gather():
-            root.mapping(*_SETTINGS, *(key for _, key, _ in builders))
-        _register(registry, Document(document.pack, root), trust, problems)
-        merged = merged.merged_with(root)
-    entries = dict(merged.mapping())
-
-    ticks = None
+def assemble(
+    name: str,
+    documents: list[Document],
+    *,
+    seed: int | None,
+    plugins: object,
+    trust: bool,
+    problems: Problems | None = None,
+) -> World:
+    """Make a world from gathered documents. `problems` are faults that were found before."""
+    problems = problems or Problems()
     with problems.gather():
-        ticks = read_int(entries["ticks"]) if "ticks" in entries else None
-        if ticks is not None and ticks < 0:
-            raise entries["ticks"].expected("at least 0")
-    with problems.gather():
-        seed = read_int(entries["seed"]) if seed is None and "seed" in entries else seed
-    if not {"map", "battle"} & {key for key, entry in entries.items() if not entry.is_null}:
-        scenario_file = documents[-2].root.place
-        raise ContentError(*problems.found, *error_at(scenario_file, "a scenario needs a map or a battle").problems)
-
-    world = World(registry, seed=seed or 0, overrides=_overrides(registry, entries.get("systems"), problems))
-    description = entries["description"].text() if "description" in entries else ""
-    world.add_resource(Scenario(name, description, ticks, documents), constant=True)
-    assembly = Assembly(world, entries, problems=problems)
-    for order, key, build in builders:
-        if key in entries and not entries[key].is_null:
-            try:
-                build(assembly, entries[key])
-            except ContentError as error:
-                problems.found.extend(error.problems)
-                if order < POPULATE:
-                    break
+        rulebook = read_rulebook(documents, plugins, trust, problems)
+        world = _build(name, documents, rulebook, seed, problems)
     problems.found.sort(key=lambda problem: (problem.place.file, problem.place.line, problem.place.column))
     problems.raise_any()
     return world
 
 
-def _register(registry: Registry, document: Document, trust: bool, problems: Problems) -> None:
-    """Take up one document's plugins and prototypes."""
-    entries = document.root.mapping()
-    for plugin in entries["plugins"].items() if "plugins" in entries else ():
-        if not trust:
-            raise plugin.error(f"the plugin {plugin.text()} is code; pass --trust (trust=True) to run it")
-        registry.take_up(import_plugin(beside(plugin), plugin.place), document.pack)
-    prototypes = registry["prototype"]
+def _build(name: str, documents: list[Document], rulebook: Rulebook, seed: int | None, problems: Problems) -> World:
+    sections, steps = rulebook.sections, builders()
+    for document in documents:
+        with problems.gather():
+            document.root.mapping(*SETTINGS, *(key for _, key, _ in steps))
+    given = {key for key, entry in sections.items() if not entry.is_null}
+    ticks, description = None, ""
     with problems.gather():
-        for name, node in entries["prototypes"].mapping().items() if "prototypes" in entries else ():
-            qualified = f"{document.pack}:{name}"
-            if qualified not in prototypes:
-                prototypes.add(document.pack, name, node)
-            elif node.place.line:
-                first = prototypes[qualified].key_place
-                problems.found.extend(node.key_error(f"'{name}' is already defined at {first}").problems)
-            else:  # from --set
-                prototypes[qualified] = prototypes[qualified].merged_with(node)
-
-
-def _overrides(registry: Registry, node: Node | None, problems: Problems) -> dict[str, str | None]:
-    """`systems: {name: false}` switches one off, and `{name: other}` runs another in its place."""
-    overrides: dict[str, str | None] = {}
+        ticks = read_int(sections["ticks"]) if "ticks" in given else None
+        if ticks is not None and ticks < 0:
+            raise sections["ticks"].expected("at least 0")
     with problems.gather():
-        for name, choice in node.mapping().items() if node else ():
-            qualified = registry["system"].qualify(name, choice.key_place or choice.place)
+        seed = read_int(sections["seed"]) if seed is None and "seed" in given else seed
+    with problems.gather():
+        description = sections["description"].text() if "description" in given else ""
+    if not {"map", "battle"} & given:
+        advice = "; to check or run a mod, give it to a scenario with --mod" if given & {"pack", "patch"} else ""
+        last_file = next(each for each in reversed(documents) if not each.is_settings)
+        raise last_file.root.error(f"a scenario needs a map or a battle{advice}")
+
+    world = World(rulebook.registry, seed=seed or 0, overrides=rulebook.overrides)
+    assembly = Assembly(world, sections, problems=problems, warnings=rulebook.warnings)
+    scenario = Scenario(name, description, ticks, documents, sections, assembly.floors, assembly.warnings)
+    world.add_resource(scenario, constant=True)
+    for order, key, build in steps:
+        if key in sections and not sections[key].is_null:
             try:
-                overrides[qualified] = qualified if read_bool(choice) else None
-            except ContentError:
-                overrides[qualified] = registry["system"].qualify(choice.text(), choice.place)
-    return overrides
+                build(assembly, sections[key])
+            except ContentError as error:
+                problems.found.extend(error.problems)
+                if order < POPULATE:
+                    break
+    return world

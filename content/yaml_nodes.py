@@ -12,37 +12,63 @@ import yaml
 from ..ecs.source import MAX_NESTING, ContentError, Node, Place, Problem, Problems, error_at
 from .files import read_text
 
+MAX_NODES = 5_000_000
 MAX_ALIASED_NODES = 1_000_000
+_NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-def read_yaml(path: Path, pack: str = "", asked_at: Place | None = None) -> Node:
-    return parse_yaml(read_text(path, asked_at), str(path), pack)
+def read_yaml(path: Path, pack: str = "", asked_at: Place | None = None, problems: Problems | None = None) -> Node:
+    return parse_yaml(read_text(path, asked_at), str(path), pack, problems)
 
 
-def parse_yaml(text: str, file: str, pack: str = "") -> Node:
+def parse_yaml(text: str, file: str, pack: str = "", problems: Problems | None = None) -> Node:
+    """If `problems` is given, it gets the faults that leave the rest readable, and they are not raised."""
+    lines = [line.rstrip(" \t") for line in text.split("\n")]  # to YAML, a tab on an empty line is indentation
+    own = Problems()
     try:
-        return _Composer(text, file, pack).document()
+        if stray := _NOT_TEXT.search(text):
+            place = Place(
+                file, text.count("\n", 0, stray.start()) + 1, stray.start() - text.rfind("\n", 0, stray.start())
+            )
+            raise error_at(place, f"there is a control character here, {stray[0]!a}")
+        root = _Composer(lines, file, pack, problems or own).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         place = Place(file, mark.line + 1, mark.column + 1) if mark else Place(file)
-        line = "".join(text.split("\n")[place.line - 1 : place.line])
-        hint = "; indent with spaces, not tabs" if "\t" in line else ""
-        if "${" in line and not hint:
-            hint = '; inside [] or {}, quote a parameter as "${name}"'
-        raise error_at(place, f"not valid YAML: {error.problem}{hint}") from None
-    except yaml.YAMLError as error:
-        raise error_at(file, f"not valid YAML: {str(error).splitlines()[0]}") from None
+        opened = error.context_mark
+        context = f" {error.context} that begins on line {opened.line + 1}" if opened and error.context else ""
+        hint = _hint("".join(lines[place.line - 1 : place.line]))
+        raise error_at(place, f"not valid YAML: {error.problem}{hint or context}") from None
+    own.raise_any()
+    return root
+
+
+def _hint(line: str) -> str:
+    if "\t" in line:
+        return "; indent with spaces, not tabs"
+    if "\xa0" in line:
+        return "; this line has a no-break space, as text copied from a web page may"
+    if "${" in line:
+        return '; inside [] or {}, quote a parameter as "${name}"'
+    if _is_row(line.strip()):
+        return "; if a drawing's first row is indented more than the others, begin it with |2 instead of |"
+    return ""
+
+
+def _is_row(text: str) -> bool:
+    """Whether a line looks like a row of a drawing, rather than a comment or an entry."""
+    return bool(re.fullmatch(r"#[^ :][^:]*|# [^:]*[#+]|[#.+<> ]{2,}|[.+<][^:]*", text))
 
 
 class _Composer:
-    def __init__(self, text: str, file: str, pack: str) -> None:
-        self._events = yaml.parse(text, _LOADER)
-        self._lines = text.split("\n")
+    def __init__(self, lines: list[str], file: str, pack: str, problems: Problems) -> None:
+        self._events = yaml.parse("\n".join(lines), _LOADER)
+        self._lines = lines
         self._file, self._pack = file, pack
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # with its size and height
         self._nodes = self._aliased = self._deepest = 0
-        self._problems = Problems()
+        self._problems = problems
 
     def document(self) -> Node:
         root = None
@@ -52,7 +78,6 @@ class _Composer:
                 if root is not None and not node.is_null:
                     raise error_at(self._place(event), "a second YAML document; keep one to a file")
                 root = root or node
-        self._problems.raise_any()
         return root or Node(None, Place(self._file, 1, 1, self._pack))
 
     def _place(self, event: Any) -> Place:
@@ -84,6 +109,8 @@ class _Composer:
     def _count(self, nodes: int, depth: int, place: Place) -> None:
         self._nodes += nodes
         self._deepest = max(self._deepest, depth)
+        if self._nodes > MAX_NODES:
+            raise error_at(place, f"the file has more than {MAX_NODES:,} values")
         if depth > MAX_NESTING:
             raise error_at(place, f"nested more than {MAX_NESTING} deep")
 
@@ -105,7 +132,9 @@ class _Composer:
             if first is not None and (line := self._line(place.line + first)).endswith(rows[first]):
                 place = Place(self._file, place.line + 1, len(line) - len(rows[first]) + 1, self._pack)
         quoted = bool(event.style or event.tag)
-        return Node(event.value if event.value or quoted else None, place, quoted=quoted)
+        lines = event.end_mark.line - event.start_mark.line
+        folded = lines > 2 if event.style == ">" else lines > 0 and event.style != "|" and "\n" not in event.value
+        return Node(event.value if event.value or quoted else None, place, quoted=quoted, folded=folded)
 
     def _line(self, index: int) -> str:
         return self._lines[index] if index < len(self._lines) else ""
@@ -121,6 +150,7 @@ class _Composer:
                 raise key.expected("a name as the key")
             with self._problems.gather():
                 self._check_nothing_was_lost(key, value, value_event)
+            with self._problems.gather():
                 if key.value == "<<" and not key.quoted:
                     for merged in value.items():
                         inherited = merged.mapping() | inherited
@@ -129,21 +159,19 @@ class _Composer:
                     assert first is not None
                     raise key.error(f"'{key.value}' is given twice, on line {first.line} and line {key.place.line}")
                 else:
-                    entries[key.value] = Node(value.value, value.place, key.place, value.quoted)
+                    entries[key.value] = Node(value.value, value.place, key.place, value.quoted, value.folded)
         return inherited | entries
 
     def _check_nothing_was_lost(self, key: Node, value: Node, event: Any) -> None:
         """YAML takes `#` for a comment in places where people mean a colour or a wall."""
         if value.value is None:
             rest = self._line(key.place.line - 1)[key.place.column - 1 :]
-            if lost := re.match(r"[^#]*:\s+(#\S*)(\s*$|(?<=[^#])\s+#)", rest):
+            if lost := re.match(r"[^#]*:\s+(#\S*)(\s*$|(?<=[^#])\s+#)", rest[:1000]):
                 raise key.error(f'{lost[1]} is read as a comment; quote it: "{lost[1]}"')
-        elif getattr(event, "style", None) == ">" and re.fullmatch(r"[#.+<>\s]*#[#.+<>\s]*", event.value):
-            raise value.error("> joins the rows of a drawing into one; write | instead")
         elif getattr(event, "style", None) == "|":
             line = self._line(event.end_mark.line)
             indent = len(line) - len(line.lstrip(" "))
-            if line[indent:].startswith("#") and indent >= key.place.column and not line[indent:].startswith("# "):
+            if line[indent:].startswith("#") and indent >= key.place.column and _is_row(line[indent:]):
                 place = Place(self._file, event.end_mark.line + 1, indent + 1)
                 advice = f"write |{indent - key.place.column + 1} to say where rows begin"
                 message = f"this row is indented less than the first, so YAML reads it as a comment; {advice}"

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .source import Node
+if TYPE_CHECKING:
+    from .source import Node
 
 DISTRIBUTIONS = {
     "uniform": ("low", "high"),
@@ -15,9 +17,10 @@ DISTRIBUTIONS = {
     "exponential": ("mean",),
     "choice": (),
 }
+_LARGEST = 2.0**62  # so that a draw always fits a column
 
 
-def draw(node: Node, read_number: Callable[[Node], float], dice: np.random.Generator, *, whole: bool) -> float:
+def draw(node: "Node", read_number: Callable[["Node"], float], dice: np.random.Generator, *, whole: bool) -> float:
     """One value of `{name: [parameters]}`. For `whole` numbers, `uniform` includes both ends."""
     entries = node.mapping(*DISTRIBUTIONS)
     if len(entries) != 1:
@@ -28,7 +31,7 @@ def draw(node: Node, read_number: Callable[[Node], float], dice: np.random.Gener
     if not values or (parameters and len(values) != len(parameters)):
         raise arguments.error(f"{name} takes [{', '.join(parameters) or 'value, ...'}]")
     try:
-        return float(_sample(name, values, dice, whole))
+        return min(max(float(_sample(name, values, dice, whole)), -_LARGEST), _LARGEST)
     except (ValueError, OverflowError):
         raise arguments.error(f"{name} cannot have [{', '.join(parameters)}] = {values}") from None
 
@@ -44,5 +47,7 @@ def _sample(name: str, values: list[float], dice: np.random.Generator, whole: bo
         if mean <= 0 or deviation < 0:
             raise ValueError
         variance = math.log1p((deviation / mean) ** 2)
+        if not math.isfinite(variance):
+            raise OverflowError
         return dice.lognormal(math.log(mean) - variance / 2, math.sqrt(variance))
     return float(getattr(dice, name)(*values))

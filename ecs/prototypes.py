@@ -5,6 +5,7 @@ from typing import Any
 
 from .definitions import component_options
 from .freezing import freeze, thaw
+from .patches import OPERATIONS, edited, edits
 from .reading import Reader, read_bool
 from .registry import Registry, bare
 from .source import ContentError, Node, Place, Problems, unknown
@@ -32,6 +33,7 @@ class Prototypes:
 
     registry: Registry
     _resolved: dict[str, Blueprint] = field(default_factory=dict)
+    _faulty: dict[str, ContentError] = field(default_factory=dict)
     _short_forms: dict[str, tuple[type, str]] = field(default_factory=dict)
     _fixed_values: dict[int, tuple[Node, Any]] = field(default_factory=dict)
 
@@ -43,11 +45,46 @@ class Prototypes:
         return self._short_forms
 
     def get(self, qualified: str, heirs: tuple[str, ...] = ()) -> Blueprint:
+        if qualified in self._faulty:  # or each heir would look for the fault again, by every way that it inherits
+            raise self._faulty[qualified].with_traceback(None)
         if qualified not in self._resolved:
-            resolved = self.resolve(self.registry["prototype"][qualified], (*heirs, qualified))
+            try:
+                resolved = self._patched(qualified, (*heirs, qualified))
+            except ContentError as error:
+                self._faulty[qualified] = error
+                raise
             resolved.lineage = (qualified, *resolved.lineage)
             self._resolved[qualified] = resolved
         return self._resolved[qualified]
+
+    def _patched(self, qualified: str, heirs: tuple[str, ...]) -> Blueprint:
+        """A patch's `is` adds parents, and its other keys are laid over the rest. Then its operations apply."""
+        node, patches = self.registry["prototype"][qualified], self.registry.patches.get(qualified, [])
+        parents = [each for part in (node, *patches) if "is" in part.mapping() for each in part.value["is"].items()]
+        own = node.mapping() | {"is": Node(parents, node.place)}
+        blueprint, problems = self.resolve(Node(own, node.place, node.key_place), heirs), Problems()
+        for patch in patches:
+            entries = patch.mapping()
+            with problems.gather():
+                plain = {key: entry for key, entry in entries.items() if key not in (*OPERATIONS, "is")}
+                for cls, value in self.resolve(Node(plain, patch.place)).components.items():
+                    _overlay(blueprint, cls, value)
+            for operation in (key for key in entries if key in OPERATIONS):
+                with problems.gather():
+                    self._operate(blueprint, operation, entries[operation])
+        if problems.found:
+            raise IncompleteBlueprint(blueprint, problems)
+        return blueprint
+
+    def _operate(self, blueprint: Blueprint, operation: str, node: Node) -> None:
+        for path, edit in edits(operation, node):
+            first, *keys = path.text().split(".")
+            cls, long_form = self._long_form(first, Node({}, path.place))
+            value = edited(blueprint.active.get(cls), [*long_form.value, *keys], path, edit)
+            if value is None:
+                del blueprint.components[cls]
+            else:
+                blueprint.components[cls] = self._long_form(self.registry.name_of(cls) or first, value)[1]
 
     def resolve(self, node: Node, heirs: tuple[str, ...] = ()) -> Blueprint:
         """A later parent beats an earlier one, and the child beats all."""
@@ -57,6 +94,8 @@ class Prototypes:
             with problems.gather():
                 parent = self._parent(parent_node, heirs)
                 blueprint.lineage = tuple(dict.fromkeys(parent.lineage + blueprint.lineage))
+                if len(blueprint.lineage) > MAX_INHERITANCE:
+                    raise parent_node.error(f"this inherits from more than {MAX_INHERITANCE} prototypes")
                 for cls, value in parent.components.items():
                     _overlay(blueprint, cls, value)
         given: dict[tuple[type, str], str] = {}
@@ -84,7 +123,7 @@ class Prototypes:
             cycle = " -> ".join(map(bare, (*heirs[heirs.index(name) :], name)))
             raise node.error(f"prototypes inherit from each other: {cycle}")
         if len(heirs) > MAX_INHERITANCE:
-            raise node.error(f"prototypes inherit more than {MAX_INHERITANCE} deep")
+            raise node.error(f"this inherits from more than {MAX_INHERITANCE} prototypes")
         return self.get(name, heirs)
 
     def _long_form(self, key: str, entry: Node) -> tuple[type, Node]:

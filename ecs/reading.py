@@ -31,8 +31,8 @@ _LARGEST_INTEGER = 2**63 - 1
 def read_bool(node: Node) -> bool:
     if isinstance(node.value, bool):
         return node.value
-    if isinstance(node.value, str) and node.value.lower() in _TRUTH:
-        return _TRUTH[node.value.lower()]
+    if isinstance(node.value, str) and node.value.strip().lower() in _TRUTH:
+        return _TRUTH[node.value.strip().lower()]
     raise node.expected("true or false")
 
 
@@ -111,6 +111,8 @@ class Reader:
         values, problems = {}, Problems()
         for key, entry in node.mapping().items():
             with problems.gather():
+                if key.isdecimal() and entry.value is None:
+                    raise entry.key_error("a comma separates entries; write a fraction with a point, as 0.5")
                 if key not in declared:
                     raise entry.key_error(unknown(f"{cls.__name__} field", key, declared))
                 values[declared[key].name] = self.read(declared[key].type, entry, declared[key].options)
@@ -144,6 +146,8 @@ class Reader:
         for node in nodes:
             with problems.gather():
                 values.append(self.read(kind, node, options))
+            if problems.are_enough:
+                break
         problems.raise_any()
         return values
 
@@ -164,9 +168,10 @@ class Reader:
         return value
 
     def _choice(self, choices: dict[str, T], node: Node) -> T:
-        if node.text() not in choices:
-            raise node.error(unknown("value", node.text(), choices))
-        return choices[node.text()]
+        for text in (node.text(), node.text().strip().lower()):
+            if text in choices:
+                return choices[text]
+        raise node.error(unknown("value", node.text(), choices))
 
     def _generic(self, origin: Any, arguments: tuple[Any, ...], node: Node, options: Options) -> Any:
         if origin is Literal:
@@ -209,7 +214,7 @@ def _guess(node: Node) -> Any:
         return [_guess(entry) for entry in node.value]
     if node.quoted or node.is_null:
         return node.plain()
-    if node.value in ("true", "false"):
+    if node.value in ("true", "false", "True", "False", "TRUE", "FALSE"):
         return read_bool(node)
     if isinstance(node.value, str) and re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?", node.value):
         return read_int(node) if node.value.lstrip("-").isdigit() else read_float(node)

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import esper
 
 from .definitions import Mark, Phase, SystemOptions, mark_of, snake_case
-from .source import Place, error_at, unknown
+from .source import Node, Place, error_at, unknown
 
 T = TypeVar("T")
 BASE_PACK = "base"
@@ -83,6 +83,8 @@ class Registry:
 
     def __init__(self) -> None:
         self.packs = [BASE_PACK, PLUGIN_PACK]
+        self.patches: dict[str, list[Node]] = {}
+        """For each prototype, by its qualified name, the changes that packs make to it, in load order."""
         self._catalogues: dict[str, Catalogue[Any]] = {}
         self._names: dict[int, str] = {}
 
@@ -101,8 +103,12 @@ class Registry:
     def take_up(self, plugin: object, pack: str = PLUGIN_PACK) -> None:
         """Add a definition, all those in a module, or a list of either. Repeats are ignored."""
         if isinstance(plugin, ModuleType):
-            for value in list(vars(plugin).values()):
-                if describe(value):
+            values = [value for value in vars(plugin).values() if describe(value)]
+            # Of a plain esper processor, the instance counts if there is one, and a base class never does.
+            classes = [value if isinstance(value, type) else type(value) for value in values]
+            spare = {base for cls in classes for base in cls.__mro__[1:]} | {type(value) for value in values}
+            for value in values:
+                if mark_of(value) or not (isinstance(value, type) and value in spare):
                     self._add(value, pack)
         elif describe(plugin):
             self._add(plugin, pack)

@@ -1,6 +1,8 @@
 """Values that remember where they were written, and the errors that point there."""
 
 import difflib
+import itertools
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from .distributions import DISTRIBUTIONS
+
 MAX_NESTING = 64
+MAX_PROBLEMS = 200
+_NULLS = ("~", "null", "Null", "NULL")
+_MOST_COMPARED = 2000  # names, when looking for the one that was meant
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +77,13 @@ class Problems:
         except ContentError as error:
             self.found.extend(error.problems)
 
+    @property
+    def are_enough(self) -> bool:
+        """Whether a long list of entries can be left unread, since nobody would read more errors."""
+        if len(self.found) >= MAX_PROBLEMS:
+            self.found[:] = dict.fromkeys(self.found)
+        return len(self.found) >= MAX_PROBLEMS
+
     def raise_any(self) -> None:
         if self.found:
             raise ContentError(*self.found)
@@ -81,7 +95,7 @@ def error_at(place: Place | str, message: str) -> ContentError:
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that nothing defines, with the likeliest correction."""
-    by_folded = {option.casefold(): option for option in sorted(known)}
+    by_folded = {option.casefold(): option for option in sorted(itertools.islice(known, _MOST_COMPARED))}
     message = f"unknown {what} '{name}'"
     if close := difflib.get_close_matches(name.casefold(), by_folded, n=1):
         return f"{message}; did you mean {by_folded[close[0]]}?"
@@ -101,6 +115,8 @@ class Node:
     place: Place
     key_place: Place | None = None
     quoted: bool = False
+    folded: bool = False
+    """Whether YAML has joined the lines of this text into one."""
 
     @classmethod
     def of(cls, data: Any, place: Place | str, depth: int = 0, *, quoted: bool = True) -> "Node":
@@ -125,7 +141,7 @@ class Node:
 
     @property
     def is_null(self) -> bool:
-        return self.value is None or (not self.quoted and self.value in ("~", "null"))
+        return self.value is None or (not self.quoted and type(self.value) is str and self.value in _NULLS)
 
     @property
     def is_mapping(self) -> bool:
@@ -142,7 +158,7 @@ class Node:
         return error_at(self.key_place or self.place, message)
 
     def expected(self, what: str) -> ContentError:
-        found = "a mapping" if self.is_mapping else "a list" if self.is_list else repr(self.value)
+        found = "a mapping" if self.is_mapping else "a list" if self.is_list else reprlib.repr(self.value)
         return self.error(f"expected {what}, found {'nothing' if self.value is None else found}")
 
     def text(self) -> str:
@@ -169,8 +185,8 @@ class Node:
         return entries
 
     def merged_with(self, later: "Node") -> "Node":
-        """The one rule of merging: mappings merge, and anything else is replaced by the later value."""
-        if not (self.is_mapping and later.is_mapping):
+        """The one rule of merging: mappings merge, and anything else, a distribution too, is replaced."""
+        if not (self.is_mapping and later.is_mapping) or (later.value and later.value.keys() <= DISTRIBUTIONS.keys()):
             return later
         entries = dict(self.value)
         for key, value in later.value.items():

@@ -8,6 +8,7 @@ from typing import Any
 from ..components.motion import Mover, Position
 from ..components.tilemap import SYMBOLS, Terrain, TileMap
 from ..content import load
+from ..content.drawings import SYMBOL_OF
 from ..ecs import Event, World
 from ..ecs.source import error_at
 from ..systems.telling import sentence
@@ -15,7 +16,6 @@ from ..systems.telling import sentence
 __all__ = ["Scene", "picture", "scene"]
 
 _MARKERS = set(string.ascii_uppercase) - SYMBOLS.keys()
-_SYMBOL_OF = {terrain: symbol for symbol, terrain in SYMBOLS.items() if symbol != " "}
 _LOCKED_DOOR = "="
 _EVENTS_SHOWN = 12
 _ENTITIES_SHOWN = 40
@@ -153,7 +153,10 @@ def picture(world: World) -> str:
     if tilemap is None:
         return "(this world has no map)"
     floors = [
-        [[_LOCKED_DOOR if tile["locked"] else _SYMBOL_OF[Terrain(tile["terrain"])] for tile in row] for row in floor]
+        [
+            [_LOCKED_DOOR if tile["locked"] else SYMBOL_OF[Terrain(tile["terrain"]).name.lower()] for tile in row]
+            for row in floor
+        ]
         for floor in tilemap.by_floor(tilemap.tiles)
     ]
     captions = []

@@ -3,9 +3,16 @@
 from ...ecs.prototypes import Blueprint, IncompleteBlueprint
 from ...ecs.reading import Reader
 from ...ecs.registry import BASE_PACK
-from ...ecs.source import Node
+from ...ecs.source import Node, unknown
 from ...systems.timeline import read_count
 from ..assembly import POPULATE, Assembly, section
+from ..documents import SETTINGS_FILE
+
+
+def _is_a_setting(node: Node) -> bool:
+    return node.place.file.startswith(SETTINGS_FILE) and all(
+        map(_is_a_setting, node.value.values() if node.is_mapping else ())
+    )
 
 
 @section("entities", POPULATE - 1)
@@ -15,10 +22,12 @@ def announce_names(assembly: Assembly, node: Node) -> None:
     for name, entity in node.mapping().items():
         with assembly.problems.gather():
             entries = dict(entity.mapping())
+            if entries and "is" not in entries and all(map(_is_a_setting, entries.values())):
+                raise entity.error(unknown("entity", name, node.value.keys() - {name}))
             if "count" in entries:
                 count = read_count(entries["count"], assembly.reader)
                 entries["count"] = Node(count, entries["count"].place)
-                assembly.serials_to_come(name, count)
+                assembly.serials_to_come(name, count, entries["count"])
             else:
                 assembly.names.add(name)
             entities[name] = Node(entries, entity.place, entity.key_place)
@@ -29,7 +38,8 @@ def announce_names(assembly: Assembly, node: Node) -> None:
 def check_prototypes(assembly: Assembly, _: Node) -> None:
     world = assembly.world
     for name, _node in world.registry["prototype"].items():
-        if not name.startswith(f"{BASE_PACK}:"):
+        is_the_users = not name.startswith(f"{BASE_PACK}:") or name in world.registry.patches
+        if is_the_users and not assembly.problems.are_enough:
             with assembly.problems.gather():
                 try:
                     blueprint = world.prototypes.get(name)
@@ -61,6 +71,8 @@ def blueprint_of(assembly: Assembly, entity: Node) -> Blueprint:
 def make_entities(assembly: Assembly, node: Node) -> None:
     world, reader = assembly.world, assembly.reader
     for name, entity in node.mapping().items():
+        if assembly.problems.are_enough:
+            break
         with assembly.problems.gather():
             blueprint = blueprint_of(assembly, entity)
             if "count" in entity.value:

@@ -8,28 +8,47 @@ from ...components.senses import Memory
 from ...components.tilemap import NO_ROOM, SYMBOLS, Names, Terrain, TileMap, TileSpec
 from ...ecs import Refused
 from ...ecs.reading import Reader, read_bool
-from ...ecs.source import Node, Place, Problems, error_at
+from ...ecs.source import Node, Problems, error_at
 from ...systems.terrain.actions import TileKind, read_key
-from ...systems.terrain.building import check_size, join, make_map
+from ...systems.terrain.building import join, make_map
 from ...systems.terrain.editing import edit_tile, key_index, set_terrain
 from ...systems.terrain.placing import reservations
 from ..assembly import POPULATE, Assembly, section
 from ..documents import beside
-from ..drawings import Floor
+from ..drawings import Floor, size_checked
 from ..movingai import read_map
+from ..room_plans import lay_out
+from ..tiled import import_tiled
 
-_KEYS = ("legend", "floors", "file", "rooms", "areas", "places", "doors", "stairs")
+KEYS = ("legend", "floors", "file", "plan", "classes", "groups", "rooms", "areas", "places", "doors", "stairs")
+_TILED = (".tmx", ".tmj", ".json")
+
+
+@section("map", 5)
+def import_foreign_map(assembly: Assembly, node: Node) -> None:
+    """Every other kind of map becomes a drawing, and what the scenario says is laid over it."""
+    entries = {key: entry for key, entry in node.mapping(*KEYS).items() if not entry.is_null}
+    if len(entries.keys() & {"floors", "file", "plan"}) != 1:
+        raise node.key_error("a map needs one of `floors`, `file` and `plan`")
+    path = beside(entries["file"]) if "file" in entries else None
+    suffix, drawn = path.suffix.lower() if path else "", Node({}, node.place)
+    if path and suffix in _TILED:
+        drawn = import_tiled(assembly, path, entries)
+    elif strays := entries.keys() & {"classes", "groups"}:
+        raise entries[min(strays)].key_error(f"`{min(strays)}` only applies to a Tiled map")
+    elif path and suffix == ".map":
+        drawn = Node({"floors": Node({"ground": read_map(path, entries["file"].place)}, node.place)}, node.place)
+    elif path:
+        raise entries["file"].error(f"expected a Moving AI .map or a Tiled {', '.join(_TILED)}, found {path.name}")
+    elif "plan" in entries:
+        drawn = lay_out(entries["plan"])
+    if "stairs" in entries and "stairs" in drawn.value:
+        entries["stairs"] = Node(drawn.value["stairs"].items() + entries["stairs"].items(), entries["stairs"].place)
+    assembly.sections["map"] = drawn.merged_with(Node(entries, node.place, node.key_place))
 
 
 def _floors(node: Node) -> dict[str, Floor]:
-    entries = node.mapping(*_KEYS)
-    if ("floors" in entries) == ("file" in entries):
-        raise node.error("a map needs either `floors` or a `file`")
-    if "file" in entries:
-        path = beside(entries["file"])
-        if path.suffix.lower() != ".map":
-            raise entries["file"].error(f"{path.name} is not a Moving AI .map file")
-        return {"ground": Floor(read_map(path, entries["file"].place), lambda x, y: Place(str(path)))}
+    entries = node.mapping()
     floors = {name: Floor.from_node(drawing) for name, drawing in entries["floors"].mapping().items()}
     if not any(row.strip() for floor in floors.values() for row in floor.rows):
         raise entries["floors"].error("the map has no tiles")
@@ -63,7 +82,7 @@ def _occurrences(floors: dict[str, Floor], symbols: set[str]) -> list[tuple[str,
 @section("map", 10)
 def lay_tiles(assembly: Assembly, node: Node) -> None:
     floors, legend = _floors(node), _legend(node)
-    assembly.floors = floors
+    assembly.floors.update(floors)
     names = Names()
     assembly.world.add_resource(names, constant=True)
     any_name = Reader(assembly.world, coming_names=None)  # keys are checked once the entities are known
@@ -73,10 +92,7 @@ def lay_tiles(assembly: Assembly, node: Node) -> None:
 
     height = max(len(floor.rows) for floor in floors.values())
     width = max(len(row) for floor in floors.values() for row in floor.rows)
-    try:
-        check_size(len(floors), height, width)
-    except Refused as refusal:
-        raise node.error(str(refusal)) from None
+    size_checked(node, len(floors), height, width)
     drawing = np.full((len(floors), height), "", f"U{width}")
     for level, floor in enumerate(floors.values()):
         drawing[level, : len(floor.rows)] = floor.rows
@@ -92,7 +108,8 @@ def lay_tiles(assembly: Assembly, node: Node) -> None:
         if symbol in strays:
             strays.remove(symbol)
             place = list(floors.values())[level].place_of(x, y)
-            assembly.problems.found += error_at(place, f"{symbol!r} at [{x}, {y}] is not in the legend").problems
+            hint = "; draw with spaces, not tabs" if symbol == "\t" else ""
+            assembly.problems.found += error_at(place, f"{symbol!r} at [{x}, {y}] is not in the legend{hint}").problems
     tilemap = make_map(terrain, costs, list(floors))
     assembly.world.add_resource(tilemap)
     for symbol, x, y, level in _occurrences(floors, {each for each, kind in kinds.items() if kind.locked or kind.key}):
@@ -179,10 +196,17 @@ def make_legend_entities(assembly: Assembly, node: Node) -> None:
             )
     floors = list(assembly.floors.values())
     for symbol, x, y, level in _occurrences(assembly.floors, set(blueprints)):
+        if assembly.problems.are_enough:
+            break
         with assembly.problems.gather():
             where = Node.of({"where": [x, y, level]}, floors[level].place_of(x, y))
             blueprints[symbol].components[Placement] = where
             world.build(blueprints[symbol], reader=assembly.reader)
+    for stem, entity in assembly.unnamed:
+        if assembly.problems.are_enough:
+            break
+        with assembly.problems.gather():
+            world.build(world.prototypes.resolve(entity), stem=stem, reader=assembly.reader)
 
 
 @section("map", POPULATE - 1)
@@ -190,7 +214,9 @@ def announce_legend_names(assembly: Assembly, node: Node) -> None:
     for symbol, entry in _legend(node).items():
         if parents := (entry.value.get("is", Node(None, entry.place)) if entry.is_mapping else entry).items():
             count = sum(row.count(symbol) for floor in assembly.floors.values() for row in floor.rows)
-            assembly.serials_to_come(parents[-1].text().rpartition(":")[2], count)
+            assembly.serials_to_come(parents[-1].text().rpartition(":")[2], count, entry)
+    for stem, entity in assembly.unnamed:
+        assembly.serials_to_come(stem or entity.value["is"].text().rpartition(":")[2], 1, entity)
 
 
 @section("entities", POPULATE + 19)

@@ -17,7 +17,7 @@ def announce_spawned_names(assembly: Assembly, node: Node) -> None:
                     assembly.names.add(keys["name"].text())
                 elif named := keys.get("name") or next(reversed(keys.get("is", spawn).items()), None):
                     count = read_count(keys["count"], assembly.reader) if "count" in keys else 1
-                    assembly.serials_to_come(named.text(), count)
+                    assembly.serials_to_come(named.text().rpartition(":")[2], count, named)
 
 
 @section("timeline", POPULATE + 40)
@@ -25,6 +25,8 @@ def read_timeline(assembly: Assembly, node: Node) -> None:
     entries: dict[int, list[Action]] = {}
     reader = assembly.reader
     for entry in node.items():
+        if assembly.problems.are_enough:
+            break
         with assembly.problems.gather():
             keys = dict(entry.mapping())
             if "tick" not in keys or len(keys) < 2:

@@ -4,7 +4,7 @@ import click
 @click.command()
 def command() -> None:
     """Show the bundled scenarios."""
-    from ....content.scenario import bundled
+    from ....content.documents import bundled
     from ....content.yaml_nodes import read_yaml
 
     width = max(map(len, bundled()))

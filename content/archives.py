@@ -1,5 +1,6 @@
 """Files of arrays with a JSON header, which NumPy opens as `.npz`: networks, solutions and checkpoints."""
 
+import io
 import json
 import zipfile
 import zlib
@@ -13,6 +14,7 @@ from ..components.zones import ZoneGraph
 from ..ecs.atomic import replacing
 from ..ecs.fields import Array
 from ..ecs.source import Place, error_at
+from .files import read_bytes
 
 _HEADER = "header"
 _MAX_BYTES = 2**31
@@ -37,8 +39,9 @@ def read_archive(
 ) -> tuple[dict[str, Any], dict[str, Array]]:
     """The header and the arrays of a file of this kind."""
     place = asked_at or str(path)
+    data = read_bytes(path, asked_at, _MAX_BYTES)
     try:
-        with path.open("rb") as file:
+        with io.BytesIO(data) as file:
             if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > _MAX_BYTES:
                 raise ValueError
             file.seek(0)

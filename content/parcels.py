@@ -1,18 +1,22 @@
 """All the content of a world in one value, from which it can be loaded where its files are not."""
 
-from collections.abc import Iterable, Mapping
+import posixpath
+from collections.abc import Mapping
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from ..ecs import World
 from ..ecs.registry import BASE_PACK, Registry
 from ..ecs.source import Node, Place, error_at
 from ..ecs.state_classes import is_ours, source_name
-from .documents import Document, Gatherer, settings_document
-from .origin import Origin, flatten, standing_in
+from . import files
+from .documents import Document
+from .gathering import Gatherer
+from .origin import Origin, flatten
 from .plugins import resolve_plugins
-from .scenario import Scenario, assemble
+from .scenario import Mods, Scenario, assemble
+from .settings import Settings, settings_document
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,31 +34,31 @@ class Parcel:
         documents = [document for document in scenario.documents if document.pack != BASE_PACK]
         return cls(scenario.name, documents, world.resource(Origin), _plugins_in(world.registry))
 
-    def changed(self, mods: Iterable[str | Path], settings: Mapping[str, Any] | Iterable[str]) -> "Parcel":
-        """With more mods and settings on top."""
-        gatherer = Gatherer()
-        base = len(gatherer.documents)
-        gatherer.documents += self.documents
-        for mod in [mods] if isinstance(mods, str | Path) else mods:
-            gatherer.add_path(Path(mod), Path(mod).resolve().stem, Place("--mod"))
-        last = settings_document(settings, gatherer.documents)
-        return replace(self, documents=gatherer.documents[base:] + ([last] if last.root.value else []))
+    def additions(self, mods: Mods, settings: Settings) -> list[Document]:
+        """The documents of more mods and settings, to go on top."""
+        gatherer = Gatherer([mods] if isinstance(mods, str | Path) else mods)
+        gatherer.add_scenario(Node({}, Place(self.name)))
+        gatherer.problems.raise_any()
+        added = [each for each in gatherer.documents if each.pack != BASE_PACK]
+        added.append(settings_document(settings, self.documents + added))
+        return [each for each in added if each.root.value]
 
-    def load(self, seed: int | None, plugins: object, *, trust: bool) -> World:
+    def load(self, additions: list[Document], plugins: object, *, trust: bool) -> World:
         """Its own plugins are code, and run only with `trust`. The caller's `plugins` stand in for them."""
         given = flatten(plugins)
-        files = {Path(each).name: each for each in given if isinstance(each, str | Path)}
+        stand_ins = {Path(each).name: each for each in given if isinstance(each, str | Path)}
         if trust:
-            given = [each for each in self.origin.plugins if Path(each).name not in files] + given
+            given = [each for each in self.origin.plugins if Path(each).name not in stand_ins] + given
         else:
             self._check_supplied(given)
-        listed = {Path(node.text()).name for document in self.documents for node in _listed(document)}
-        given = [each for each in given if not (isinstance(each, str | Path) and Path(each).name in listed)]
-        documents = Gatherer().documents + [_with_stand_ins(each, files, trust) for each in self.documents]
-        own_files = {key: data for key, data in self.origin.files.items() if Path(key).name not in files}
-        with standing_in(own_files):
-            # Without `trust`, the documents by now list only what the caller named.
-            world = assemble(self.name, documents, seed=seed, plugins=given, trust=True)
+        documents = Gatherer().documents + [_with_stand_ins(each, stand_ins, trust) for each in self.documents]
+        own = {
+            path: data
+            for path, data in self.origin.bundle.files.items()
+            if Path(path).name not in stand_ins and (trust or not path.lower().endswith(".py"))
+        }
+        with files.serving(_moved_here(own, self.origin.bundle.folder)):
+            world = assemble(self.name, documents + additions, seed=self.origin.seed, plugins=given, trust=trust)
         if missing := self._missing_from(world.registry):
             raise error_at(self.name, f"it needs the plugin {missing}; pass it with --plugin (plugins=)")
         return world
@@ -82,20 +86,39 @@ def _plugins_in(registry: Registry) -> dict[str, list[str]]:
     return found
 
 
-def _listed(document: Document) -> list[Node]:
-    entries = document.root.mapping()
-    return entries["plugins"].items() if "plugins" in entries else []
-
-
-def _with_stand_ins(document: Document, files: Mapping[str, str | Path], trust: bool) -> Document:
+def _with_stand_ins(document: Document, stand_ins: Mapping[str, str | Path], trust: bool) -> Document:
     """The caller's file of the same name takes a listed plugin's place, and so joins the same pack."""
-    if not _listed(document):
+    if (listed := document.entry("plugins")).is_null:
         return document
     plugins = []
-    for node in _listed(document):
-        if (name := Path(node.text()).name) in files:
-            plugins.append(Node(str(files[name]), Place("--plugin", pack=document.pack), quoted=True))
+    for node in listed.items():
+        if (name := Path(node.text()).name) in stand_ins and (trust or name.endswith(".py")):
+            plugins.append(Node(str(stand_ins[name]), Place("--plugin", pack=document.pack), quoted=True))
         elif trust:
             plugins.append(node)
-    entries = document.root.mapping() | {"plugins": Node(plugins, document.root.place)}
+    entries = document.root.mapping() | {"plugins": Node(plugins, listed.place)}
     return replace(document, root=replace(document.root, value=entries))
+
+
+def _moved_here(contents: dict[str, bytes], old_folder: str) -> files.Bundle:
+    """Each file is found where it was, and also where its relative path leads from the present folder."""
+    here = files.absolute(Path())
+    moved = {
+        posixpath.normpath(posixpath.join(here, posixpath.relpath(path, old_folder))): data
+        for path, data in contents.items()
+    }
+    return files.Bundle(here, _BeforeTheDisk(moved | contents))
+
+
+class _BeforeTheDisk(dict[str, bytes]):
+    """Any other file, such as a network that is named only now, is looked for as it would be without these."""
+
+    def __init__(self, contents: dict[str, bytes]) -> None:
+        super().__init__(contents)
+        self._outside = copy_context()
+
+    def __contains__(self, path: object) -> bool:
+        return super().__contains__(path) or self._outside.run(files.is_file, Path(str(path)))
+
+    def __missing__(self, path: str) -> bytes:
+        return self._outside.run(files.read_bytes, Path(path))

@@ -1,10 +1,11 @@
 """The file of a save: a zip of NumPy arrays, of which one is JSON."""
 
 import hashlib
+import io
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from ..ecs.source import ContentError, Node, Place, error_at
 from ..ecs.state_codec import Unfit
 from .archives import read_archive, write_archive
 from .documents import Document
+from .files import Bundle, read_bytes
 from .origin import Origin
 from .parcels import Parcel
 
@@ -39,13 +41,14 @@ def write_save(path: Path, saved: Saved) -> None:
         "name": parcel.name,
         "seed": parcel.origin.seed,
         "named_plugins": parcel.origin.plugins,
-        "files": list(parcel.origin.files),
+        "folder": parcel.origin.bundle.folder,
+        "files": list(parcel.origin.bundle.files),
         "documents": [[each.pack, _node_data(each.root, places)] for each in parcel.documents],
         "places": [astuple(place) for place in places],
         "state": saved.state,
     }
     blobs = {_JSON: json.dumps(body, separators=(",", ":")).encode()}
-    blobs |= {f"file {number}": data for number, data in enumerate(parcel.origin.files.values())}
+    blobs |= {f"file {number}": data for number, data in enumerate(parcel.origin.bundle.files.values())}
     arrays = saved.arrays | {name: np.frombuffer(data, np.uint8) for name, data in blobs.items()}
     if sum(array.nbytes for array in arrays.values()) > 0.99 * MAX_UNPACKED_BYTES:
         raise Unfit(f"it would be larger than the limit of {MAX_UNPACKED_BYTES // 2**20} MB")
@@ -55,7 +58,7 @@ def write_save(path: Path, saved: Saved) -> None:
 
 def read_save(path: Path) -> Saved:
     with reading(path):
-        with suppress(OSError), zipfile.ZipFile(path) as archive:  # what cannot be read is reported below
+        with zipfile.ZipFile(io.BytesIO(read_bytes(path, limit=MAX_UNPACKED_BYTES))) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise Unfit(f"unpacked, it is larger than the limit of {MAX_UNPACKED_BYTES // 2**20} MB")
         header, arrays = read_archive(path, KIND, FORMAT)
@@ -65,7 +68,9 @@ def read_save(path: Path) -> Saved:
         files = {str(key): arrays.pop(f"file {number}").tobytes() for number, key in enumerate(body["files"])}
         places = [Place(str(file), int(line), int(column), str(pack)) for file, line, column, pack in body["places"]]
         documents = [Document(str(pack), _node_of(root, places)) for pack, root in body["documents"]]
-        origin = Origin(int(body["seed"]), files, [str(each) for each in body["named_plugins"]])
+        origin = Origin(
+            int(body["seed"]), Bundle(str(body["folder"]), files), [str(each) for each in body["named_plugins"]]
+        )
         needs = {plugin: [str(each) for each in names] for plugin, names in header["plugins"].items()}
         return Saved(str(header["release"]), Parcel(str(body["name"]), documents, origin, needs), body["state"], arrays)
 

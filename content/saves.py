@@ -1,6 +1,5 @@
 """Saving a world, and taking it up again. A save holds the content as well as the state."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -14,10 +13,14 @@ from ..ecs.state_classes import state_classes
 from ..ecs.state_codec import Unfit, decode, encode
 from ..ecs.world import Ledger
 from ..systems.muster import seed_matches
+from . import files
+from .documents import Document
 from .origin import Origin
 from .parcels import Parcel
 from .save_checks import check_bounds, outline
-from .save_files import Saved, read_save, reading, write_save
+from .save_files import MAX_UNPACKED_BYTES, Saved, read_save, reading, write_save
+from .scenario import Mods
+from .settings import Settings
 
 _ZIP_SIGNATURE = b"PK\x03\x04"
 
@@ -35,17 +38,16 @@ def saved_from(world: World) -> Saved:
         raise Unfit("only a world that was loaded from a scenario can be saved")
     if world._ticking:
         raise RuntimeError("a world cannot be saved in the middle of a tick")
-    return Saved(_release(), Parcel.of(world), *encode(world.snapshot(), state_classes(world.registry)))
+    return Saved(release(), Parcel.of(world), *encode(world.snapshot(), state_classes(world.registry)))
 
 
 def is_save(source: object) -> bool:
-    try:
-        if not isinstance(source, str | Path) or not Path(source).is_file():
-            return False
-        with Path(source).open("rb") as file:
-            return file.read(len(_ZIP_SIGNATURE)) == _ZIP_SIGNATURE
-    except (OSError, ValueError):
+    """Whatever its name. A pipe is not, as looking would use it up."""
+    if not isinstance(source, str | Path) or not files.is_file(path := Path(source)):
         return False
+    if path.is_fifo() or path.is_char_device():
+        return False
+    return files.read_bytes(path, limit=MAX_UNPACKED_BYTES).startswith(_ZIP_SIGNATURE)
 
 
 def open_save(
@@ -53,23 +55,19 @@ def open_save(
     *,
     seed: int | None = None,
     plugins: object = (),
-    mods: Iterable[str | Path] = (),
-    set: Mapping[str, Any] | Iterable[str] = (),
+    mods: Mods = (),
+    set: Settings = (),
     trust: bool = False,
 ) -> World:
-    """`source` is a path or a `Saved`. Another `seed` gives new dice from here on.
+    """Another `seed` gives new dice from here on.
 
     Mods and settings may change what is still to come, such as the timeline and the commanders.
     """
-    saved = source if isinstance(source, Saved) else read_save(Path(source))
-    name = saved.parcel.name if isinstance(source, Saved) else str(source)
+    saved, name = read_save(Path(source)), str(source)
     with reading(name):
-        world = _world_of(saved.parcel, name, plugins, trust)
-    changed = saved.parcel.changed(mods, set)
-    if added := changed.documents[len(saved.parcel.documents) :]:
-        if not trust and any("plugins" in document.root.value for document in added):
-            raise error_at("--mod", "a plugin that it lists is code; pass --trust (trust=True) to run it")
-        start, world = world.hash(), _world_of(changed, name, plugins, trust)
+        world = _world_of(saved.parcel, name, [], plugins, trust)
+    if additions := saved.parcel.additions(mods, set):
+        start, world = world.hash(), _world_of(saved.parcel, name, additions, plugins, trust)
         if world.hash() != start:
             raise error_at(name, "--set or --mod changes how the scenario starts, and a save is past its start")
     with reading(name):
@@ -77,9 +75,9 @@ def open_save(
     return world
 
 
-def _world_of(parcel: Parcel, name: str, plugins: object, trust: bool) -> World:
+def _world_of(parcel: Parcel, name: str, additions: list[Document], plugins: object, trust: bool) -> World:
     try:
-        return parcel.load(parcel.origin.seed, plugins, trust=trust)
+        return parcel.load(additions, plugins, trust=trust)
     except ContentError as error:  # the user knows the save by its file, not by its scenario
         renamed = (
             Problem(replace(each.place, file=name), each.message) if each.place.file == parcel.name else each
@@ -90,7 +88,7 @@ def _world_of(parcel: Parcel, name: str, plugins: object, trust: bool) -> World:
 
 def _restore(world: World, saved: Saved, seed: int | None) -> None:
     classes, expected = state_classes(world.registry), outline(world)
-    snapshot = decode(saved.state, saved.arrays, classes, other_release=saved.release != _release())
+    snapshot = decode(saved.state, saved.arrays, classes, other_release=saved.release != release())
     ledger = thaw(snapshot.resources[Ledger])
     reseeded = seed is not None and seed != ledger.seed
     if reseeded:
@@ -104,7 +102,7 @@ def _restore(world: World, saved: Saved, seed: int | None) -> None:
         seed_matches(world, [world.seed])
 
 
-def _release() -> str:
+def release() -> str:
     try:
         return metadata.version("entworld")
     except metadata.PackageNotFoundError:

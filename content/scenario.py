@@ -18,6 +18,7 @@ from .documents import SCENARIO_PACK, Document, bundled
 from .drawings import Floor
 from .gathering import Gatherer
 from .movingai import scenario_of_agents
+from .origin import keeps_origin
 from .rulebook import Rulebook, read_rulebook
 from .settings import Settings, settings_document
 
@@ -59,6 +60,10 @@ def load(
     `agents` is the number of rows to take from a Moving AI `.scen` file.
     Raises `ContentError`, with every fault that was found.
     """
+    from .saves import is_save, open_save  # a save is assembled by this module
+
+    if agents is None and is_save(source):
+        return open_save(source, seed=seed, plugins=plugins, mods=mods, set=set, trust=trust)
     name, documents, problems = gather(source, mods, set, agents)
     return assemble(name, documents, seed=seed, plugins=plugins, trust=trust, problems=problems)
 
@@ -101,6 +106,7 @@ def builders() -> list[tuple[int, str, Builder]]:
     return sorted(found, key=lambda each: each[:2])
 
 
+@keeps_origin
 def assemble(
     name: str,
     documents: list[Document],

@@ -7,8 +7,8 @@ import dataclasses
 import sys
 import typing
 from collections import defaultdict
-from collections.abc import Iterator
 from enum import Enum
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -68,8 +68,9 @@ def _is_data(candidate: Any) -> bool:
     return candidate.__new__ is object.__new__ and not is_ours(candidate)
 
 
-def _annotations(cls: type) -> Iterator[Any]:
+@cache
+def _annotations(cls: type) -> list[Any]:
     try:
-        yield from typing.get_type_hints(cls).values()
+        return list(typing.get_type_hints(cls).values())
     except NameError:  # an annotation that exists only for type checkers
-        return
+        return []

@@ -100,8 +100,8 @@ def _dtype_of(description: Any) -> np.dtype[Any]:
     if isinstance(description, dict):
         names, formats, offsets = zip(*description["columns"])
         layout: Any = {"names": names, "formats": [_dtype_of(each) for each in formats], "offsets": offsets}
-        return np.dtype(layout | {"itemsize": description["size"]}, align=bool(description["aligned"]))
-    dtype: np.dtype[Any] = np.dtype(str(description))
+        description = layout | {"itemsize": description["size"], "aligned": bool(description["aligned"])}
+    dtype: np.dtype[Any] = np.dtype(description)
     if dtype.hasobject:
         raise ValueError("an array of objects")
     return dtype

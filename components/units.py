@@ -1,0 +1,47 @@
+"""What ticks and tiles stand for in the real world."""
+
+from dataclasses import dataclass
+
+from ..ecs import World, component, field
+from ..ecs.fields import Options, fields_of
+from ..ecs.reading import Reader
+from ..ecs.source import Node
+from .motion import Mover
+
+
+@dataclass(frozen=True, slots=True)
+class Units:
+    """A constant of the world, if its scenario has `units`."""
+
+    seconds_per_tick: float = field(default=1.0, min=1e-6, max=1e9)
+    metres_per_tile: float = field(default=1.0, min=1e-6, max=1e9)
+
+    @property
+    def top_speed(self) -> float:
+        """One tile a tick, in metres a second."""
+        return self.metres_per_tile / self.seconds_per_tick
+
+    def seconds(self, ticks: int | None) -> float | None:
+        return None if ticks is None else round(ticks * self.seconds_per_tick, 9)
+
+
+def units_of(world: World) -> Units:
+    return world.try_resource(Units) or Units()
+
+
+class MetresASecond(float):
+    """A field of this type holds a speed that a `Mover` can have under the scenario's units."""
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> float:
+        slowest = next(each.options.min for each in fields_of(Mover) if each.name == "speed") or 0
+        top = units_of(reader.world).top_speed
+        speed: float = reader.read(float, node, Options(min=slowest * top, max=top))
+        return speed
+
+
+@component(requires=(Mover,))
+class Pace:
+    """Sets an ent's speed in real units, when it is made."""
+
+    metres_per_second: MetresASecond = field(doc="At most one tile a tick.")

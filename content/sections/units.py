@@ -1,0 +1,10 @@
+"""`units`: the length of a tick and of a tile."""
+
+from ...components.units import Units
+from ...ecs.source import Node
+from ..assembly import Assembly, section
+
+
+@section("units", 5)
+def read_units(assembly: Assembly, node: Node) -> None:
+    assembly.world.add_resource(assembly.reader.record(Units, node), constant=True)

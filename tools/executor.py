@@ -3,16 +3,24 @@
 A task is a top-level function with a `Recipe` and plain data for arguments, so that any process can run it.
 """
 
+import importlib.util
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
+K = TypeVar("K")
+T = TypeVar("T")
+R = TypeVar("R")
+
+_SENT_TO_A_CLUSTER = 2000
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -22,6 +30,18 @@ class Workers:
 
     count: int | None = None
     """Processes on this machine. None means one for each core, and 1 means this very process."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers are used instead."""
+
+
+class WorkerDied(RuntimeError):
+    """A task took its process with it, and did so again when it was given another."""
+
+    def __str__(self) -> str:
+        return "its worker process died"
+
+
+Results: TypeAlias = Generator[tuple[K, R | WorkerDied], None, None]
 
 
 def cores() -> int:
@@ -33,9 +53,83 @@ def executor(workers: Workers, most_tasks: int | None = None) -> Iterator[Execut
     """An executor with no more processes than `most_tasks`. An error or Ctrl-C ends its processes at once."""
     count = workers.count or cores()
     count = count if most_tasks is None else min(count, most_tasks)
-    if count <= 1:
-        yield _InProcess()
-        return
+    if workers.scheduler:
+        place = _cluster(workers.scheduler)
+    else:
+        place = _processes(count) if count > 1 else nullcontext(_InProcess())
+    with place as pool:
+        yield pool
+
+
+@contextmanager
+def each_result(workers: Workers, work: Callable[[T], R], tasks: Mapping[K, T]) -> Iterator[Results[K, R]]:
+    """The result of each task with its key, as they finish. One that kills its worker gives `WorkerDied`."""
+    if workers.scheduler:
+        results = _on_cluster(workers.scheduler, work, tasks)
+    elif (count := workers.count or cores()) > 1:
+        results = _on_processes(count, work, tasks)
+    else:
+        results = ((key, work(task)) for key, task in tasks.items())
+    with closing(results):
+        yield results
+
+
+def _on_cluster(address: str, work: Callable[[T], R], tasks: Mapping[K, T]) -> Results[K, R]:
+    with _cluster(address) as pool:
+        for key, future in _as_finished(pool, work, tasks, deque(tasks), _SENT_TO_A_CLUSTER):
+            error = future.exception()
+            yield key, error if isinstance(error, WorkerDied) else future.result()
+
+
+def _on_processes(count: int, work: Callable[[T], R], tasks: Mapping[K, T]) -> Results[K, R]:
+    waiting = deque(tasks)
+    while waiting:
+        suspects = []  # one death fails every task that the pool has been given
+        with _processes(min(count, len(waiting))) as pool:
+            for key, future in _as_finished(pool, work, tasks, waiting, 2 * count):
+                if isinstance(future.exception(), BrokenProcessPool):
+                    suspects.append(key)
+                else:
+                    yield key, future.result()
+        for key in suspects:
+            with _processes(1) as pool:
+                future = pool.submit(work, tasks[key])
+                if not isinstance(future.exception(), BrokenProcessPool):
+                    yield key, future.result()
+                    continue
+            with _processes(1) as pool:
+                pool.submit(int).result()  # if no process can even start, the task is not to blame
+            yield key, WorkerDied()
+
+
+def _as_finished(
+    pool: Executor, work: Callable[[T], R], tasks: Mapping[K, T], waiting: deque[K], most: int
+) -> Iterator[tuple[K, "Future[R]"]]:
+    """Takes keys from `waiting`, `most` at a time, until there are none or the pool breaks."""
+    sent: dict[Future[R], K] = {}
+    while True:
+        with suppress(BrokenProcessPool):
+            while waiting and len(sent) < most:
+                sent[pool.submit(work, tasks[waiting[0]])] = waiting[0]
+                waiting.popleft()
+        if not sent:
+            return
+        for future in wait(sent, return_when=FIRST_COMPLETED).done:
+            yield sent.pop(future), future
+
+
+def _cluster(address: str) -> AbstractContextManager[Executor]:
+    if importlib.util.find_spec("distributed") is None:
+        from ..ecs.source import error_at
+
+        raise error_at("--scheduler", "this needs Dask: pip install 'entworld[cluster]'")
+    from .cluster import connected
+
+    return connected(address)
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Executor]:
     limited = [name for name in _THREAD_LIMITS if name not in os.environ]
     os.environ.update(dict.fromkeys(limited, "1"))  # the processes inherit it, and already fill the cores
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _serve_parent)

@@ -10,11 +10,14 @@ from .options import Command
 
 
 def uses_workers(command: Command) -> Command:
-    """Add --workers, and hand the command a `Workers` as `workers`."""
+    """Add --workers and --scheduler, and hand the command a `Workers` as `workers`."""
 
     @click.option("--workers", type=click.IntRange(1), help="How many processes to use. By default, one a core.")
+    @click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler instead.")
     @functools.wraps(command)
-    def with_workers(*arguments: Any, workers: int | None, **others: Any) -> Any:
-        return command(*arguments, workers=Workers(workers), **others)
+    def with_workers(*arguments: Any, workers: int | None, scheduler: str | None, **others: Any) -> Any:
+        if workers and scheduler:
+            raise click.UsageError("--workers counts processes on this machine, and has no use with --scheduler")
+        return command(*arguments, workers=Workers(workers, scheduler), **others)
 
     return with_workers

@@ -1,15 +1,19 @@
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ...recipe import Recipe
+from ..measuring import measures_runs, measuring_options_given
 from ..options import announce_compiling, chooses_commanders, loads_scenario
 
 if TYPE_CHECKING:
     from ....ecs import Event, World
+    from ...experiments import Measures
+    from ...running import Observer
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -22,28 +26,67 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--quiet", is_flag=True, help="Print only the result, not what happens.")
 @click.option("--timings", is_flag=True, help="Print the time that each system took.")
 @click.option("--trace", type=FILE, help="Write the state after each tick, as JSON Lines.")
-def command(recipe: Recipe, ticks: int | None, as_json: bool, quiet: bool, timings: bool, trace: Path | None) -> None:
+@click.option("--save", type=FILE, help="Write the world as it is at the end, to be run or viewed from there.")
+@click.option("--record", type=FILE, help="Write a film of the run.")
+@click.option("--metrics", type=FILE, help="Write the summary to this .csv or .jsonl file, and tables beside it.")
+@measures_runs
+def command(
+    recipe: Recipe, ticks: int | None, as_json: bool, quiet: bool, timings: bool, measures: "Measures", **outputs: Any
+) -> None:
     """Run a scenario without a window."""
+    from ....content.saves import save
     from ....ecs.kernels import CompileWatch
     from ....systems.telling import summary
-    from ...running import Observer, run
-    from ...trace import to_json, tracing
+    from ...running import run
+    from ...trace import to_json
 
+    _check_outputs(outputs)
     with CompileWatch(announce_compiling) as compiling, ExitStack() as files:
         start = time.perf_counter()
         world = recipe.load()
-        loading, compiling_at_load = time.perf_counter() - start, compiling.seconds
+        loading = time.perf_counter() - start
         observers: list[Observer] = [] if as_json or quiet else [_tell]
-        if trace:
-            observers.append(files.enter_context(tracing(trace)))
+        observers += [files.enter_context(each) for each in _writers(world, measures, outputs)]
+        compiling_at_load = compiling.seconds
         running = run(world, ticks, observers)
         compiling_in_run = compiling.seconds - compiling_at_load
+        if outputs["save"]:
+            save(world, outputs["save"])
     seconds = {"load": loading + compiling_in_run, "run": max(running - compiling_in_run, 0.0)}
     result = summary(world) | {"wall_seconds": seconds}
     click.echo(to_json(result) if as_json else _in_words(result))
     if timings:
         for name, spent in world.timings().items():
             click.echo(f"{name:>20} {1000 * spent:10.1f} ms", err=True)
+
+
+def _check_outputs(outputs: dict[str, Path | None]) -> None:
+    from ...outputs import check_writable
+
+    if not outputs["metrics"] and (given := measuring_options_given()):
+        raise click.UsageError(f"{given[0]} needs --metrics FILE")
+    flags: dict[Path, str] = {}
+    for flag, path in outputs.items():
+        if path:
+            check_writable(path)
+            if (other := flags.setdefault(path.resolve(), flag)) != flag:
+                raise click.UsageError(f"--{other} and --{flag} name the same file")
+
+
+def _writers(
+    world: "World", measures: "Measures", outputs: dict[str, Path | None]
+) -> Iterator[AbstractContextManager["Observer"]]:
+    from ...experiments import recording_metrics
+    from ...trace import tracing
+
+    if outputs["trace"]:
+        yield tracing(outputs["trace"])
+    if outputs["metrics"]:
+        yield recording_metrics(world, outputs["metrics"], measures)
+    if outputs["record"]:
+        from ...viewer import recording
+
+        yield recording(outputs["record"])
 
 
 def _tell(world: "World", events: list["Event"]) -> None:

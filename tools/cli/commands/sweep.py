@@ -1,0 +1,72 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...recipe import Recipe
+from ..learning import FILE
+from ..measuring import measures_runs
+from ..options import announce_compiling, chooses_commanders, loads_scenario
+from ..progress import progress_bars
+from ..workers import uses_workers
+
+if TYPE_CHECKING:
+    from ...experiments.intervals import Estimate
+
+
+@click.command()
+@loads_scenario
+@chooses_commanders
+@click.option("--vary", multiple=True, metavar="'A.B=[1, 2]'", help="Try each of these values. `mods` takes files.")
+@click.option("--seeds", type=click.IntRange(1), default=1, help="Runs for each combination, from --seed upwards.")
+@click.option("--out", type=FILE, required=True, help="A .csv or .jsonl file with a row a run. Others go beside it.")
+@click.option("--ticks", type=click.IntRange(0), help="Stop each run after this many ticks at most.")
+@click.option("--plot", "picture", type=FILE, help="Draw the finishing times in this .png, .svg or .pdf file.")
+@measures_runs
+@uses_workers
+def command(recipe: Recipe, vary: list[str], out: Path, picture: Path | None, **others: Any) -> None:
+    """Run a scenario for each combination of values, with several seeds.
+
+    If it is cut short, the same command goes on where it was.
+    """
+    from ....ecs.kernels import CompileWatch
+    from ...experiments import plot, sweep
+    from ...experiments.intervals import estimates, varied_columns
+    from ...experiments.plots import DEFAULT_RESULT
+    from ...training.charts import check_drawable
+
+    if picture:
+        check_drawable(picture)
+    try:
+        with CompileWatch(announce_compiling), progress_bars() as report:
+
+            def progress(done: int, runs: int) -> None:
+                report("Runs", done / runs, f"{done} of {runs}")
+
+            rows = sweep(recipe, vary, out=out, progress=progress, **others)
+    except KeyboardInterrupt:
+        click.echo("Interrupted. The same command goes on from the runs that have finished.", err=True)
+        raise
+    failed = [row for row in rows if row["error"]]
+    if len(failed) < len(rows):
+        varied = varied_columns(rows)
+        for estimate in estimates(rows, DEFAULT_RESULT, varied):
+            click.echo(_in_words(varied, estimate))
+        if picture:
+            plot(rows, picture)
+    if failed:
+        click.echo(f"{len(failed)} of the runs failed. Run {failed[0]['run']}: {failed[0]['error']}", err=True)
+    click.echo(f"Wrote {len(rows)} row{'s' * (len(rows) > 1)} to {out}.")
+
+
+def _in_words(varied: list[str], estimate: "Estimate") -> str:
+    from ...experiments.plots import label
+
+    count = len(estimate.values)
+    words = f"{count} of {count + estimate.missing} runs finished"
+    if estimate.mean is not None:
+        words += f", in {estimate.mean:.1f} s on average"
+    if estimate.interval:
+        words += f" (95% interval {estimate.interval[0]:.1f} to {estimate.interval[1]:.1f})"
+    values = ", ".join(f"{name}={label(value)}" for name, value in zip(varied, estimate.group))
+    return f"{values}: {words}" if values else words

@@ -1,0 +1,77 @@
+"""A sweep as a picture. It needs the `plot` extra."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...ecs.atomic import replacing
+from ..training.charts import check_drawable
+from .intervals import Estimate, estimates, varied_columns
+from .tables import Row, read_table
+
+DEFAULT_RESULT = "finish_seconds"
+
+
+def label(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def plot(table: Sequence[Row] | str | Path, out: str | Path, *, y: str = DEFAULT_RESULT, x: str | None = None) -> None:
+    """Draw each run's `y`, with the means and their 95% intervals.
+
+    `x` is the first varied value unless given, and there is a colour for each combination of the others.
+    """
+    check_drawable(Path(out))
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    rows = read_table(Path(table)) if isinstance(table, str | Path) else table
+    varied = varied_columns(rows)
+    by = list(dict.fromkeys([x, *varied] if x else varied))
+    found = estimates(rows, y, by)
+    places = _Places([each.group[0] if by else "all runs" for each in found])
+    series: dict[str, list[tuple[float, Estimate]]] = {}
+    for estimate, place in zip(found, places.positions):
+        name = ", ".join(f"{column} = {label(value)}" for column, value in zip(by[1:], estimate.group[1:]))
+        series.setdefault(name, []).append((place, estimate))
+
+    with matplotlib.rc_context({"text.parse_math": False}):  # users' names may have dollar signs
+        figure = Figure(figsize=(7, 4.5), layout="constrained")
+        axes = figure.subplots()
+        for number, (name, points) in enumerate(series.items()):
+            shift = 0 if places.numeric else 0.5 * ((number + 0.5) / len(series) - 0.5)
+            _draw_spread(axes, [(at + shift, each) for at, each in points], f"C{number}", number)
+            if means := sorted((at + shift, each.mean) for at, each in points if each.mean is not None):
+                axes.plot(*zip(*means), "o-" if places.numeric else "o", color=f"C{number}", label=name)
+        axes.set_xticks(list(places.labels), list(places.labels.values()))
+        axes.set(xlabel=by[0] if by else "", ylabel=y)
+        if not places.numeric:
+            axes.set_xlim(-0.5, len(places.labels) - 0.5)
+        axes.set_title("Each run, with means and 95% intervals", fontsize="medium")
+        axes.grid(alpha=0.3)
+        if len(series) > 1:
+            axes.legend()
+        with replacing(Path(out)) as temporary:
+            figure.savefig(temporary, dpi=110)
+
+
+class _Places:
+    """Where values stand along the x axis: numbers at themselves, anything else in turn."""
+
+    def __init__(self, values: list[Any]) -> None:
+        self.numeric = all(type(value) in (int, float) for value in values)
+        texts = [label(value) for value in values]
+        self.positions: list[float] = values if self.numeric else [list(dict.fromkeys(texts)).index(t) for t in texts]
+        self.labels = dict(zip(self.positions, texts))
+
+
+def _draw_spread(axes: Any, points: list[tuple[float, Estimate]], colour: str, line: int) -> None:
+    for at, estimate in points:
+        axes.plot([at] * len(estimate.values), estimate.values, ".", color=colour, alpha=0.25)
+        if estimate.interval:
+            axes.plot([at, at], estimate.interval, "_-", color=colour, markersize=12)
+        if estimate.missing:
+            words = f"{estimate.missing} of {estimate.missing + len(estimate.values)} have no value"
+            spot = at, 0.95 - 0.05 * line
+            axes.annotate(words, spot, xycoords=("data", "axes fraction"), ha="center", size="small", color=colour)

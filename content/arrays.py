@@ -58,7 +58,7 @@ def _numbers(node: Node, highest: int) -> Array:
 
 def _drawn(arrays: dict[str, Node], node: Node) -> Node:
     costs = _numbers(arrays["costs"], MAX_COST) if "costs" in arrays else np.ones((1, 1, 1), np.uint8)
-    terrain = np.full(costs.shape, Terrain.FLOOR)
+    terrain: Array = np.full(costs.shape, Terrain.FLOOR)
     if "walls" in arrays:
         terrain = np.where(_numbers(arrays["walls"], 1), Terrain.WALL, Terrain.FLOOR)
     elif "terrain" in arrays:

@@ -1,6 +1,7 @@
 """Every file that loading reads passes through here, so that a load can be repeated where its files are not."""
 
 import codecs
+import itertools
 import posixpath
 import unicodedata
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from pathlib import Path
 from ..ecs.source import Place, error_at, unknown
 
 MAX_FILE_BYTES = 64 * 2**20
+_PIECE = 2**20
 _BUNDLED = Path(__file__).parent
 
 
@@ -119,8 +121,8 @@ def read_bytes(path: Path, asked_at: Place | None = None, limit: int = MAX_FILE_
         if bundle:
             data = bundle.files[absolute(path)]
         else:
-            with path.open("rb") as file:
-                data = file.read(limit + 1)
+            with path.open("rb") as file:  # in pieces, since asking for `limit` bytes would reserve them
+                data = b"".join(itertools.islice(iter(lambda: file.read(_PIECE), b""), limit // _PIECE + 1))
     except (OSError, KeyError) as error:
         cause = getattr(error, "strerror", "it is a folder")
         raise error_at(asked_at or str(path), f"cannot read {path if asked_at else 'it'}: {cause}") from None

@@ -41,7 +41,7 @@ class Scenario:
     """The documents merged, with what a foreign map has added to them."""
     floors: dict[str, Floor] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
-    """What reading found doubtful. `content.warnings` adds what the finished world shows."""
+    """What reading found doubtful. `doubts_about` adds what the finished world shows."""
 
 
 def load(

@@ -3,6 +3,7 @@
 It works on PyYAML's event stream, so no tag is ever constructed and depth and aliases are bounded first.
 """
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,18 @@ def parse_yaml(text: str, file: str, pack: str = "", problems: Problems | None =
         raise error_at(place, f"not valid YAML: {error.problem}{hint or context}") from None
     own.raise_any()
     return root
+
+
+def in_flow_style(node: Node) -> str:
+    """A node as one line of YAML."""
+    if node.is_mapping:
+        entries = (f"{in_flow_style(Node(key, node.place))}: {in_flow_style(each)}" for key, each in node.value.items())
+        return f"{{{', '.join(entries)}}}"
+    if node.is_list:
+        return f"[{', '.join(map(in_flow_style, node.value))}]"
+    if isinstance(node.value, str) and not node.quoted and re.fullmatch(r"[-+]?[\w.]([\w .+-]*[\w.])?", node.value):
+        return node.value
+    return json.dumps(node.value, ensure_ascii=False, default=str)
 
 
 def _hint(line: str) -> str:

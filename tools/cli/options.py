@@ -13,17 +13,27 @@ Command = Callable[..., Any]
 
 def loads_scenario(command: Command) -> Command:
     """Add SCENARIO and its options, and hand them to the command as its first argument, a `Recipe`."""
+    return _taking_recipe(command, required=True)
 
-    @click.argument("scenario")
+
+def may_load_scenario(command: Command) -> Command:
+    """As `loads_scenario`, but without SCENARIO the recipe has only the base pack, the mods and the plugins."""
+    return _taking_recipe(command, required=False)
+
+
+def _taking_recipe(command: Command, *, required: bool) -> Command:
+    @click.argument("scenario", required=required)
     @click.option("--seed", type=int, help="Use this seed instead of the scenario's.")
     @click.option("--mod", "mods", multiple=True, metavar="PATH", help="Load this file or pack on top.")
-    @click.option("--plugin", "plugins", multiple=True, metavar="FILE", help="Import this Python plugin.")
+    @click.option(
+        "--plugin", "plugins", multiple=True, metavar="FILE", help="Import a .py file, module or installed plugin."
+    )
     @click.option("--trust", is_flag=True, help="Let the scenario import the plugins that it lists.")
     @click.option("--set", "settings", multiple=True, metavar="A.B=VALUE", help="Change a value or parameter.")
     @click.option("--agents", type=click.IntRange(0), help="Take only the first N trips of a .scen file.")
     @functools.wraps(command)
     def with_recipe(
-        scenario: str,
+        scenario: str | None,
         seed: int | None,
         mods: tuple[str, ...],
         plugins: tuple[str, ...],
@@ -32,7 +42,8 @@ def loads_scenario(command: Command) -> Command:
         agents: int | None,
         **others: Any,
     ) -> Any:
-        return command(Recipe(scenario, seed, mods, plugins, trust, settings, agents), **others)
+        recipe = Recipe({} if scenario is None else scenario, seed, mods, plugins, trust, settings, agents)
+        return command(recipe, **others)
 
     return with_recipe
 

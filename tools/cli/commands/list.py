@@ -3,10 +3,20 @@ import click
 
 @click.command()
 def command() -> None:
-    """Show the bundled scenarios."""
+    """Show the bundled scenarios and prototypes, and the installed plugins."""
     from ....content.documents import bundled
+    from ....content.plugins import installed
     from ....content.yaml_nodes import read_yaml
+    from ...explaining import rulebook_of
+    from ...recipe import Recipe
 
     width = max(map(len, bundled()))
+    click.echo("Scenarios:")
     for name, path in bundled().items():
-        click.echo(f"{name:<{width}}  {read_yaml(path).mapping()['description'].text()}")
+        description = read_yaml(path).mapping().get("description")
+        click.echo(f"  {name:<{width}}  {description.text() if description else ''}")
+    lists = {"Prototypes": rulebook_of(Recipe({})).registry["prototype"].names(), "Installed plugins": installed()}
+    for title, names in lists.items():
+        if names:
+            text = click.wrap_text(", ".join(sorted(names)), initial_indent="  ", subsequent_indent="  ")
+            click.echo(f"\n{title}:\n{text}")

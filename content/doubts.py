@@ -1,0 +1,165 @@
+"""What is allowed in a scenario but probably a slip: sealed rooms, unpaired stairs and unreachable goals."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..components.minds import Mind, Orders
+from ..components.motion import Mover, Position
+from ..components.places import Goal
+from ..components.tilemap import NO_ROOM, Names, Terrain, TileMap
+from ..ecs import Identity, World
+from ..ecs.fields import Array
+from ..ecs.reading import Reader
+from ..ecs.source import Node, Place, Problem
+from ..systems.steps.going import GoTo, Patrol
+from ..systems.terrain.actions import Place as PlaceAction
+from ..systems.terrain.actions import SetTile, Unlock
+from ..systems.terrain.building import GOING_DOWN, GOING_UP, make_map
+from ..systems.terrain.regions import goal_tiles
+from ..systems.timeline import Spawn, Timeline
+from .scenario import Scenario
+
+T = TypeVar("T")
+_MOST_OF_A_KIND = 10
+
+
+def doubts_about(world: World) -> list[Problem]:
+    """The warnings for a world that has just been loaded."""
+    found = list(world.resource(Scenario).warnings)
+    if world.has_any(TileMap):
+        for kind in (_unpaired_stairs, _sealed_rooms, _unreachable_goals):
+            doubts = list(dict.fromkeys(kind(world)))
+            if len(doubts) > _MOST_OF_A_KIND + 1:
+                more = f"and {len(doubts) - _MOST_OF_A_KIND} more like those, from here on"
+                doubts[_MOST_OF_A_KIND:] = [Problem(doubts[_MOST_OF_A_KIND].place, more)]
+            found += doubts
+    return list(dict.fromkeys(found))
+
+
+def _place_of(world: World, tile: int) -> Place:
+    x, y, floor = world.resource(TileMap).position_of(tile)
+    return list(world.resource(Scenario).floors.values())[floor].place_of(x, y)
+
+
+def _actions(world: World, kind: type[T]) -> list[T]:
+    timeline = world.try_resource(Timeline)
+    return [each for due in timeline.entries.values() for each in due if isinstance(each, kind)] if timeline else []
+
+
+def _pieces(tilemap: TileMap, passable: Array) -> Array:
+    """For each tile, a number that it shares with all that can be reached from it. NO_ROOM if not passable."""
+    terrain = tilemap.by_floor(np.where(passable, Terrain.FLOOR, Terrain.WALL))
+    piece = make_map(terrain, np.ones_like(terrain), tilemap.floors).room
+    joined = np.arange(piece.max() + 2)  # the last entry serves NO_ROOM
+    joined[NO_ROOM] = NO_ROOM
+    for tile in np.flatnonzero((tilemap.stair > 0) & passable).tolist():
+        for other in filter(passable.__getitem__, tilemap.neighbours(tile)):
+            joined[joined == joined[piece[other]]] = joined[piece[tile]]
+    return joined[piece]
+
+
+def _ever_not_wall(world: World) -> Array:
+    passable: Array = world.resource(TileMap).tiles["terrain"] != Terrain.WALL
+    passable[[edit.at for edit in _actions(world, SetTile) if edit.to.tile != Terrain.WALL]] = True
+    return passable
+
+
+def _unpaired_stairs(world: World) -> Iterator[Problem]:
+    tilemap = world.resource(TileMap)
+    terrain = tilemap.tiles["terrain"]
+    for tile in np.flatnonzero(np.isin(terrain, GOING_UP + GOING_DOWN) & (tilemap.stair == 0)).tolist():
+        partner = "> on the floor above" if terrain[tile] in GOING_UP else "< on the floor below"
+        advice = f"draw {partner} at the same x and y, or join them under `stairs`"
+        yield Problem(_place_of(world, tile), f"the stairs at {list(tilemap.position_of(tile))} lead nowhere; {advice}")
+
+
+def _sealed_rooms(world: World) -> Iterator[Problem]:
+    """All but the largest piece of the map. Open ground from a benchmark has pockets by the hundred, and no rooms."""
+    tilemap, names = world.resource(TileMap), world.resource(Names)
+    given = world.resource(Scenario).sections["map"].value
+    if "file" in given and given["file"].text().lower().endswith(".map"):
+        return
+    tiles = np.flatnonzero(tilemap.room != NO_ROOM)
+    _, firsts, sizes = np.unique(_pieces(tilemap, _ever_not_wall(world))[tiles], return_index=True, return_counts=True)
+    for tile in sorted(tiles[np.delete(firsts, sizes.argmax())].tolist()) if len(tiles) else ():
+        room = names.of_room.get(int(tilemap.room[tile]), f"the room at {list(tilemap.position_of(tile))}")
+        yield Problem(_place_of(world, tile), f"{room} is sealed: no door or stairs join it to the rest of the map")
+
+
+class _GoalReader(Reader):
+    """Notes each goal that steps name, and whether the ent has to stand on it."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world, None, trial=True)
+        self.goals: list[tuple[Node, Goal, bool]] = []
+        self._within: list[type] = []
+
+    def record(self, cls: type[T], node: Node) -> T:
+        self._within.append(cls)
+        try:
+            return super().record(cls, node)
+        finally:
+            self._within.pop()
+
+    def read(self, kind: Any, node: Node, *options: Any) -> Any:
+        noted, draws = len(self.goals), self.draws
+        value = super().read(kind, node, *options)
+        if kind is Goal:  # of {nearest: [...]}, only the whole counts
+            self.goals[noted:] = [(node, value, self._within[-1] in (GoTo, Patrol))] if draws == self.draws else []
+        return value
+
+
+def _ever_passable(world: World) -> Array:
+    """At best: every key that exists is found, and everything that can be carried is cleared."""
+    tilemap = world.resource(TileMap)
+    things = {name for _, each in world.query(Identity) for name in (each.name, *each.lineage)}
+    may_appear = bool(_actions(world, Spawn))
+    opens = np.array([bool(key) and (may_appear or key in things) for key in tilemap.keys])
+    shut = tilemap.tiles["locked"] & ~opens[tilemap.tiles["key"]]
+    shut[[each.door for each in _actions(world, Unlock)] + [each.at for each in _actions(world, SetTile)]] = False
+    passable: Array = _ever_not_wall(world) & ~shut & (tilemap.tiles["fixed"] == 0)
+    return passable
+
+
+def _unreachable_goals(world: World) -> Iterator[Problem]:
+    tilemap, entities = world.resource(TileMap), world.resource(Scenario).sections.get("entities")
+    pieces, moved = _pieces(tilemap, _ever_passable(world)), {each.who for each in _actions(world, PlaceAction)}
+    for name, node in entities.mapping().items() if entities else ():
+        entries = node.mapping()
+        members = [f"{name}-{n + 1}" for n in range(entries["count"].value)] if "count" in entries else [name]
+        ents = [
+            ent for each in members if each not in moved and (ent := world.try_named(each)) and world.has(ent, Mover)
+        ]
+        starts: dict[int, int] = {}
+        for ent in ents:
+            if position := world.try_get(ent, Position):
+                starts.setdefault(int(pieces[position.tile]), ent)
+            else:
+                yield Problem(node.key_place or node.place, f"{name} is nowhere, and so does nothing; give it `at`")
+        starts.pop(NO_ROOM, None)
+        blueprint = world.prototypes.resolve(Node({k: v for k, v in entries.items() if k != "count"}, node.place))
+        reader = _GoalReader(world)
+        for cls in (Orders, Mind):
+            if starts and cls in blueprint.active:
+                reader.read(cls, blueprint.active[cls])
+        for goal_node, goal, stands_on_it in reader.goals:
+            tiles = goal_tiles(world, goal)
+            if not stands_on_it:
+                tiles = np.array([each for tile in tiles.tolist() for each in (tile, *tilemap.neighbours(tile))])
+            for piece, ent in starts.items():
+                if piece not in pieces[tiles]:
+                    message = f"{world.name_of(ent)} can never get here: {_cause(world, tiles, pieces, ent)}"
+                    yield Problem(goal_node.place, message)
+                    break
+
+
+def _cause(world: World, tiles: Array, pieces: Array, ent: int) -> str:
+    tilemap = world.resource(TileMap)
+    if (tilemap.tiles["terrain"][tiles] == Terrain.WALL).all():
+        return "it is a wall"
+    if (pieces[tiles] == NO_ROOM).all() and tilemap.tiles["fixed"][tiles].any():
+        return "something fixed stands on it; go_near goes beside it"
+    start = list(tilemap.position_of(world.get(ent, Position).tile))
+    return f"walls, fixed things or doors without a key close every way from {start}"

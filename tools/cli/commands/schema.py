@@ -1,0 +1,30 @@
+import json
+from pathlib import Path
+
+import click
+
+from ...recipe import Recipe
+from ..options import may_load_scenario
+
+
+@click.command()
+@may_load_scenario
+@click.option("--markdown", is_flag=True, help="Make a reference for people instead.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file.")
+def command(recipe: Recipe, markdown: bool, out: Path | None) -> None:
+    """Print a JSON Schema of scenarios, for editors.
+
+    It includes what SCENARIO, the mods and the plugins define.
+    """
+    from ....content.reference import Reference
+    from ....content.schema import json_schema
+    from ....ecs.atomic import replacing
+    from ...explaining import rulebook_of
+
+    registry = rulebook_of(recipe).registry
+    text = Reference(registry).whole() if markdown else json.dumps(json_schema(registry), indent=1) + "\n"
+    if out is None:
+        click.echo(text, nl=False)
+        return
+    with replacing(out) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,105 @@
+"""For a game that owns the loop, the player and the drawing: reading the world, and compiling ahead of play."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..components.motion import Mover, Position
+from ..components.places import Tile
+from ..components.tilemap import NO_ROOM, Names, Terrain, TileMap
+from ..content import load
+from ..content.documents import PACKS
+from ..ecs import Entity, Identity, World
+from ..ecs.fields import Array
+from ..ecs.reading import Reader
+from ..ecs.source import Node
+from ..ecs.twins import twin_of
+from ..systems.pathfinding.queries import METHODS, Where, find_path, route_of, search_path
+from ..systems.terrain.geometry import IMPASSABLE, plain_costs
+from ..systems.terrain.regions import room_of
+
+__all__ = ["Pose", "Tiles", "pose", "poses", "room_at", "tiles", "warm_up"]
+
+_REHEARSAL: Path = PACKS / "rehearsal.yaml"
+_REHEARSAL_TICKS = 80
+_OWN_TICKS = 30
+
+
+class Tiles(NamedTuple):
+    """Copies of the map, each as `[floor, y, x]`."""
+
+    terrain: Array
+    """Values of `Terrain`."""
+    cost: Array
+    """Ticks to cross."""
+    locked: Array
+    walkable: Array
+    """Whether an ent could step there with nothing to clear or unlock. Other ents do not count."""
+    room: Array
+    """A number for each room, and -1 for walls and doors."""
+
+
+class Pose(NamedTuple):
+    """Where an ent stands or a thing lies. To draw smoothly, move it from `previous` to `at` during a tick."""
+
+    name: str
+    prototype: str
+    is_ent: bool
+    at: tuple[int, int, int]
+    previous: tuple[int, int, int]
+    """Where it was before the last tick."""
+    heading: tuple[int, int]
+    """Its step in the last tick, as dx and dy. (0, 0) if it stood still or took the stairs."""
+
+
+def tiles(world: World) -> Tiles:
+    tilemap = world.resource(TileMap)
+    records = tilemap.tiles
+    room = np.where(np.isin(records["terrain"], (Terrain.WALL, Terrain.DOOR)), NO_ROOM, tilemap.room)
+    layers = records["terrain"], records["cost"], records["locked"], plain_costs(records) != IMPASSABLE, room
+    return Tiles(*(tilemap.by_floor(layer).copy() for layer in layers))
+
+
+def room_at(world: World, where: Where) -> str | None:
+    """The name of the room at a position, or None for a wall or a door. One without a name is `room 3` or the like."""
+    room = room_of(world.resource(TileMap), Tile.read(Node.of(where, "room_at"), Reader(world, trial=True)))
+    return None if room == NO_ROOM else world.resource(Names).room(room)
+
+
+def pose(world: World, who: str | Entity) -> Pose | None:
+    """None for a thing while it is held."""
+    entity = world.named(who) if isinstance(who, str) else who
+    position = world.try_get(entity, Position)
+    return _pose(world, entity, position.tile, position.previous) if position else None
+
+
+def poses(world: World) -> list[Pose]:
+    """All that is on the map, in the order in which it was made."""
+    return [_pose(world, *row) for row in world.table(Position)[["entity", "tile", "previous"]].tolist()]
+
+
+def _pose(world: World, entity: Entity, tile: int, previous: int) -> Pose:
+    tilemap, identity = world.resource(TileMap), world.try_get(entity, Identity) or Identity(world.name_of(entity))
+    at, before = tilemap.position_of(tile), tilemap.position_of(previous)
+    dx, dy, climb = (now - then for now, then in zip(at, before))
+    heading = (dx, dy) if not climb and abs(dx) + abs(dy) == 1 else (0, 0)
+    return Pose(identity.name, identity.prototype, world.has(entity, Mover), at, before, heading)
+
+
+def warm_up(world: World | None = None) -> None:
+    """Compile the kernels of the tile world, or load them from the cache, so that no tick has to.
+
+    Given a world, also play some ticks of a copy of it, for the kernels of its plugins and its battle.
+    """
+    rehearsal = load(_REHEARSAL)
+    rehearsal.step(_REHEARSAL_TICKS)
+    for method in METHODS:
+        search_path(rehearsal, "start", "attic", method)  # type: ignore[arg-type]
+    find_path(rehearsal, "start", "attic", exact=True)
+    route_of(rehearsal, rehearsal.named("walker"))
+    tiles(rehearsal)
+    if world is not None:
+        copy = twin_of(world)
+        copy.restore(world.snapshot())
+        copy.step(_OWN_TICKS)

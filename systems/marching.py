@@ -23,16 +23,21 @@ def _march(matches: Array, squads: Array, orders: Array, marches: Array, zones: 
     for match in matches:
         if match.ending != Ending.NONE:
             continue
-        # When both sides make for one zone in the same tick, a coin decides.
-        first_side = key_for(match, Purpose.RIGHT_OF_WAY, 0) & 1
-        for turn in range(len(SIDES)):
-            for row in range(match.first_squad, match.end_squad):
-                squad = squads[row]
-                if orders[row].deed == Deed.MOVE and squad.heading == NO_ZONE and squad.side == first_side ^ turn:
-                    _set_out(squad, marches[row], orders[row].zone, match, squads, zones, exits)
+        start_marches(match, squads, orders, marches, zones, exits)
         for row in range(match.first_squad, match.end_squad):
             if squads[row].heading != NO_ZONE:
                 _walk(squads[row], marches[row])
+
+
+@helper
+def start_marches(match: Row, squads: Array, orders: Array, marches: Array, zones: Array, exits: Array) -> None:
+    # When both sides make for one zone in the same tick, a coin decides.
+    first_side = key_for(match, Purpose.RIGHT_OF_WAY, 0) & 1
+    for turn in range(len(SIDES)):
+        for row in range(match.first_squad, match.end_squad):
+            squad = squads[row]
+            if orders[row].deed == Deed.MOVE and squad.heading == NO_ZONE and squad.side == first_side ^ turn:
+                _set_out(squad, marches[row], orders[row].zone, match, squads, zones, exits)
 
 
 @helper

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ...components.battle import SIDES, OpenField
 from ...components.battle_plan import Battle, Rules
+from ...components.tilemap import TileMap
 from ...ecs import Refused
 from ...ecs.definitions import options_of
 from ...ecs.reading import Reader
@@ -20,8 +21,15 @@ KEYS = ("zones", "generate", "links", "fire_lines", "roads", "forces", "rules", 
 DEFAULT_COMMANDER = "scripted"
 
 
+def is_on_tiles(assembly: Assembly) -> bool:
+    """With a map, the section is read by `make_siege`."""
+    return assembly.world.has_any(TileMap)
+
+
 @section("battle", POPULATE - 10)
 def make_battle(assembly: Assembly, node: Node) -> None:
+    if is_on_tiles(assembly):
+        return
     node.mapping(*KEYS)
     battle = read_battle(assembly.reader, node, read_field)
     commanders = read_commanders(assembly.reader, node, battle)
@@ -39,7 +47,7 @@ def read_battle(reader: Reader, node: Node, field_of: Callable[[Reader, Node, Ru
     with problems.gather():
         rules = reader.record(Rules, entries["rules"]) if "rules" in entries else rules
     with problems.gather():
-        tactics = _read_tactics(reader, entries.get("tactics"))
+        tactics = read_weights(reader, "tactical term", entries.get("tactics"))
     with problems.gather():
         plan = field_of(reader, node, rules)
     force_reader, squads = ForceReader(reader, rules), []
@@ -66,8 +74,8 @@ def _check_sizes(side: str, base: str, capacity: int, squads: list[ListedSquad],
             problems.found += squad.node.error(message).problems
 
 
-def _read_tactics(reader: Reader, node: Node | None) -> dict[str, float]:
-    terms, problems = reader.world.registry["tactical term"], Problems()
+def read_weights(reader: Reader, kind: str, node: Node | None) -> dict[str, float]:
+    terms, problems = reader.world.registry[kind], Problems()
     weights = {name: options_of(term) for name, term in terms.items()}
     for name, weight in node.mapping().items() if node else ():
         with problems.gather():

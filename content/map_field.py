@@ -1,0 +1,92 @@
+"""Works out a battlefield from a map that has been cut into zones."""
+
+import numpy as np
+
+from ..components.battle import SIDES
+from ..components.battle_plan import Battle
+from ..components.siege import Battleground, TileRules
+from ..components.tilemap import Terrain, TileMap
+from ..components.zones import ZoneGraph
+from ..ecs.fields import Array
+from ..systems.combat.weapons import soldier_damage
+from ..systems.pathfinding.queries import positions_of
+from ..systems.siege.ballistics import survey_sight
+from .zone_graph import FieldPlan, FireLine, Link, Zone
+from .zoning import Zoning
+
+_SAMPLES = 24
+"""The tiles of each zone between which sight is tried."""
+_FARTHEST_SIGHT = 80
+"""Metres between centres, beyond which no fire line is derived, unless the zones are linked."""
+_AT_THE_THRESHOLD = 0.5
+"""The least share of fire between linked zones: soldiers who see nobody go to the door or up the stairs."""
+_THRESHOLD_TILES = 4
+"""The range of such a fight."""
+
+
+def field_of_map(tilemap: TileMap, zoning: Zoning, rules: TileRules, bases: tuple[str, str]) -> FieldPlan:
+    furnished = _beside(tilemap, (tilemap.tiles["fixed"] > 0) | (tilemap.tiles["clutter"] > 0))
+    zones = {}
+    for name, spots in zip(zoning.names, zoning.spots):
+        x, y, floor = tilemap.position_of(spots[0])
+        capacity = max(1, int(len(spots) / rules.tiles_each))
+        cover = rules.cover * min(1.0, float(furnished[spots].sum()) / capacity)
+        zones[name] = Zone((x * rules.metres, y * rules.metres), capacity, round(cover, 3), floor)
+    links = [
+        Link((zoning.names[a], zoning.names[b]), crossing.ticks * rules.metres, float(crossing.lanes))
+        for (a, b), crossing in sorted(zoning.crossings.items())
+        if a < b
+    ]
+    return FieldPlan(zones, bases, links, None, _fire_lines(tilemap, zoning, rules.metres), open_ground=False)
+
+
+def _beside(tilemap: TileMap, marked: Array) -> Array:
+    found: Array = np.any([np.roll(marked, step) for step in (1, -1, tilemap.stride, -tilemap.stride)], axis=0)
+    return found
+
+
+def _fire_lines(tilemap: TileMap, zoning: Zoning, metres: float) -> list[FireLine]:
+    samples = [np.array(spots[:: -(-len(spots) // _SAMPLES)], np.int64) for spots in zoning.spots]
+    centres = positions_of(tilemap, np.array([spots[0] for spots in zoning.spots]))
+    pairs = {pair for pair in zoning.crossings if pair[0] < pair[1]}
+    for zone, centre in enumerate(centres):
+        near = (centres[:, 2] == centre[2]) & (np.hypot(*(centres - centre)[:, :2].T) * metres <= _FARTHEST_SIGHT)
+        pairs |= {(zone, other) for other in np.flatnonzero(near).tolist() if zone < other}
+    lines, grid = [], tilemap.grid
+    for a, b in sorted(pairs):
+        share, tiles = survey_sight(grid, samples[a], samples[b])
+        # Soldiers pick tiles with a view, so more fire gets through than between tiles drawn by chance.
+        clear = share**0.5
+        if (a, b) in zoning.crossings and clear < _AT_THE_THRESHOLD:
+            clear, tiles = _AT_THE_THRESHOLD, _THRESHOLD_TILES
+        if clear:
+            lines.append(FireLine((zoning.names[a], zoning.names[b]), distance=tiles * metres, clear=clear))
+    return lines
+
+
+def lay_battleground(
+    tilemap: TileMap, zoning: Zoning, battle: Battle, rules: TileRules, weights: dict[str, float]
+) -> Battleground:
+    passages = (tilemap.tiles["terrain"] == Terrain.DOOR) | (tilemap.stair > 0)
+    reach = max((weapon.reach for each in battle.soldier_types for weapon in each.type.weapons.values()), default=0)
+    farthest = min(reach / rules.metres, np.hypot(tilemap.width, tilemap.height))
+    ranges = np.sqrt(np.arange(int(farthest**2) + 2)) * rules.metres
+    damage = np.array([soldier_damage(each.type, ranges) for each in battle.soldier_types], np.float32)
+    return Battleground(
+        rules,
+        zoning.zone_of,
+        np.concatenate(zoning.spots).astype(np.int32),
+        np.cumsum([0, *map(len, zoning.spots)]),
+        passages | _beside(tilemap, passages),
+        np.array([_fronts(zoning, battle.graph, side) for side in range(len(SIDES))], np.int32),
+        damage.reshape(len(battle.soldier_types), len(ranges)),
+        weights,
+    )
+
+
+def _fronts(zoning: Zoning, graph: ZoneGraph, side: int) -> list[int]:
+    """For each zone, its way out towards the enemy's base."""
+    fronts = [spots[0] for spots in zoning.spots]
+    for zone, onward in sorted(zoning.crossings, key=lambda pair: -graph.to_base[1 - side, pair[1]]):
+        fronts[zone] = zoning.crossings[zone, onward].gate
+    return fronts

@@ -1,0 +1,93 @@
+"""Soldiers come onto the map when their squad joins the battle, and leave it when they fall."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...components.abilities import Pursuit, Unloading
+from ...components.battle import Service, Soldier, Squad
+from ...components.battle_plan import Battle
+from ...components.minds import Tasks
+from ...components.motion import Mover, Position
+from ...components.siege import Battleground, Fighter
+from ...components.things import Inventory
+from ...components.tilemap import NOWHERE, Terrain, TileMap
+from ...ecs import Entity, Phase, World, system
+from ...ecs.prototypes import Blueprint
+from ...ecs.reading import Reader
+from ..brain.system import release_everything
+from ..handling import spill_contents
+from ..pathfinding.goals import stay_here
+from ..telling import wording
+from ..terrain.geometry import is_open
+from ..terrain.placing import put_at
+
+DROPPED = wording("dropped", "{who} drops {what}")
+
+
+def embody_soldiers(world: World, bodies: Sequence[Blueprint]) -> None:
+    """Make every soldier of a new match an ent, with the body for its type, and put the first on the map."""
+    rules, sides, reader = world.resource(Battleground).rules, world.table(Squad)["side"], Reader(world)
+    for entity, squad, kind, speed in world.table(Soldier)[["entity", "squad", "kind", "speed"]].tolist():
+        side = int(sides[squad])
+        world.add(entity, Fighter(side, rounds=rules.rounds), *world.prototypes.build(bodies[kind], reader))
+        if not world.has(entity, Mover):
+            world.add(entity, Mover())
+        mover = world.get(entity, Mover)
+        mover.team, mover.speed = side + 1, min(max(speed / rules.metres, 0.01), mover.speed)
+    deployment(world)
+
+
+def locate_soldiers(world: World) -> None:
+    fighters, (own, placed) = world.table(Fighter), world.rows(Fighter, Position)
+    fighters["tile"] = NOWHERE
+    fighters["tile"][own] = world.table(Position)["tile"][placed]
+
+
+@system(Phase.SETTLE, after="reinforcements", before="outcome", needs=(Battleground,))
+def deployment(world: World) -> None:
+    fighters = world.table(Fighter)
+    arriving = (world.table(Soldier)["service"] == Service.ALIVE.value) & (fighters["tile"] == NOWHERE)
+    if arriving.any():
+        free = [_free_tiles(world, base) for base in world.resource(Battle).graph.bases]
+        for entity, side in fighters[["entity", "side"]][arriving].tolist():
+            if tile := next(free[side], NOWHERE):
+                put_at(world, entity, tile)
+        locate_soldiers(world)
+
+
+def _free_tiles(world: World, zone: int) -> Iterator[int]:
+    """From the middle of a zone outwards, and if it is full, on into the next."""
+    tilemap, reached = world.resource(TileMap), world.resource(Battleground).spots_of(zone).tolist()
+    seen = set(reached)
+    for tile in reached:
+        if is_open(tilemap.tiles[tile]) and not tilemap.occupant[tile]:
+            yield tile
+        for beside in tilemap.neighbours(tile):
+            record = tilemap.tiles[beside]
+            if beside not in seen and record["terrain"] != Terrain.WALL and not record["locked"]:
+                seen.add(beside)
+                reached.append(beside)
+
+
+@system(Phase.ACT, after="casualties", needs=(Battleground,))
+def falling(world: World) -> None:
+    fighters = world.table(Fighter)
+    fallen = (world.table(Soldier)["service"] == Service.DEAD.value) & (fighters["tile"] != NOWHERE)
+    for row in np.flatnonzero(fallen):
+        _fall(world, int(fighters["entity"][row]))
+        fighters["tile"][row] = fighters["station"][row] = NOWHERE
+        fighters["pursues_until"][row] = 0
+
+
+def _fall(world: World, soldier: Entity) -> None:
+    if world.has(soldier, Tasks):
+        release_everything(world, soldier)
+    world.discard(soldier, Pursuit)
+    world.discard(soldier, Unloading)
+    stay_here(world, soldier)
+    if inventory := world.try_get(soldier, Inventory):
+        for thing in inventory.items:
+            world.emit("dropped", soldier, what=world.name_of(thing))
+        spill_contents(world, soldier)
+    world.discard(soldier, Position)

@@ -20,6 +20,7 @@ from .theme import Colour
 
 LARGEST_SPRITE = 256
 _LONGEST_TEXT = 400
+_CROWD = 2000
 
 
 class Box(NamedTuple):
@@ -125,6 +126,22 @@ class Canvas:
 
     def squares(self, centres: ArrayLike, size: float, colour: ArrayLike) -> None:
         self.sprites(centres, size, self._solid, colour)
+
+    def specks(self, centres: Array, size: float, colours: Array) -> None:
+        """Small opaque squares, each in its row of RGBA bytes.
+
+        A crowd of them is stamped into one texture, since GL without a graphics card is slow for each quad.
+        """
+        if len(centres) < _CROWD:
+            self.squares(centres, size, colours / 255)
+            return
+        side = round(size)
+        x, y = (np.floor(centres[:, axis] + (0.5 - side / 2)).astype(np.intp) for axis in (0, 1))
+        left, top = int(x.min()), int(y.min())
+        layer = np.zeros((y.max() - top + side, x.max() - left + side), np.uint32)
+        squares = np.lib.stride_tricks.sliding_window_view(layer, (side, side), writeable=True)
+        squares[y - top, x - left] = colours.view(np.uint32)[..., None]
+        self.image(Texture(layer[..., None].view(np.uint8)), Box(left, top, *layer.shape[::-1]))
 
     def discs(self, centres: ArrayLike, radius: float, colour: ArrayLike, outline: float = 0) -> None:
         """Filled, or with an `outline` rings of that width."""

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from PIL import ImageColor
 
 from ...components.battle import Soldier, Squad
 from ...components.look import Look
@@ -53,7 +54,7 @@ class Wardrobe:
 
     def _start_over(self) -> None:
         self.looks: list[tuple[str, str]] = []
-        self.colours = np.zeros((0, 4), np.float32)
+        self.colours = np.zeros((0, 4), np.uint8)
         self._places: dict[tuple[str, str], int] = {}
         self._worn = np.zeros(0, np.int32)
         self._changes = Look.changes
@@ -69,7 +70,7 @@ class Wardrobe:
             self._worn[entity] = self._places.setdefault(look_of(world, entity), len(self._places))
         if len(self.looks) != len(self._places):
             self.looks = list(self._places)
-            self.colours = np.array([theme.colour(code) for _, code in self.looks], np.float32)
+            self.colours = np.array([ImageColor.getcolor(code, "RGBA") for _, code in self.looks], np.uint8)
         return self._worn[entities]
 
 
@@ -97,7 +98,7 @@ def draw_figures(
     wardrobe = world.cache(Wardrobe)
     places = wardrobe.places(world, positions["entity"][rows])
     if camera.zoom < DETAILED:
-        canvas.squares(points.take(rows, axis=0), max(camera.zoom - 0.75, 2), wardrobe.colours.take(places, axis=0))
+        canvas.specks(points.take(rows, axis=0), max(round(camera.zoom - 0.75), 2), wardrobe.colours.take(places, axis=0))
     elif len(rows):
         step = (positions["tile"] - positions["previous"])[rows]
         facing = np.select([step == 1, step == stride, step == -1, step == -stride], art.FACINGS[1:], art.STILL)

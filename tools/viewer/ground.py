@@ -19,7 +19,9 @@ from .scene import Texture
 _ROOMS = ("#efe5d1", "#e6d8c3", "#e9e4da", "#ecdcd2", "#e0e0d0", "#e3dde2", "#f0e3c4")
 _BY_NAME = {"#bfdca4": "garden|yard|lawn|park|orchard|meadow|grass", "#d3e6ec": "bath|toilet|laundry|pool|wash"}
 _WALL, _DOOR, _LOCKED, _STAIRS, _PASSAGE = "#4c5872", "#c08a52", "#d2483c", "#f7c531", "#ddd2bd"
-_COLOURS = (_WALL, _DOOR, _LOCKED, _STAIRS, _PASSAGE, *_ROOMS, *_BY_NAME)
+_FAR_WALL = "#9a9fa8"
+"""Paler, so that ents stand out where they are only specks."""
+_COLOURS = (_WALL, _FAR_WALL, _DOOR, _LOCKED, _STAIRS, _PASSAGE, *_ROOMS, *_BY_NAME)
 # A square's code is the place of its colour, times `_MARKS`, plus these bits:
 _ODD, _BELOW_WALL, _BESIDE_WALL, _ROUGH, _FACE, _EMPTY, _MARKS = 1, 2, 4, 8, 16, 32, 64
 _LABEL = theme.colour("#766e5e")
@@ -38,9 +40,10 @@ def _stamp(code: int, pixels: int) -> Array:
         light[: thin if code & _BELOW_WALL else 0] *= 0.86
         light[:, : (thin + 1) // 2 if code & _BESIDE_WALL else 0] *= 0.9
         light[pixels - 2 * thin if code & _FACE else pixels :] *= 0.68
-    stamp = np.full((pixels, pixels, 4), 255, np.uint8)
+    stamp: Array = np.full((pixels, pixels, 4), 255, np.uint8)
     stamp[..., :3] = (255 * light * theme.colour(_COLOURS[code // _MARKS])[:3]).round()
-    return np.zeros_like(stamp) if code & _EMPTY else stamp
+    stamp *= not code & _EMPTY
+    return stamp
 
 
 def _room_colours(tilemap: TileMap, names: Names) -> Array:
@@ -68,7 +71,7 @@ def _codes(tilemap: TileMap, names: Names, plan: FloorPlan, detailed: bool) -> A
     floors += walls[:-2, 1:-1] * _BELOW_WALL + walls[1:-1, :-2] * _BESIDE_WALL
     empty = buried | (plan.tiles == NOWHERE)
     faces = ~walls[2:, 1:-1] | np.pad(empty[1:], ((0, 1), (0, 0)), constant_values=True)
-    return np.where(empty, _EMPTY, np.where(wall, _COLOURS.index(_WALL) * _MARKS + faces * _FACE, floors))
+    return np.where(empty, _EMPTY, np.where(wall, _COLOURS.index(_WALL if detailed else _FAR_WALL) * _MARKS + faces * _FACE, floors))
 
 
 def _baked(codes: Array, pixels: int) -> Texture:

@@ -25,7 +25,7 @@ from .figures import look_of
 from .rows import Button, Heading, Meter, Meters, Pair, Row, Title, Words
 from .stage import Pick, Stage
 
-MOST_LISTED = 16
+MOST_LISTED = 24
 _REASONS = {
     "no_route": "it knows no route to its goal",
     "blocked": "others are in the way, and cannot make room",
@@ -74,8 +74,8 @@ def _overview(stage: Stage) -> list[Row]:
         return [*rows, *battle_inspector.overview_rows(stage.match)]
     ents = world.table(Mover)["entity"]
     rows.append(Heading(f"Ents: {len(ents):,}, of which {int(world.table(Route)['walking'].sum()):,} walking"))
-    rows += [_link(world, entity, _in_brief(world, entity)) for entity in ents[:MOST_LISTED].tolist()]
-    return [*rows, Words("Click anything to inspect it.", theme.MUTED)]
+    rows += [_link(world, entity, _in_brief(world, entity)) for entity in ents.tolist()] if len(ents) <= MOST_LISTED else []
+    return [*rows, Words("Click anything to inspect it, or press Tab.", theme.MUTED)]
 
 
 def _steps(world: World, entity: Entity) -> list[str]:

@@ -26,7 +26,7 @@ class Window:
             import pyglet
 
             pyglet.options.shadow_window = pyglet.options.debug_gl = False
-            pyglet.options.dpi_scaling = "real"
+            pyglet.options.dpi_scaling = "scaled"  # the size is asked for in points, and all else is in pixels
             from . import gl
 
             self.native = pyglet.window.Window(
@@ -35,8 +35,6 @@ class Window:
             self._renderer: Renderer = gl.Renderer()
         except Exception as error:  # pyglet's exceptions differ by platform, and most cannot be imported without it
             raise error_at("view", _what_is_missing(error)) from None
-        if self.native.scale != 1:
-            self.native.set_size(*(round(each * self.native.scale) for each in size))
         self.native.set_minimum_size(*map(min, SMALLEST, size))
         self.native.push_handlers(self)
 
@@ -47,9 +45,7 @@ class Window:
 
     def _point(self, x: float, y: float) -> tuple[float, float]:
         """The middle of a pixel of pyglet's, which counts them from the bottom."""
-        (width, height), pixels = self.native.get_size(), self.native.get_framebuffer_size()[0]
-        each = pixels / width / self.ratio
-        return (x + 0.5) * each, (height - y - 0.5) * each
+        return (x + 0.5) / self.ratio, (self.native.get_framebuffer_size()[1] - y - 0.5) / self.ratio
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         from pyglet.window import key
@@ -109,9 +105,12 @@ class Window:
         """Handle input, let time pass, and draw if anything has changed."""
         self.native.dispatch_events()
         if self.viewer.update(seconds) or self._stale:
-            self._stale = False
-            self.draw()
-            self.native.flip()
+            self.show()
+
+    def show(self) -> None:
+        self._stale = False
+        self.draw()
+        self.native.flip()
 
     def run(self) -> None:
         """Until the user quits."""

@@ -61,7 +61,8 @@ class Steer(Action):
             _release(world, entity)
             return
         _take_over(world, entity)
-        if self.do != "stand" and not is_mid_step(world.get(entity, Mover)):
+        busy = is_mid_step.py_func(world.get(entity, Mover))  # type: ignore[attr-defined]
+        if self.do != "stand" and not busy:
             intent = world.get(entity, Intent)
             intent.action, intent.tile, intent.thing = _intent_for(world, entity, self.do)
 

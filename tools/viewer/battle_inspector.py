@@ -40,19 +40,20 @@ def overview_rows(match: MatchView) -> list[Row]:
     rows: list[Row] = [Heading("Commanders")]
     for side, name in enumerate(SIDES):
         rows.append(Pair(name, match.commanders[side], link=Pick("side", side), look=("flag", theme.SIDE_CODES[side])))
-    rows += [*_hand_back(match, [0, 1]), Heading("Coefficients: drag to command")]
-    return [*rows, *(_road_row(match, road, [0, 1]) for road in range(len(match.graph.roads)))]
+    rows.append(Heading("Coefficients: drag to command"))
+    rows += [_road_row(match, road, [0, 1]) for road in range(len(match.graph.roads))]
+    return [*rows, *_hand_back(match, [0, 1])]
 
 
 def side_rows(world: World, match: MatchView, side: int) -> list[Row]:
     colour, network = theme.SIDE_COLOURS[side], view_network(world, side)
     rows: list[Row] = [Title(SIDES[side], match.commanders[side], ("flag", theme.SIDE_CODES[side]))]
-    rows += _hand_back(match, [side])
     if network:
         rows.append(Heading("Network: " + ", ".join(str(len(layer)) for layer in network.activations) + " units"))
         rows += [Strip(layer, colour) for layer in network.activations]
     rows.append(Heading("Outputs: the coefficients" if network else "Coefficients"))
     rows += [_road_row(match, road, [side]) for road in range(len(match.graph.roads))]
+    rows += _hand_back(match, [side])
     if network:
         rows.append(Heading("Inputs"))
         for name, value in zip(network.input_names, network.activations[0].tolist()):

@@ -59,7 +59,7 @@ def frame_times(walkers: int = 10_000, side: int = 256, frames: int = 100) -> di
 
 
 def _clocks() -> Array:
-    return 1000 * np.array((time.perf_counter(), time.process_time()))
+    return np.array((1000 * time.perf_counter(), 1000 * time.process_time()))
 
 
 if __name__ == "__main__":

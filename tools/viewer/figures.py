@@ -98,7 +98,9 @@ def draw_figures(
     wardrobe = world.cache(Wardrobe)
     places = wardrobe.places(world, positions["entity"][rows])
     if camera.zoom < DETAILED:
-        canvas.specks(points.take(rows, axis=0), max(round(camera.zoom - 0.75), 2), wardrobe.colours.take(places, axis=0))
+        canvas.specks(
+            points.take(rows, axis=0), max(round(camera.zoom - 0.75), 2), wardrobe.colours.take(places, axis=0)
+        )
     elif len(rows):
         step = (positions["tile"] - positions["previous"])[rows]
         facing = np.select([step == 1, step == stride, step == -1, step == -stride], art.FACINGS[1:], art.STILL)

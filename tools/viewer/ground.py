@@ -42,7 +42,8 @@ def _stamp(code: int, pixels: int) -> Array:
         light[pixels - 2 * thin if code & _FACE else pixels :] *= 0.68
     stamp: Array = np.full((pixels, pixels, 4), 255, np.uint8)
     stamp[..., :3] = (255 * light * theme.colour(_COLOURS[code // _MARKS])[:3]).round()
-    stamp *= not code & _EMPTY
+    if code & _EMPTY:
+        stamp[:] = 0
     return stamp
 
 
@@ -71,7 +72,9 @@ def _codes(tilemap: TileMap, names: Names, plan: FloorPlan, detailed: bool) -> A
     floors += walls[:-2, 1:-1] * _BELOW_WALL + walls[1:-1, :-2] * _BESIDE_WALL
     empty = buried | (plan.tiles == NOWHERE)
     faces = ~walls[2:, 1:-1] | np.pad(empty[1:], ((0, 1), (0, 0)), constant_values=True)
-    return np.where(empty, _EMPTY, np.where(wall, _COLOURS.index(_WALL if detailed else _FAR_WALL) * _MARKS + faces * _FACE, floors))
+    return np.where(
+        empty, _EMPTY, np.where(wall, _COLOURS.index(_WALL if detailed else _FAR_WALL) * _MARKS + faces * _FACE, floors)
+    )
 
 
 def _baked(codes: Array, pixels: int) -> Texture:

@@ -74,7 +74,9 @@ def _overview(stage: Stage) -> list[Row]:
         return [*rows, *battle_inspector.overview_rows(stage.match)]
     ents = world.table(Mover)["entity"]
     rows.append(Heading(f"Ents: {len(ents):,}, of which {int(world.table(Route)['walking'].sum()):,} walking"))
-    rows += [_link(world, entity, _in_brief(world, entity)) for entity in ents.tolist()] if len(ents) <= MOST_LISTED else []
+    rows += (
+        [_link(world, entity, _in_brief(world, entity)) for entity in ents.tolist()] if len(ents) <= MOST_LISTED else []
+    )
     return [*rows, Words("Click anything to inspect it, or press Tab.", theme.MUTED)]
 
 

@@ -14,16 +14,17 @@ from ..components.tilemap import NOWHERE, SIDES, Grid, TileMap
 from ..ecs import Phase, World, kernel, system
 from ..ecs.fields import Array, Row
 from ..ecs.kernels import helper, inlined
+from ..ecs.references import by_reference
 from .movement.right_of_way import NOBODY
 from .movement.system import Bodies, Scratch, bodies_of, body
-from .pathfinding.guides import Navigation
-from .pathfinding.steering import remaining_from
+from .pathfinding.guides import Navigation, remaining_from
 from .pathfinding.system import guide_everyone
 from .perception.vision import Scenery, can_see, scenery_of
 from .terrain.geometry import IMPASSABLE, is_open, plain_costs, side_step
 
 # In steps. Keeping its heading makes an ent easy to predict, and two that meet head-on both turn right.
-TURN_RIGHT, TURN_LEFT, STAND = 0.02, 0.03, 0.05
+TURNS = (0.0, 0.02, 0.04, 0.03)  # none, right, back, left
+STAND = 0.05
 HEAD_ON = 2.0
 """Waiting does not settle a meeting head-on, so its penalty must outweigh the two steps of a dodge."""
 GIVE_UP_AFTER = 3
@@ -72,8 +73,8 @@ def _look_ahead(
         if intent.action != Act.MOVE or not intent.routed or side == _STAY or route.stalled >= GIVE_UP_AFTER:
             continue
         heading = side_of(nav.grid, position.tile - position.previous)
-        if _predict_others(scenery, bodies, who[number], foresights[number], squares, window):
-            side = _best_first_step(nav, position.tile, route, heading, foresights[number].horizon, window)
+        if _predict_others(by_reference(scenery), by_reference(bodies), who[number], foresights[number], squares, window):
+            side = _best_first_step(by_reference(nav), position.tile, route, heading, foresights[number].horizon, window)
         elif heading != _STAY and route.ways[heading] == route.ways[side]:
             ahead = position.tile + side_step(nav.grid.stride, heading)
             side = heading if is_open(nav.grid.tiles[ahead]) and squares[ahead].agent == NOBODY else side
@@ -158,8 +159,8 @@ def _best_onward(
         down, right = _direction(side)
         cost = window.to_go[tick + 1, row + down, column + right] + window.penalty[tick + 1, row + down, column + right]
         cost += 1 + STAND if side == _STAY else grid.tiles[tile + down * grid.stride + right].cost
-        if tick == 0 and side != heading:
-            cost += TURN_RIGHT if side == (heading + 1) % SIDES else TURN_LEFT
+        if tick == 0 and side != _STAY and heading != _STAY:
+            cost += TURNS[(side - heading) % SIDES]
         if cost < best:
             best, best_side = cost, side
     return best, best_side

@@ -13,8 +13,8 @@ from ...components.tilemap import MAX_WAYS, NOWHERE, Grid
 from ...ecs.chance import mix
 from ...ecs.fields import Array, Row
 from ...ecs.kernels import helper, inlined
-from ..pathfinding.guides import Navigation
-from ..pathfinding.steering import OCCUPIED, remaining_from, survey, tie_break
+from ..pathfinding.guides import Navigation, remaining_from
+from ..pathfinding.steering import OCCUPIED, survey, tie_break
 from ..terrain.geometry import is_open, neighbour, ways_from
 
 NOBODY = -1
@@ -110,6 +110,8 @@ def _rank(nav: Navigation, crowd: Crowd, agent: Row, backing_out: bool) -> None:
     """Sort staying and each possible step into `options`: best first, or worst first when backing out."""
     grid, route, scores = nav.grid, crowd.routes[agent.route], crowd.scores
     dice, ways, agent.count = mix(crowd.dice, route.entity), ways_from(grid, agent.tile), 0
+    pushers_guide = crowd.routes[crowd.agents[agent.pusher].route].guide
+    pusher_from_here = 0 if agent.pusher == NOBODY or backing_out else remaining_from(nav, pushers_guide, agent.tile)
     for way in range(ways + 1):
         tile = agent.tile if way == ways else neighbour(grid, agent.tile, way)
         if way < ways and not is_open(grid.tiles[tile]):
@@ -121,10 +123,8 @@ def _rank(nav: Navigation, crowd: Crowd, agent: Row, backing_out: bool) -> None:
             score = OWN_CHOICE
         elif way < ways:
             score += OCCUPIED if crowd.squares[tile].agent != NOBODY else 0.0
-            if agent.pusher != NOBODY:
-                guide = crowd.routes[crowd.agents[agent.pusher].route].guide
-                if remaining_from(nav, guide, tile) < remaining_from(nav, guide, agent.tile):
-                    score += IN_PUSHERS_WAY
+            if pusher_from_here and remaining_from(nav, pushers_guide, tile) < pusher_from_here:
+                score += IN_PUSHERS_WAY
         slot = agent.count
         while slot and scores[slot - 1] > score:
             scores[slot], agent.options[slot] = scores[slot - 1], agent.options[slot - 1]

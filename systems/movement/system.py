@@ -5,22 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.motion import FAR, Act, Intent, Mover, Position, Route, Trouble
-from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, Names, Terrain, TileMap
+from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, SIDES, Names, Terrain, TileMap
 from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import expanded, helper, inlined
+from ...ecs.references import by_reference
 from ..pathfinding.goals import stay_here
-from ..pathfinding.guides import Navigation
-from ..pathfinding.steering import remaining_from
+from ..pathfinding.guides import Navigation, cost_in_view, remaining_from
 from ..pathfinding.system import guide_everyone, step_dice
 from ..telling import wording
-from ..terrain.geometry import are_neighbours, coordinates, is_open
+from ..terrain.geometry import are_neighbours, coordinates, is_open, side_step
 from .right_of_way import AGENT, NOBODY, SQUARE, Crowd, settle
 
 ENTERED = wording("entered", "{who} enters {room}")
 MOST_TICKS_CROWDED_OUT = 40
 """An ent that has been pushed out of its room or area for so long in all takes it to be full."""
 _ROUNDING = 1e-9
+_INDICES = 1 << 20
 
 # What Python has to do about an ent after the kernel, as bits:
 _CHANGED_ROOM, _HAS_NEW_SPOT = 1, 2
@@ -79,7 +80,7 @@ def movement(world: World) -> None:
     if len(scratch.agents) != count:
         scratch.agents = np.zeros(count, AGENT)
     crowd = Crowd(scratch.agents, scratch.squares, bodies.routes, scratch.scores, step_dice(world))
-    order = np.argsort(-bodies.routes["urgency"][bodies.rows[3]], kind="stable")
+    order = _most_urgent_first(bodies.routes["urgency"][bodies.rows[3]])
     news = np.zeros(count, np.uint8)
     _move(nav, crowd, bodies, order, tilemap.occupant, tilemap.room, news)
 
@@ -93,10 +94,21 @@ def movement(world: World) -> None:
             stay_here(world, entity)
 
 
+def _most_urgent_first(urgency: Array) -> Array:
+    """Among equals, the first in entity order. Sorting one integer for each is far quicker than a stable argsort."""
+    return np.sort(np.arange(len(urgency)) - ((urgency * _INDICES).astype(np.int64) * _INDICES)) & (_INDICES - 1)
+
+
 @kernel(allocates=False)
 def _move(
     nav: Navigation, crowd: Crowd, bodies: Bodies, order: Array, occupant: Array, room: Array, news: Array
 ) -> None:
+    _decide(by_reference(nav), by_reference(crowd), by_reference(bodies), order, news)
+    _carry_out(by_reference(nav), crowd.agents, by_reference(bodies), occupant, room, news)
+
+
+@helper
+def _decide(nav: Navigation, crowd: Crowd, bodies: Bodies, order: Array, news: Array) -> None:
     _line_up(nav, crowd, bodies)
     for index in order:
         agent = crowd.agents[index]
@@ -107,10 +119,15 @@ def _move(
                 settle(nav, crowd, index)
     for agent in crowd.agents:
         crowd.squares[agent.tile].agent, crowd.squares[agent.next].claimed = NOBODY, False
+
+
+@helper
+def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, room: Array, news: Array) -> None:
+    for agent in agents:
         occupant[agent.tile] = NO_ENTITY
-    for index in range(len(crowd.agents)):
+    for index in range(len(agents)):
         position, mover, intent, route = body(bodies, index)
-        start, end = position.tile, crowd.agents[index].next or position.tile
+        start, end = position.tile, agents[index].next or position.tile
         position.previous, occupant[end] = start, position.entity
         was_free = not is_mid_step(mover)
         if intent.action == Act.MOVE:
@@ -123,13 +140,21 @@ def _move(
             position.x, position.y, position.floor = coordinates(nav.grid, end)
             mover.moves += 1
             mover.debt += nav.grid.tiles[end].cost / mover.speed
-            route.remaining = remaining_from(nav, route.guide, end)
+            route.remaining, route.surveyed = _remaining_after(nav, route, start, end), NOWHERE
             if room[end] != room[start] and room[end] != NO_ROOM and nav.grid.tiles[end].terrain != Terrain.DOOR:
                 news[index] |= _CHANGED_ROOM
             if intent.action == Act.MOVE and not (intent.routed or route.walking):
                 news[index] |= _HAS_NEW_SPOT
         mover.debt = max(mover.debt - 1, 0.0)
         _note_progress(route, was_free and intent.action <= Act.MOVE)
+
+
+@inlined
+def _remaining_after(nav: Navigation, route: Row, start: int, end: int) -> int:
+    for side in range(SIDES if route.surveyed == start else 0):
+        if start + side_step(nav.grid.stride, side) == end and route.ways[side] < FAR:
+            return int(route.ways[side] - cost_in_view(nav.atlas, nav.atlas.guides[route.guide].view_row, end))
+    return remaining_from(nav, route.guide, end)
 
 
 @helper

@@ -21,7 +21,7 @@ def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) ->
     if destination.avoided:
         destination.avoided, route.stale = [], True
     route.walking, route.trouble = walking, Trouble.NONE
-    route.remaining = route.best = FAR
+    route.remaining, route.best, route.surveyed = FAR, FAR, NOWHERE
     route.setback = route.stalled = route.waited = route.crowded_out = 0
 
 

@@ -14,6 +14,7 @@ from ...components.tilemap import Grid
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.kernels import helper, inlined
+from ...ecs.references import by_reference
 from ..terrain.geometry import IMPASSABLE, coordinates
 from .fields import Canvas, cost_on_entering, crossing_start, field_start, seed, spread
 from .floors import Floors, bound_landings, bound_to_exit
@@ -65,12 +66,24 @@ def cost_in_view(atlas: Atlas, view: int, tile: int) -> int:
     return IMPASSABLE if cell.cluster == NO_CLUSTER else int(atlas.blocks[atlas.views[view, cell.cluster] + cell.local])
 
 
-@kernel(allocates=False, inline=True)
+@kernel(allocates=False)
 def remaining(nav: Navigation, guide: int, tile: int) -> int:
+    """`remaining_from`, for calls from Python."""
+    return remaining_from(by_reference(nav), guide, tile)
+
+
+@kernel(allocates=False)
+def search(nav: Navigation, guide: int, origin: int, whole_cluster: bool, directed: bool) -> None:
+    """`_settle_labels`, for calls from Python."""
+    _settle_labels(by_reference(nav), guide, origin, whole_cluster, directed)
+
+
+@helper
+def remaining_from(nav: Navigation, guide: int, tile: int) -> int:
     """Ticks from a tile to the guide's goal, or FAR. From any other tile, some step lowers it by its cost."""
     cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
     if cost == UNSETTLED:
-        search(nav, guide, tile, True, True)
+        _settle_labels(nav, guide, tile, True, True)
         cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
     return cost
 
@@ -122,8 +135,8 @@ def _pop(heap: Array, count: int) -> int:
     return left
 
 
-@kernel(allocates=False)
-def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, directed: bool) -> None:
+@helper
+def _settle_labels(nav: Navigation, index: int, origin: int, whole_cluster: bool, directed: bool) -> None:
     """Go on settling labels until the cost from `origin` is exact, or those of its whole cluster are.
 
     Unless `directed`, this is Dijkstra's search. The open list is not kept: it is the labels that are open.

@@ -4,16 +4,47 @@ They are chosen on the map as drawn, and measured over every tile that has ever 
 costs nothing, opening one only lowers the distances behind it, and a repaired table equals a new one.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from ...components.tilemap import Grid, TileMap
 from ...ecs import kernel
 from ...ecs.fields import Array
 from ..terrain.geometry import neighbour, ways_from
 
-LANDMARKS = 16
+LANDMARKS = 32  # one cache line for each tile
 UNREACHED = 2**16 - 1
 _DIAGONALS = 2
+
+
+def _largest_difference(_: Any, table: Any, one: Any, other: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        row = ir.VectorType(ir.IntType(16), LANDMARKS)
+        rows = builder.bitcast(context.make_array(table)(context, builder, arguments[0]).data, row.as_pointer())
+        first, second = (builder.load(builder.gep(rows, [tile]), align=2) for tile in arguments[1:])
+        gaps = builder.select(builder.icmp_unsigned(">", first, second), builder.sub(first, second), builder.sub(second, first))
+        largest = builder.module.declare_intrinsic(f"llvm.vector.reduce.umax.v{LANDMARKS}i16", (), ir.FunctionType(row.element, [row]))
+        return builder.zext(builder.call(largest, [gaps]), ir.IntType(64))
+
+    return types.int64(table, types.int64, types.int64), emit
+
+
+estimate: Any = intrinsic(_largest_difference)
+"""In a kernel, `estimate(table, one, other)` is `abs(table[one] - table[other]).max()`.
+
+It is written as vector instructions, since Numba compiles the loop to scalar ones that take most of a search.
+"""
+
+
+def _new_table(tiles: int) -> Array:
+    """Zeros, with each row within one cache line."""
+    spare = np.zeros((tiles + 1) * LANDMARKS, np.uint16)
+    skip = -spare.ctypes.data % (2 * LANDMARKS) // 2
+    return spare[skip : skip + tiles * LANDMARKS].reshape(tiles, LANDMARKS)
 
 
 @kernel(allocates=False)
@@ -34,7 +65,7 @@ def lower(grid: Grid, is_open: Array, distance: Array, sources: Array, queue: Ar
 
 def manhattan_table(tilemap: TileMap, is_open: Array, queue: Array) -> Array:
     """A table whose only bound is Manhattan distance, lowered to allow for stairs that do not line up."""
-    table = np.zeros((len(is_open), LANDMARKS), np.uint16)
+    table = _new_table(len(is_open))
     y, x = np.divmod(np.arange(len(is_open)) % tilemap.floor_size, tilemap.stride)
     for column, diagonal in enumerate((x + y, x + tilemap.height + 1 - y)):
         distance = np.minimum(diagonal, UNREACHED - 1).astype(np.uint16)

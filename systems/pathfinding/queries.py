@@ -59,7 +59,7 @@ def find_path(world: World, start: Where, goal: Where, *, exact: bool = False) -
     """A path on the true map as rows of x, y, floor, with both ends, or None if there is none.
 
     Locked doors and blocking things are not passed. Among rooms the path is a shortest one. Across open ground
-    it may be up to a sixteenth longer, unless `exact`.
+    it may be up to 1/32 longer, unless `exact`.
     """
     tilemap = world.resource(TileMap)
     first, last = _tile(world, tilemap, start, "start"), _tile(world, tilemap, goal, "goal")

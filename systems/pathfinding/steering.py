@@ -8,8 +8,9 @@ from ...ecs import kernel
 from ...ecs.chance import mix, roll
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import helper, inlined
+from ...ecs.references import by_reference
 from ..terrain.geometry import IMPASSABLE, neighbour, ways_from
-from .guides import Navigation, cost_in_view, known_remaining, remaining
+from .guides import Navigation, cost_in_view, known_remaining, remaining_from
 
 # Among equally good steps, in steps:
 OCCUPIED = 0.3
@@ -24,6 +25,9 @@ def tie_break(dice: int, way: int) -> float:
 @helper
 def survey(nav: Navigation, route: Row, tile: int) -> int:
     """Fill `route.ways`, and return what remains from the tile itself."""
+    if route.surveyed == tile:
+        return int(route.remaining)
+    route.surveyed = tile
     view, least = nav.atlas.guides[route.guide].view_row, FAR
     for way in range(MAX_WAYS):
         route.ways[way] = FAR
@@ -37,22 +41,17 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
     return own if own < FAR else least  # it may stand where it could not enter
 
 
-@helper
-def remaining_from(nav: Navigation, guide: int, tile: int) -> int:
-    """`remaining`, compiled once for all callers."""
-    return remaining(nav, guide, tile)
-
-
 @kernel(allocates=False)
 def fill_remaining(nav: Navigation, guide: int, tiles: Array, costs: Array) -> None:
     for index in range(len(tiles)):
-        costs[index] = remaining_from(nav, guide, tiles[index])
+        costs[index] = remaining_from(by_reference(nav), guide, tiles[index])
 
 
 @kernel(allocates=False)
 def steer(
-    nav: Navigation, occupant: Array, positions: Array, routes: Array, intents: Array, rows: Array, dice: int
+    navigation: Navigation, occupant: Array, positions: Array, routes: Array, intents: Array, rows: Array, dice: int
 ) -> None:
+    nav = by_reference(navigation)
     for index in range(rows.shape[1]):
         tile, route, intent = positions[rows[0, index]].tile, routes[rows[1, index]], intents[rows[2, index]]
         route.next = NOWHERE

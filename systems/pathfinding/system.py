@@ -3,7 +3,7 @@
 from ...components.motion import FAR, Destination, Intent, Planner, Position, Route
 from ...components.places import Goal
 from ...components.senses import Memory
-from ...components.tilemap import TileMap
+from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, Phase, World, system
 from ...ecs.chance import mix, stream_seed
 from ..terrain.regions import has_reached
@@ -66,7 +66,7 @@ def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int)
     else:
         destination.legs = []
     route.has_legs = destination.exploring or bool(destination.legs)
-    route.guide, route.stale = guide, False
+    route.guide, route.surveyed, route.stale = guide, NOWHERE, False
 
 
 def _cost_from(world: World, navigator: Navigator, guide: int, tile: int) -> int:

@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components.tilemap import Grid, TileMap
+from ...components.tilemap import MAX_WAYS, SIDES, Grid, TileMap
 from ...ecs import World, kernel
 from ...ecs.fields import Array
-from ...ecs.kernels import inlined
-from ..terrain.geometry import IMPASSABLE, coordinates, neighbour, plain_costs, ways_from
-from .landmarks import LANDMARKS, UNREACHED, landmark_table, manhattan_table, take_in_opened
+from ..terrain.geometry import IMPASSABLE, coordinates, neighbour, plain_costs
+from .landmarks import LANDMARKS, UNREACHED, estimate, landmark_table, manhattan_table, take_in_opened
 from .layout import LARGEST_WHOLE_ROOM, ever_open
 
-VISIT = np.dtype([("stamp", np.int32), ("spent", np.int32), ("parent", np.int32), ("cost", np.int32)])
+VISIT = np.dtype([("stamp", np.int32), ("spent", np.int32), ("parent", np.int32), ("cost", np.int16), ("ways", np.int16)])
 ENTRY = np.dtype([("tile", np.int32), ("below", np.int32)])
-HASTE_SHIFT = 4
-"""A hasty search adds a sixteenth to its estimates, so its path is at most a sixteenth too long."""
+HASTE_SHIFT = 5
+"""A hasty search adds 1/32 to its estimates, so its path is at most 1/32 too long."""
 ALWAYS_EXACT_WITHIN = 48
 _BUCKETS = 1 << 13  # more than the totals on the open list can differ by
+_RING = _BUCKETS - 1
 _EMPTY = 0
 
 
@@ -28,51 +28,42 @@ class Workspace(NamedTuple):
     counters: Array  # the stamp of the last search, and the tiles that it expanded
 
 
-@inlined
-def _estimate(table: Array, tile: int, goal: int) -> int:
-    bound = np.uint16(0)
-    for column in range(LANDMARKS):
-        here, there = table[np.uint64(tile), column], table[np.uint64(goal), column]
-        bound = max(bound, np.uint16(max(here, there) - min(here, there)))
-    return int(np.int64(bound))
-
-
 @kernel(allocates=False)
 def _search(grid: Grid, table: Array, space: Workspace, start: int, goal: int, hasty: bool) -> bool:
     """The open list is a ring of stacks, one for each total, so among equals the search goes deepest first."""
     visits, entries, buckets = space.visits, space.entries, space.buckets
     reached = space.counters[0] = space.counters[0] + 2
     closed, expanded = reached + 1, 0
-    bound = _estimate(table, start, goal)
+    bound = estimate(table, start, goal)
     shift = HASTE_SHIFT if hasty and bound > ALWAYS_EXACT_WITHIN else 31
     level = lowest = highest = bound + (bound >> shift)
     visits[start].stamp, visits[start].spent = reached, 0
-    entries[1].tile, entries[1].below, buckets[level % _BUCKETS] = start, _EMPTY, 1
+    entries[1].tile, entries[1].below, buckets[level & _RING] = start, _EMPTY, 1
     used = waiting = 1
     while waiting and visits[goal].stamp != closed:
-        while buckets[level % _BUCKETS] == _EMPTY:
+        while buckets[level & _RING] == _EMPTY:
             level += 1
-        top = entries[buckets[level % _BUCKETS]]
-        tile, buckets[level % _BUCKETS] = top.tile, top.below
+        top = entries[buckets[level & _RING]]
+        tile, buckets[level & _RING] = top.tile, top.below
         waiting -= 1
         if visits[tile].stamp == closed:
             continue
         visits[tile].stamp = closed
         expanded += 1
-        for way in range(ways_from(grid, tile)):
+        for way in range(visits[tile].ways):
             beside = neighbour(grid, tile, way)
             visit = visits[np.uint64(beside)]
             spent = visits[tile].spent + visit.cost
             if visit.cost == IMPASSABLE or visit.stamp == closed or (visit.stamp == reached and visit.spent <= spent):
                 continue
             visit.stamp, visit.spent, visit.parent = reached, spent, tile
-            bound = _estimate(table, beside, goal)
+            bound = estimate(table, beside, goal)
             total = spent + bound + (bound >> shift)
             used, waiting = used + 1, waiting + 1
-            entries[used].tile, entries[used].below, buckets[total % _BUCKETS] = beside, buckets[total % _BUCKETS], used
+            entries[used].tile, entries[used].below, buckets[total & _RING] = beside, buckets[total & _RING], used
             level, lowest, highest = min(level, total), min(lowest, total), max(highest, total)
     for total in range(lowest, min(highest + 1, lowest + _BUCKETS)):
-        buckets[total % _BUCKETS] = _EMPTY
+        buckets[total & _RING] = _EMPTY
     space.counters[1] = expanded
     return bool(visits[goal].stamp == closed)
 
@@ -130,7 +121,7 @@ class TileSearch:
         if not np.array_equal(self._links, tilemap.links) or (self._covered > is_open).any():
             self._links, self._covered = tilemap.links.copy(), tilemap.drawn
             self.table = landmark_table(tilemap, self._queue)
-            self._visits["stamp"] = 0
+            self._visits["stamp"], self._visits["ways"] = 0, np.where(tilemap.stair, MAX_WAYS, SIDES)
             entries = np.empty(4 * len(is_open) + tilemap.links.size + 2, ENTRY)
             self.space = Workspace(self._visits, entries, np.zeros(_BUCKETS, np.int32), np.zeros(2, np.int64))
             room_sizes = np.bincount(tilemap.room[tilemap.drawn] + 1)[1:]

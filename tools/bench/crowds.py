@@ -1,0 +1,134 @@
+"""Whole ticks: a crowd of walkers, a town of full ents, and ten times the crowd, against Mesa and plain esper."""
+
+import random
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from statistics import mean
+from typing import Any
+
+import esper
+import numpy as np
+
+from ...components import Position
+from ...content import load
+from ...ecs import World
+from . import grounds
+from .grounds import Ground
+from .results import Finding, Settings, check, missing, peer, timed
+
+SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
+MOST_TICKS = 20_000
+SEEDS = 5
+LARGE_WAREHOUSE = ("warehouse-20-40-10-2-2", "warehouse-20-40-10-2-2-10000agents-1.scen", 10_000, 2.34)
+# Sum of costs over its lower bound for the C++ PIBT with swap of Kei18/lacam3, on the first rows of each file.
+REFERENCE_COSTS = [
+    (name, f"{name}-random-1.scen", agents, cost)
+    for name, costs in {
+        "random-32-32-10": {100: 1.40, 400: 2.15},
+        "room-64-64-8": {100: 1.31, 400: 2.33},
+        "warehouse-10-20-10-2-1": {100: 1.29, 400: 1.87},
+        "den520d": {100: 1.02, 1000: 1.35},
+    }.items()
+    for agents, cost in costs.items()
+] + [LARGE_WAREHOUSE]
+
+
+@dataclass(frozen=True)
+class Journey:
+    agent_steps: int
+    seconds: float
+    sum_of_costs: int
+
+
+def walk_home(ground: Ground, agents: int, seed: int = 0) -> Journey:
+    """Run walkers until all are home. An agent's cost is the tick of its last arrival."""
+    trips = ground.trips[:agents]
+    walkers = {str(n): {"is": "walker", "at": start, "do": [{"go_to": goal}]} for n, (start, goal) in enumerate(trips)}
+    world = ground.world(walkers, seed)
+    goal_x, goal_y = np.array([goal for _, goal in trips]).T
+    costs, seconds = np.zeros(len(trips), np.int64), 0.0
+    while True:
+        positions = world.table(Position)
+        away = (positions["x"] != goal_x) | (positions["y"] != goal_y)
+        costs[away] = world.tick + 1
+        start = time.process_time()
+        if world.finished or world.tick == MOST_TICKS:
+            check(not away.any(), f"{away.sum()} of {agents} walkers on {ground.name} did not get home")
+            return Journey(len(trips) * world.tick, seconds, int(costs.sum()))
+        world.step()
+        seconds += time.process_time() - start
+
+
+def mesa_rate(agents: int, ticks: int = 30) -> float | None:
+    """Agent-steps a second of a random walk on a SingleGrid."""
+    if (mesa := peer("mesa")) is None:
+        return None
+    model = mesa.Model(seed=0)
+    grid = mesa.space.SingleGrid(340, 164, torus=False)
+
+    def step(agent: Any) -> None:
+        (x, y), (dx, dy) = agent.pos, model.random.choice(SIDES)
+        if not grid.out_of_bounds(to := (x + dx, y + dy)) and grid.is_cell_empty(to):
+            grid.move_agent(agent, to)
+
+    for cell in random.Random(0).sample(range(340 * 164), agents):
+        grid.place_agent(mesa.Agent(model), divmod(cell, 164))
+    return agents * ticks / timed(lambda: [model.agents.do(step) for _ in range(ticks)])[0]
+
+
+def esper_rate(agents: int, ticks: int = 30) -> float:
+    """The same walk in plain esper, with a bytearray for occupancy."""
+
+    @dataclass(slots=True)
+    class Cell:
+        x: int
+        y: int
+
+    dice, taken = random.Random(0), bytearray(340 * 164)
+    esper.switch_world("random walk")
+    for cell in dice.sample(range(len(taken)), agents):
+        taken[cell] = 1
+        esper.create_entity(Cell(*divmod(cell, 164)))
+
+    def walk() -> None:
+        for _ in range(ticks):
+            for _entity, at in esper.get_component(Cell):
+                dx, dy = dice.choice(SIDES)
+                x, y = at.x + dx, at.y + dy
+                if 0 <= x < 340 and 0 <= y < 164 and not taken[x * 164 + y]:
+                    taken[at.x * 164 + at.y], taken[x * 164 + y], at.x, at.y = 0, 1, x, y
+
+    seconds = timed(walk)[0]
+    esper.switch_world("default")
+    esper.delete_world("random walk")
+    return agents * ticks / seconds
+
+
+def town(ents: int) -> World:
+    """Rooms of 11 by 11 with two residents each, who patrol their quarter, want things, and eat when hungry."""
+    dice, pitch = np.random.default_rng(0), 12
+    cells = int(np.ceil((ents / 2) ** 0.5))
+    side = cells * pitch + 1
+    drawing = np.where(grounds.rooms(side, dice, pitch), ".", "#")
+    on_wall = (np.arange(side) % pitch == 0)[:, None] | (np.arange(side) % pitch == 0)
+    drawing[on_wall & (drawing == ".")] = "+"
+    spots = dice.permutation(np.argwhere((drawing == ".") & ~on_wall))
+    for symbol, part in zip("afct", np.array_split(spots[ents : 3 * ents], 4)):
+        drawing[tuple(part.T)] = symbol
+    free = spots[3 * ents :, ::-1]
+    entities = {}
+    for number, at in enumerate(spots[:ents, ::-1].tolist()):
+        quarter = free[(abs(free - at) < 4 * pitch).all(axis=1)]
+        rounds = {"round": {"do": [{"patrol": dice.choice(quarter, 3).tolist()}]}}
+        entities[str(number)] = {"is": "resident", "at": at, "behaviours": rounds}
+    resident = {
+        "is": "ent",
+        "wants": ["apple", "flute"],
+        "needs": {"hunger": {"level": {"uniform": [0, 70]}, "rate": 0.1}},
+        "behaviours": {"eat": {"when": {"need": {"hunger": 70}, "holds": "apple"}, "do": [{"use": "apple"}]}},
+    }
+    legend = {"a": "apple", "f": "flute", "c": "crate", "t": "table"}
+    tiles = {"legend": legend, "floors": {"ground": ["".join(row) for row in drawing.tolist()]}}
+    return load({"map": tiles, "prototypes": {"resident": resident}, "entities": entities})

@@ -9,6 +9,7 @@ Shape = Literal[
     "", "person", "soldier", "cat", "dot", "square", "diamond", "star", "flag", "fire",
     "crate", "bucket", "table", "chair", "bed", "stove", "plant", "tree", "cupboard", "chest",
     "key", "watering_can", "apple", "flute", "violin", "accordion", "book", "egg", "meal", "bowl", "sack", "house",
+    "ammunition", "medical_kit", "barricade",
 ]  # fmt: skip
 _SHAPES = frozenset(get_args(Shape))
 _COLOUR = re.compile(r"#([0-9a-fA-F]{3}){1,2}")

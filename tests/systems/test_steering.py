@@ -4,7 +4,7 @@ from entworld.components import Inventory
 from entworld.content import load
 from entworld.content.saves import save
 from entworld.ecs import ContentError
-from entworld.tools.testing import scene
+from entworld.tools.testing import Scene, scene
 
 
 def steer(story, *controls):
@@ -79,3 +79,15 @@ def test_a_steered_ent_is_saved_as_such(tmp_path):
     opened = load(tmp_path / "steered.save")
     assert opened.step(5) == story.step(5)
     assert opened.hash() == story.world.hash()
+
+
+def test_a_soldier_in_a_siege_can_be_steered():
+    story = Scene(load("siege"))
+    story.step(3)
+    name = next(name for name in story.world.names() if name.startswith("blue-1-"))
+    story.world.apply(place={"who": name, "at": [33, 7, "ground"]}, steer={"who": name})
+    story.step()
+    for _ in range(4):
+        story.world.apply(steer={"who": name, "do": "east"})
+        story.step(2)
+    assert story.at(name) == (37, 7, 0)

@@ -300,3 +300,23 @@ def house(pen: Sketch, colour: str) -> None:
     pen.box(15, 42, 85, 94, PALE_WOOD, 2)
     pen.polygon([(4, 46), (50, 6), (96, 46)], colour)
     pen.box(39, 60, 61, 92, OUTLINE, 6)
+
+
+@_thing(GOLD)
+def ammunition(pen: Sketch, colour: str) -> None:
+    for left in (20, 40, 60):
+        pen.box(left, 16, left + 21, 70, colour, 10)
+    pen.box(13, 50, 88, 86, "#66753a")
+
+
+@_thing("#e5402f")
+def medical_kit(pen: Sketch, colour: str) -> None:
+    pen.box(13, 20, 87, 84, "#ffffff", 9)
+    pen.box(42, 31, 58, 73, colour, 0, edge=False)
+    pen.box(29, 44, 71, 60, colour, 0, edge=False)
+
+
+@_thing("#b5a578")
+def barricade(pen: Sketch, colour: str) -> None:
+    for left, top in ((2, 62), (48, 62), (25, 38), (2, 14), (48, 14)):
+        pen.box(left, top, left + 50, top + 30, shaded(colour, (38 - top) / 150), 13)

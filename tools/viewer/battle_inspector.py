@@ -2,6 +2,7 @@
 
 from ...components.battle import NOBODY, SIDES, Soldier, Squad
 from ...components.battle_plan import Battle
+from ...components.siege import Fighter
 from ...ecs import Entity, World
 from ...ecs.registry import bare
 from ...systems.battle_queries import MatchView, SquadView, view_network
@@ -42,7 +43,7 @@ def overview_rows(match: MatchView) -> list[Row]:
         rows.append(Pair(name, match.commanders[side], link=Pick("side", side), look=("flag", theme.SIDE_CODES[side])))
     rows.append(Heading("Coefficients: drag to command"))
     rows += [_road_row(match, road, [0, 1]) for road in range(len(match.graph.roads))]
-    return [*rows, *_hand_back(match, [0, 1])]
+    return [*rows, *_hand_back(match, [0, 1]), Heading("Squads, with their health"), *map(_squad_link, match.squads)]
 
 
 def side_rows(world: World, match: MatchView, side: int) -> list[Row]:
@@ -108,6 +109,7 @@ def soldier_rows(world: World, entity: Entity) -> list[Row]:
     full = world.resource(Battle).soldier_types[soldier.kind].type.health
     return [
         Meters("health", (Meter(soldier.health / full, f"{soldier.health:.0f} of {full:.0f}", theme.GOOD),)),
+        Pair("rounds", str(world.get(entity, Fighter).rounds) if world.has(entity, Fighter) else "no limit"),
         Pair("squad", world.name_of(squad), link=Pick("entity", squad)),
     ]
 

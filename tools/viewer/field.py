@@ -38,12 +38,18 @@ def field_bounds(graph: ZoneGraph) -> Box:
     return Box(left, top, width, height).grown(1.35 * zone_radii(graph, points).max())
 
 
+def links_of(graph: ZoneGraph) -> dict[tuple[int, int], list[int]]:
+    """For each pair of neighbouring zones, the lower first, the roads that join them."""
+    links = defaultdict(list)
+    for number, road in enumerate(graph.roads):
+        for link in pairwise(road):
+            links[min(link), max(link)].append(number)
+    return links
+
+
 def draw_roads(canvas: Canvas, view: MatchView, points: Array, width: float, marked: int | None) -> None:
     """Each link has a lane for each side, as bold as the highest coefficient among the roads that use it."""
-    links: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for number, road in enumerate(view.graph.roads):
-        for first, second in pairwise(road):
-            links[min(first, second), max(first, second)].append(number)
+    links = links_of(view.graph)
     starts, ends = points[np.array(list(links), int).reshape(-1, 2).T]
     canvas.lines(starts, ends, width, _ROAD)
     if marked is not None:
@@ -128,10 +134,11 @@ def draw_shots(canvas: Canvas, starts: Array, ends: Array, sides: Array, phase: 
     """A faint line of fire, along which a bright tracer flies."""
     for side in range(len(SIDES)):
         first, along = starts[sides == side], (ends - starts)[sides == side]
-        colour = theme.mixed(theme.SIDE_COLOURS[side], theme.WHITE, 0.3)
+        colour = theme.SIDE_COLOURS[side]
         canvas.lines(first, first + along, 1, theme.faded(colour, 0.7))
         canvas.lines(first + along * 0.7 * phase, first + along * (0.2 + 0.7 * phase), 3, colour)
-        canvas.discs(first + along * (0.2 + 0.7 * phase), 2.5, _SHOT)
+        canvas.discs(first + along * (0.2 + 0.7 * phase), 3, colour)
+        canvas.discs(first + along * (0.2 + 0.7 * phase), 2, _SHOT)
 
 
 class Field:

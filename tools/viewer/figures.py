@@ -8,6 +8,7 @@ from PIL import ImageColor
 from ...components.battle import Soldier, Squad
 from ...components.look import Look
 from ...components.motion import Mover, Position
+from ...components.siege import Battleground
 from ...components.things import Inventory, Item
 from ...components.tilemap import TileMap
 from ...ecs import Entity, Identity, World
@@ -22,6 +23,7 @@ from .plan import FloorPlan
 MOST_NAMED = 24
 """With more ents than this in view, only the selected one gets its name and shows what it carries."""
 _KINDS = {"food": "meal", "container": "chest", "obstacle": "crate", "flour": "sack"}
+_CIVILIAN = "#c9a227"
 _UNKNOWN = -1
 _MOST_LOOKS = 4096
 
@@ -40,6 +42,8 @@ def look_of(world: World, entity: Entity) -> tuple[str, str]:
     shape = own_shape or shape_of(identity.lineage if identity else (), walks=walks)
     if soldier := world.try_get(entity, Soldier):
         return shape or "soldier", own_colour or theme.SIDE_CODES[world.table(Squad)["side"][soldier.squad]]
+    if walks and not own_colour and world.has_any(Battleground):  # so that nobody is taken for a soldier
+        return shape or "person", _CIVILIAN
     if not shape:
         item = world.try_get(entity, Item)
         shape = "person" if walks else "square" if item and item.blocks else "diamond"

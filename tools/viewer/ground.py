@@ -40,7 +40,7 @@ def _stamp(code: int, pixels: int) -> Array:
         light[: thin if code & _BELOW_WALL else 0] *= 0.86
         light[:, : (thin + 1) // 2 if code & _BESIDE_WALL else 0] *= 0.9
         light[pixels - 2 * thin if code & _FACE else pixels :] *= 0.68
-    stamp: Array = np.full((pixels, pixels, 4), 255, np.uint8)
+    stamp = np.full((pixels, pixels, 4), 255, np.uint8)
     stamp[..., :3] = (255 * light * theme.colour(_COLOURS[code // _MARKS])[:3]).round()
     if code & _EMPTY:
         stamp[:] = 0
@@ -148,14 +148,16 @@ class Ground:
 
     def draw_names(self, canvas: Canvas, camera: Camera) -> None:
         """Each as large as fits in its room, on two lines if need be."""
-        for name, place in self._labels:
+        for name, place, row in self._labels:
             box = camera.box_on_screen(place)
             if box.width < 24 or not box.overlaps(camera.viewport):
                 continue
-            room, (x, y) = box.width - 4, box.middle
+            room, x, wanted = box.width - 4, box.middle[0], box.y + (row - place.y) * camera.zoom
             for size in range(min(max(round(camera.zoom * 0.45), 11), 15), 8, -1):
                 lines = canvas.wrapped(name, room, size)
-                if len(lines) <= 2 and " ".join(lines) == name:
+                half = size * len(lines) / 2
+                if len(lines) <= 2 and " ".join(lines) == name and 2 * half <= box.height + 2:
+                    y = min(max(wanted, box.y + half + 2), box.bottom - half)
                     for number, line in enumerate(lines):
                         canvas.text(x, y + (number - (len(lines) - 1) / 2) * size, line, _LABEL, size, align=0.5)
                     break
@@ -165,8 +167,8 @@ def _spoken(name: str) -> str:
     return " ".join(name.replace("_", " ").split())
 
 
-def _label_places(world: World, tilemap: TileMap, plan: FloorPlan) -> list[tuple[str, Box]]:
-    """For each named room, a wide run of bare floor near its middle."""
+def _label_places(world: World, tilemap: TileMap, plan: FloorPlan) -> list[tuple[str, Box, float]]:
+    """For each named room: its name, a box of floor, and the y in that of a wide bare run near the room's middle."""
     bare = tilemap.tiles["terrain"] == Terrain.FLOOR
     bare[list(tilemap.things)] = False
     rooms = np.pad(np.where(bare, tilemap.room, NO_ROOM)[plan.tiles], ((0, 0), (0, 1)), constant_values=NO_ROOM)
@@ -178,5 +180,13 @@ def _label_places(world: World, tilemap: TileMap, plan: FloorPlan) -> list[tuple
         if len(runs := np.flatnonzero(owners == room)):
             off_centre = abs(y[runs] - np.average(y[runs], weights=lengths[runs]))
             best = runs[np.argmax(np.minimum(lengths[runs], 2 + len(name) / 2) - 0.3 * off_centre)]
-            places.append((_spoken(name), Box(int(x[best]), int(y[best]), int(lengths[best]), 1)))
+            left, row, width = int(x[best]), int(y[best]), int(lengths[best])
+            top, bottom = _reach_of(tilemap.room[plan.tiles[:, left + width // 2]] == room, row)
+            places.append((_spoken(name), Box(left, top, width, bottom - top), row + 0.5))
     return places
+
+
+def _reach_of(inside: Array, row: int) -> tuple[int, int]:
+    """The start and end of the run of true values that has this row."""
+    outside = np.flatnonzero(~np.pad(inside, 1)) - 1
+    return int(outside[outside < row][-1]) + 1, int(outside[outside > row][0])

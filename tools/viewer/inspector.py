@@ -23,6 +23,7 @@ from . import battle_inspector, theme
 from .describing import component_rows, glimpse_words, goal_words, spoken, tile_words, words
 from .figures import look_of
 from .rows import Button, Heading, Meter, Meters, Pair, Row, Title, Words
+from .siege import zone_at
 from .stage import Pick, Stage
 
 MOST_LISTED = 24
@@ -205,6 +206,8 @@ def _tile_rows(stage: Stage, tile: int) -> list[Row]:
     rows: list[Row] = [Title(tile_words(world, tile), spoken(terrain.name.lower()))]
     if room != NO_ROOM:
         rows.append(Pair("room", world.resource(Names).room(room)))
+    if stage.match and (zone := zone_at(world, tile)) is not None:
+        rows.append(Pair("zone", stage.match.graph.names[zone], link=Pick("zone", zone)))
     if terrain != Terrain.WALL:
         rows += [Pair("ticks to cross", str(record["cost"])), Pair("ticks lost here", str(stage.journal.delays[tile]))]
     for other in filter(None, tilemap.links[tilemap.stair[tile]].tolist()):

@@ -11,8 +11,8 @@ from ...ecs.source import error_at
 from ...systems.overlay import Mark, Where
 from . import theme
 from .canvas import Canvas
-from .overlays import draw_links, shown
 from .stage import Stage
+from .strokes import draw_links, shown
 
 
 def _point(stage: Stage, where: Where, overlay: str) -> Array:

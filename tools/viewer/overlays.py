@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.abilities import Pursuit
-from ...components.battle import Force, Squad
+from ...components.battle import Squad
 from ...components.battle_plan import Battle
 from ...components.motion import Destination, Position, Route
 from ...components.places import Goal
 from ...components.senses import Memory
+from ...components.siege import Battleground, Fighter
 from ...components.tilemap import Terrain, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import Array
@@ -21,44 +22,16 @@ from ...systems.pathfinding.navigator import navigator_of
 from ...systems.pathfinding.queries import believed_path, expanded_doors
 from ...systems.perception.queries import tiles_in_view
 from ...systems.terrain.regions import goal_tiles
-from . import art, theme
+from . import art, siege, theme
 from .canvas import Canvas
 from .figures import look_of, shape_of
-from .plan import FloorPlan
-from .scene import Texture
 from .stage import Stage
+from .strokes import draw_links, draw_wash, on_screen, shown
 
 MOST_ROUTES = 40
 _MOST_EDGES = 20_000
 _GRAPH, _EXPANDED, _PREDICTED, _AIM = map(theme.colour, ("#0f8f9e", "#8b3fe0", "#f08a12", "#e02f55"))
 _HEAT = np.array([(255, 214, 74), (255, 128, 32), (200, 20, 40)])
-
-
-def on_screen(stage: Stage, tiles: Array | list[int]) -> Array:
-    assert stage.plan is not None
-    return stage.camera.to_screen(stage.plan.centres[tiles])
-
-
-def shown(points: Array) -> Array:
-    """Without the rows that have a NaN, which are on floors that are not shown."""
-    return points[~np.isnan(points).any(axis=1)]
-
-
-def draw_links(canvas: Canvas, starts: Array, ends: Array, width: float, colour: theme.Colour) -> None:
-    pairs = shown(np.column_stack([starts, ends]))
-    canvas.lines(pairs[:, :2], pairs[:, 2:], width, colour)
-
-
-def _wash(plan: FloorPlan, colours: Array) -> Texture:
-    """A texel for each square of the plan, from a row of RGBA for each tile."""
-    pixels = colours[plan.tiles]
-    pixels[..., :3] *= pixels[..., 3:]
-    return Texture((255 * pixels).astype(np.uint8))
-
-
-def _draw_wash(canvas: Canvas, stage: Stage, make: Callable[[Stage], Array | None]) -> None:
-    if stage.plan and (colours := stage.memo(make)) is not None:
-        canvas.image(_wash(stage.plan, colours), stage.camera.box_on_screen(stage.plan.bounds))
 
 
 def _selected_walker(stage: Stage) -> list[Entity]:
@@ -193,7 +166,7 @@ def _heat(stage: Stage) -> Array:
 
 
 def heat(canvas: Canvas, stage: Stage) -> None:
-    _draw_wash(canvas, stage, _heat)
+    draw_wash(canvas, stage, _heat)
 
 
 def _fog(stage: Stage) -> Array | None:
@@ -208,7 +181,7 @@ def _fog(stage: Stage) -> Array | None:
 
 def beliefs(canvas: Canvas, stage: Stage) -> None:
     """What the selected ent cannot see is dimmed, and what it remembers wrongly is ringed."""
-    _draw_wash(canvas, stage, _fog)
+    draw_wash(canvas, stage, _fog)
     memory, zoom = stage.world.try_get(stage.entity or 0, Memory), stage.camera.zoom
     for tile, seen in memory.tiles.items() if memory else ():
         point = shown(on_screen(stage, [tile]))
@@ -221,23 +194,39 @@ def beliefs(canvas: Canvas, stage: Stage) -> None:
 
 def _sides_in_question(stage: Stage) -> list[int]:
     """That of what is selected, or both."""
-    own = stage.world.try_get(stage.entity or 0, Squad) or stage.world.try_get(stage.entity or 0, Force)
+    world, entity = stage.world, stage.entity or 0
+    own = world.try_get(entity, Squad) or world.try_get(entity, Fighter)
     if stage.selected and stage.selected.kind == "side":
         return [stage.selected.number]
     return [own.side] if own else [0, 1]
 
 
-def threat(canvas: Canvas, stage: Stage) -> None:
-    """A glow in the colour of the side that could fire into a zone, larger for heavier fire."""
+def _weight_of_fire(stage: Stage) -> Array:
+    """`[side, zone]`: what the side would face there, from 0 to 1."""
     assert stage.match is not None
-    points, field = stage.camera.to_screen(stage.zone_centres()), stage.field()
-    radii = field.radii if field else np.full(len(points), stage.camera.zoom)
-    heavy = stage.world.resource(Battle).rules.heavy_fire
-    for side in _sides_in_question(stage):
-        for zone in np.flatnonzero((stage.match.threat[side] > 0) & ~np.isnan(points[:, 0])).tolist():
-            weight = float(np.tanh(stage.match.threat[side, zone] / (2 * heavy)))
-            colour = theme.faded(theme.SIDE_COLOURS[1 - side], 0.16 + 0.24 * weight)
-            canvas.discs(points[zone], 2 * round(radii[zone] * (1.15 + 0.75 * weight) / 2), colour)
+    weights = np.zeros_like(stage.match.threat)
+    sides = _sides_in_question(stage)
+    weights[sides] = np.tanh(stage.match.threat[sides] / (2 * stage.world.resource(Battle).rules.heavy_fire))
+    return weights
+
+
+def _threat_on_tiles(stage: Stage) -> Array:
+    to_blue, to_red = np.pad(_weight_of_fire(stage), ((0, 0), (0, 1)))[..., None]
+    colours = (to_red * theme.SIDE_COLOURS[0] + to_blue * theme.SIDE_COLOURS[1]) / np.maximum(to_blue + to_red, 1e-6)
+    colours[:, 3:] *= 0.2 + 0.45 * np.maximum(to_blue, to_red)
+    return colours[stage.world.resource(Battleground).zone_of]  # type: ignore[no-any-return]
+
+
+def threat(canvas: Canvas, stage: Stage) -> None:
+    """A glow in the colour of the side that could fire into a zone, stronger for heavier fire."""
+    field, weights = stage.field(), _weight_of_fire(stage)
+    if field is None:
+        draw_wash(canvas, stage, _threat_on_tiles)
+        return
+    for side, zone in np.argwhere(weights).tolist():
+        weight = float(weights[side, zone])
+        colour = theme.faded(theme.SIDE_COLOURS[1 - side], 0.16 + 0.24 * weight)
+        canvas.discs(field.points[zone], 2 * round(field.radii[zone] * (1.15 + 0.75 * weight) / 2), colour)
 
 
 class BuiltIn(NamedTuple):
@@ -257,4 +246,5 @@ OVERLAYS = {
     "heat": BuiltIn(TileMap, heat),
     "beliefs": BuiltIn(TileMap, beliefs, on_top=True),
     "threat": BuiltIn(Battle, threat),
+    "roads": BuiltIn(Battleground, siege.roads),
 }

@@ -137,7 +137,7 @@ def event_rows(stage: Stage) -> list[Row]:
             rows.append(Pair(str(event.tick), text, colour, Pick("entity", who) if who else None))
             if len(rows) == _MOST_EVENTS:
                 break
-    return rows or [Words("Nothing has happened yet.", theme.MUTED)]
+    return rows or [Words(f"None of {name} yet." if name else "None yet.", theme.MUTED)]
 
 
 def time_rows(milliseconds: dict[str, float]) -> list[Row]:

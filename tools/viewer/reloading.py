@@ -1,27 +1,21 @@
 """Notices when a scenario's files are saved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ...content.documents import beside
+from ...content import files
+from ...content.origin import Origin
 from ...content.scenario import Scenario
-from ...ecs import ContentError, World
+from ...ecs import World
 from ..recipe import Recipe
 
 
-def _files_of(world: World) -> Iterator[Path]:
-    for document in world.resource(Scenario).documents:
-        root = document.root
-        if root.place.line:
-            yield Path(root.place.file)
-        drawing = root.value.get("map") if root.is_mapping else None
-        if drawing is not None and drawing.is_mapping and "file" in drawing.value:
-            yield beside(drawing.value["file"])
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path) -> object:
+    """For a folder, its YAML files and not its time, which an editor's own files would change."""
     try:
+        if path.is_dir():
+            return sorted(path.rglob("*.y*ml"))
         status = path.stat()
     except OSError:
         return None
@@ -31,13 +25,13 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 class Reloader:
     def __init__(self, recipe: Recipe, world: World) -> None:
         self._recipe = replace(recipe, seed=world.seed)
-        given = [Path(each) for each in (recipe.scenario, *recipe.mods) if isinstance(each, str | Path)]
-        self._given = [path for path in given if path.exists()]
-        self._stamps: dict[Path, tuple[int, int] | None] = {}
-        self._watch([*self._given, *_files_of(world)])
+        self._stamps: dict[Path, object] = {}
+        places = [document.root.place for document in world.resource(Scenario).documents]
+        self._watch(each for each in (recipe.scenario, *recipe.mods) if isinstance(each, str | Path))
+        self._watch([*(place.file for place in places if place.line), *world.resource(Origin).bundle.files])
 
-    def _watch(self, paths: list[Path]) -> None:
-        self._stamps |= {path: _stamp(path) for path in paths if path not in self._stamps}
+    def _watch(self, paths: Iterable[str | Path]) -> None:
+        self._stamps |= {path: _stamp(path) for path in map(Path, paths) if path not in self._stamps}
 
     def reloaded(self) -> World | None:
         """A new world with the same seed if a file has changed. Raises `ContentError` once for each bad edit."""
@@ -45,10 +39,8 @@ class Reloader:
         if stamps == self._stamps:
             return None
         self._stamps = stamps
-        try:
-            world = self._recipe.load()
-        except ContentError as error:  # the fault may be in a file that has only now been included
-            self._watch([Path(problem.place.file) for problem in error.problems if problem.place.line])
-            raise
-        self._watch(list(_files_of(world)))
-        return world
+        with files.recording() as read:
+            try:
+                return self._recipe.load()
+            finally:  # also after an error, which may be in a file that has only now been included
+                self._watch(read.files)

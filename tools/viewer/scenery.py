@@ -4,16 +4,18 @@ from itertools import takewhile
 
 import numpy as np
 
+from ...components.battle import Squad
 from ...components.motion import Mover
 from ...ecs import Entity
 from ...systems.overlay import marks_of
-from . import theme
+from . import siege, theme
 from .canvas import Canvas
 from .field import Field, draw_zone_names
 from .figures import draw_details, draw_figures, draw_speech
 from .marks import draw_marks
-from .overlays import OVERLAYS, on_screen, selected_route, shown
+from .overlays import OVERLAYS, selected_route
 from .stage import Stage
+from .strokes import on_screen, shown
 
 _TICKS_OF_SPEECH = 8
 
@@ -60,12 +62,16 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     assert stage.plan is not None and stage.ground is not None
     camera, world, entity = stage.camera, stage.world, stage.entity
     stage.ground.draw(canvas, camera, world)
+    if stage.match:
+        siege.draw_territory(canvas, stage)
+    _draw_overlays(canvas, stage, on, on_top=False)
+    if stage.selected and stage.selected.kind == "road":
+        siege.draw_marked_road(canvas, stage, stage.selected.number)
     if "names" in on:
         stage.ground.draw_names(canvas, camera)
-    _draw_overlays(canvas, stage, on, on_top=False)
     selected_route(canvas, stage)
     marked = np.zeros((0, 2))
-    if entity:
+    if entity and not world.has(entity, Squad):
         marked = shown(camera.to_screen([stage.point_of(entity)]))
     elif stage.selected and stage.selected.kind == "tile":
         marked = shown(on_screen(stage, [stage.selected.number]))
@@ -73,6 +79,9 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     canvas.discs(marked, radius, theme.faded(theme.ACCENT, 0.45))
     canvas.discs(marked, radius, theme.mixed(theme.ACCENT, theme.BAD, 0.25), 2)
     ents = draw_figures(canvas, camera, world, stage.plan, stage.phase)
+    if stage.match:  # names would hide the fighting
+        siege.draw_fighting(canvas, stage)
+        ents = []
     _draw_overlays(canvas, stage, on, on_top=True)
     if entity and len(marked) and world.has(entity, Mover):
         ents = [(entity, marked[0, 0], marked[0, 1]), *(each for each in ents if each[0] != entity)]

@@ -5,9 +5,10 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from ...components.battle import Squad
+from ...components.battle import Soldier, Squad
 from ...components.battle_plan import Battle
 from ...components.motion import Position
+from ...components.siege import Battleground
 from ...components.things import Held
 from ...components.tilemap import TileMap
 from ...ecs import Entity, World
@@ -22,7 +23,7 @@ from .journal import Journal
 from .plan import FloorPlan, best_arrangement, used_parts
 
 T = TypeVar("T")
-DEFAULT_OVERLAYS = ("names", "aims")
+DEFAULT_OVERLAYS = ("names", "aims", "roads")
 
 
 class Pick(NamedTuple):
@@ -120,7 +121,10 @@ class Stage:
             self.ground = Ground(self.plan)
 
     def position_of(self, entity: Entity) -> Position | None:
-        """Its own, or that of whoever holds it."""
+        """Its own, or that of whoever holds it. For a squad on tiles, that of its first living soldier."""
+        if squad := self.world.try_get(entity, Squad):
+            members = self.world.table(Soldier)["entity"][squad.first_soldier : squad.end_soldier].tolist()
+            return next(filter(None, map(self.position_of, members)), None)
         while held := self.world.try_get(entity, Held):
             entity = held.by
         return self.world.try_get(entity, Position)
@@ -133,15 +137,14 @@ class Stage:
         squad = self.world.try_get(entity, Squad)
         if squad and (field := self.field()) and entity in field.squads:
             return np.array(self.camera.to_plane(*field.squads[entity]))
-        if squad and squad.size and squad.zone >= 0 and self.plan:
-            return self.zone_centres()[squad.zone]  # type: ignore[no-any-return]
         return np.full(2, np.nan)
 
     def zone_centres(self) -> Array:
         """Where on the plane each zone is."""
-        graph = self.world.resource(Battle).graph
-        points = zone_points(graph)
-        return self.plan.points(np.column_stack([points, graph.zones["floor"]])) if self.plan else points
+        if self.plan is None:
+            return zone_points(self.world.resource(Battle).graph)
+        ground = self.world.resource(Battleground)
+        return self.plan.centres[ground.spots[ground.first_spot[:-1]]]
 
     def tile_at(self, x: float, y: float) -> int:
         """The tile at a point of the screen, or NOWHERE."""

@@ -3,6 +3,7 @@
 from contextlib import closing
 from typing import Any
 
+from ...content.saves import is_save
 from ...ecs import World
 from ..recipe import Recipe
 from .framing import Framing
@@ -26,7 +27,8 @@ def watch_recipe(
     recipe: Recipe, world: World, ticks: int | None, start: int, speed: float, paused: bool, framing: dict[str, Any]
 ) -> Playback:
     """Like `view`, from the tick `start`, and reloading when a file is saved. Returns the run as it was left."""
-    viewer = Viewer(world, ticks=ticks, speed=speed, paused=paused, reloader=Reloader(recipe, world))
+    reloader = None if is_save(recipe.scenario) else Reloader(recipe, world)
+    viewer = Viewer(world, ticks=ticks, speed=speed, paused=paused, reloader=reloader)
     while world.tick < start and not viewer.player.playback.at_end:
         viewer.player.playback.step()
     _watch(viewer, framing)

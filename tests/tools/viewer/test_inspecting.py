@@ -3,15 +3,17 @@
 import numpy as np
 import pytest
 from battlefield import commanded, lane
-from watching import CYAN, MAGENTA, Desk, at, marked, middle_of, pixels_of, two_rooms
+from watching import CYAN, MAGENTA, Desk, at, eventually, marked, middle_of, pixels_of, two_rooms
 
 from entworld.components import Look, TileMap
 from entworld.components.battle import Board
+from entworld.components.siege import Battleground
 from entworld.content import load
 from entworld.content.scenario import bundled
 from entworld.ecs import ContentError, Phase, component, system
 from entworld.systems.battle_queries import view_network
 from entworld.systems.overlay import overlay
+from entworld.systems.siege import shots
 from entworld.systems.squad_tactics import why
 from entworld.tools.testing import scene
 from entworld.tools.viewer.bindings import help_sections
@@ -179,6 +181,23 @@ def test_a_battle_shows_owners_shots_threat_and_the_score():
     assert tracers[0] == 0 < len(pixels_of(firing.image(), "#fff2b8"))
 
 
+def test_a_siege_shows_its_zones_roads_and_shots_on_the_map():
+    desk = Desk("siege")
+    eventually(lambda: shots(desk.world), desk.viewer.player.playback.step)
+    stage, ground = desk.viewer.stage, desk.world.resource(Battleground)
+    with_roads = desk.image()
+    desk.click_text("roads")
+    image = desk.image()
+    assert image.tobytes() != with_roads.tobytes()
+    assert len(pixels_of(image, "#fff2b8"))
+    redness = []
+    for base in stage.match.graph.bases:
+        points = stage.camera.to_screen(stage.plan.centres[ground.spots_of(base)]).astype(int)
+        red, _, blue = np.median(np.asarray(image)[points[:, 1], points[:, 0]], axis=0)
+        redness.append(red - blue)
+    assert redness[0] < 0 < redness[1] - 20
+
+
 def test_coefficients_set_by_hand_stand_until_the_side_is_handed_back():
     desk = Desk(commanded("crossroads", "rush", "hold"))
     desk.keys("N")
@@ -229,7 +248,7 @@ def test_floors_are_switched_and_following_takes_the_stairs():
     assert seen() == [False, True]
     desk.keys("TAB", "F")
     assert seen() == [True, False]
-    desk.keys(*"NNN")
+    desk.keys(*"NNNNN")
     image = desk.map_image()
     assert seen() == [True, True]
     assert middle_of(image, MAGENTA) == pytest.approx(np.array(image.size) / 2, abs=2)

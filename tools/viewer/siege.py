@@ -1,0 +1,106 @@
+"""Draws what a battle adds to a map: zones tinted by owner, roads, the soldiers' health, and shots."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ...components.battle import Soldier, Squad
+from ...components.battle_plan import Battle
+from ...components.motion import Position
+from ...components.siege import Battleground
+from ...components.tilemap import TileMap
+from ...components.zones import NO_ZONE
+from ...ecs import World
+from ...ecs.fields import Array
+from ...systems.pathfinding import find_path
+from ...systems.siege import shots
+from . import art, theme
+from .camera import DETAILED
+from .canvas import Canvas
+from .field import draw_shots, links_of
+from .figures import glided
+from .stage import Stage
+from .strokes import draw_links, draw_wash, shown
+
+
+def _tints(stage: Stage) -> Array:
+    assert stage.match is not None
+    kind, number = stage.selected or ("", 0)
+    by_owner = np.array([*(theme.faded(colour, 0.2) for colour in theme.SIDE_COLOURS), (0, 0, 0, 0)], np.float32)
+    by_zone = by_owner[np.append(stage.match.owners, -1)]  # the last is for tiles of no zone
+    if kind == "zone":
+        by_zone[number] = theme.faded(theme.ACCENT, 0.4)
+    return by_zone[stage.world.resource(Battleground).zone_of]  # type: ignore[no-any-return]
+
+
+def draw_territory(canvas: Canvas, stage: Stage) -> None:
+    draw_wash(canvas, stage, _tints)
+    zoom, bases = stage.camera.zoom, stage.world.resource(Battle).graph.bases
+    for side, point in enumerate(stage.camera.to_screen(stage.zone_centres()[list(bases)])):
+        above = shown(point[None]) + np.array((0.3, -1.2)) * zoom
+        canvas.icon(above, max(1.8 * zoom, 14), art.paint_figure, "flag", theme.SIDE_CODES[side])
+
+
+def _link_paths(world: World) -> dict[tuple[int, int], Array]:
+    """A cache: rows of x, y, floor from the middle of each zone to that of its neighbour. Straight if it is barred."""
+    ground, tilemap = world.resource(Battleground), world.resource(TileMap)
+    paths = {}
+    for link in links_of(world.resource(Battle).graph):
+        ends = [tilemap.position_of(ground.spots_of(zone)[0]) for zone in link]
+        path = find_path(world, *ends)
+        paths[link] = np.array(ends) if path is None else path
+    return paths
+
+
+def roads(canvas: Canvas, stage: Stage) -> None:
+    """Each link has a lane for each side, as bold as the highest coefficient among the roads that use it."""
+    assert stage.match is not None
+    match, paths, zoom = stage.match, stage.world.cache(_link_paths), stage.camera.zoom
+    for link, numbers in links_of(match.graph).items():
+        for side, colour in enumerate(theme.SIDE_COLOURS):
+            boldness = float(match.coefficients[side, numbers].max())
+            lane = theme.faded(colour, 0.08 + 0.42 * boldness)
+            _draw_path(canvas, stage, paths[link], 1 + boldness * zoom / 10, lane, (side - 0.5) * zoom / 4)
+
+
+def _draw_path(canvas: Canvas, stage: Stage, path: Array, width: float, colour: theme.Colour, aside: float = 0) -> None:
+    assert stage.plan is not None
+    points, level = stage.camera.to_screen(stage.plan.points(path)) + aside, np.diff(path[:, 2]) == 0
+    draw_links(canvas, points[:-1][level], points[1:][level], width, colour)
+
+
+def draw_marked_road(canvas: Canvas, stage: Stage, road: int) -> None:
+    for link in pairwise(stage.world.resource(Battle).graph.roads[road]):
+        path = stage.world.cache(_link_paths)[min(link), max(link)]
+        _draw_path(canvas, stage, path, max(stage.camera.zoom / 3, 3), theme.mixed(theme.ACCENT, theme.BAD, 0.25))
+
+
+def draw_fighting(canvas: Canvas, stage: Stage) -> None:
+    """Rings round the selected squad, a bar over each wounded soldier, and the last tick's shots."""
+    assert stage.plan is not None
+    world, camera, zoom = stage.world, stage.camera, stage.camera.zoom
+    position_rows, soldier_rows = world.rows(Position, Soldier)
+    positions, soldiers = world.table(Position)[position_rows], world.table(Soldier)[soldier_rows]
+    stride = world.resource(TileMap).stride
+    points = camera.to_screen(glided(stage.plan, stride, positions["tile"], positions["previous"], stage.phase))
+    chosen = world.table(Squad)["entity"][soldiers["squad"]] == stage.entity
+    canvas.discs(shown(points[chosen]), max(0.68 * zoom, 4), theme.mixed(theme.ACCENT, theme.BAD, 0.25), 2)
+    if zoom >= DETAILED:
+        full = np.array([each.type.health for each in world.resource(Battle).soldier_types])
+        shares = soldiers["health"] / full[soldiers["kind"]]
+        left, across = (points - np.array((0.45, 0.6)) * zoom)[shares < 1].round(), np.array((0.9 * zoom, 0))
+        draw_links(canvas, left - (1, 0), left + across + (1, 0), 4, theme.INK)
+        draw_links(canvas, left, left + across * shares[shares < 1, None], 2, theme.GOOD)
+    fired = stage.memo(_shots)
+    starts, ends = (camera.to_screen(stage.plan.points(fired[:, part])) for part in (np.s_[:3], np.s_[3:6]))
+    seen = ~np.isnan(starts + ends).any(axis=1)
+    draw_shots(canvas, starts[seen], ends[seen], fired[seen, 6], stage.phase)
+
+
+def _shots(stage: Stage) -> Array:
+    return np.array([(*shot.start, *shot.end, shot.side) for shot in shots(stage.world)], int).reshape(-1, 7)
+
+
+def zone_at(world: World, tile: int) -> int | None:
+    ground = world.try_resource(Battleground)
+    return int(ground.zone_of[tile]) if ground and ground.zone_of[tile] != NO_ZONE else None

@@ -23,7 +23,7 @@ from ..ecs.world import Ledger
 from ..systems.nn_command.command import Commanders
 from ..systems.outcome import side_name
 from ..systems.timeline import Timeline
-from .arena import Venue, load_battle, match_seeds, results_of
+from .arena import Venue, load_battle, match_seeds, on_zone_graph, results_of
 from .executor import Workers, executor
 from .recipe import Recipe
 from .running import run
@@ -102,6 +102,8 @@ class Series:
 class _Batch:
     venue: Venue
     seeds: list[int]
+    derived: bool
+    """Whether the battle is one on tiles, to be played on its zone graph."""
 
 
 def play_matches(
@@ -111,18 +113,21 @@ def play_matches(
     swap: bool = False,
     workers: Workers = Workers(1),  # noqa: B008
     batch: int | None = None,
+    zone_graph: bool = False,
     progress: Callable[[int], object] = lambda done: None,
 ) -> Series:
     """Play `count` matches between the recipe's commanders. With `swap`, they change sides for every other one.
 
     `batch` matches share a world; by default many do, wherever that cannot change a result.
+    With `zone_graph`, a battle on tiles is played on the zone graph that was derived from its map.
     `progress` is told how many have been played.
     """
     if count < 1:
         raise ValueError("a series needs at least one match")
     world = load_battle(recipe)
-    size = batch or (BATCH if _may_share_a_world(world) else 1)
-    if size > 1 and not world.has_any(OpenField):
+    derived = zone_graph and not world.has_any(OpenField)
+    size = batch or (BATCH if _may_share_a_world(on_zone_graph(world) if derived else world) else 1)
+    if size > 1 and not (derived or world.has_any(OpenField)):
         raise error_at("--batch", "matches on tiles cannot share a world")
     names, seeds = world.resource(Commanders).names, match_seeds(world.seed, "match", count)
     swapped = np.arange(count) % 2 * swap
@@ -130,7 +135,8 @@ def play_matches(
     for turned in np.unique(swapped):
         numbers = np.flatnonzero(swapped == turned).tolist()
         venue = Venue(_with_sides_changed(recipe, world) if turned else recipe, min(size, len(numbers)))
-        batches += [_Batch(venue, [seeds[n] for n in numbers[at : at + size]]) for at in range(0, len(numbers), size)]
+        for at in range(0, len(numbers), size):
+            batches.append(_Batch(venue, [seeds[n] for n in numbers[at : at + size]], derived))
         order += numbers
     parts: list[Array] = []
     busy: dict[object, float] = {}
@@ -174,7 +180,8 @@ def _play_batch(batch: _Batch) -> tuple[Array, tuple[str, int], float]:
             results = None
     if results is None:
         worlds = (replace(batch.venue.recipe, seed=seed).load() for seed in batch.seeds)
-        parts, times = zip(*(_timed(_play_alone, world) for world in worlds))
+        fields = map(on_zone_graph, worlds) if batch.derived else worlds
+        parts, times = zip(*(_timed(_play_alone, world) for world in fields))
         results, seconds = np.concatenate(parts), sum(times)
     return results, (platform.node(), os.getpid()), seconds
 

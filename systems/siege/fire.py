@@ -35,7 +35,8 @@ def _aim(
 ) -> None:
     for index in range(rows.shape[1]):
         fighter, intent, route = fighters[rows[0, index]], intents[rows[1, index]], routes[rows[2, index]]
-        if fighter.prospect == 0 or intent.action > Act.MOVE or intent.firm:
+        steered = intent.action == Act.MOVE and not intent.routed
+        if fighter.prospect == 0 or intent.action > Act.MOVE or intent.firm or steered:
             continue
         marching = squads[soldiers[rows[0, index]].squad].heading != NO_ZONE
         if _opens_fire(fighter, route, marching, doorway[fighter.tile]):

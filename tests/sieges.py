@@ -17,6 +17,35 @@ from entworld.systems.siege import shots
 from entworld.tools.arena import Arena, match_seeds, results_of
 from entworld.tools.trace import frame
 
+HALLS = [
+    "#####################",
+    "#B....#.......#....R#",
+    "#.....#.......#.....#",
+    "#.....+.......+.....#",
+    "#.....#.......#.....#",
+    "#.....#.......#.....#",
+    "#####################",
+]
+LEGEND = {"t": "table", "b": "barricade", "a": "ammunition", "m": "medical_kit", "L": {"tile": "door", "locked": True}}
+
+
+def siege(*floors, blue=None, red=None, commanders=("rush", "hold"), map=None, battle=None, set=(), plugins=(), **more):
+    """B and R mark the rooms `west` and `east`, which are the bases. By default each side has one soldier."""
+    rooms = {
+        {"B": "west", "R": "east"}[symbol]: [x, y, level]
+        for level, rows in enumerate(floors)
+        for y, row in enumerate(rows)
+        for x, symbol in enumerate(row)
+        if symbol in "BR"
+    }
+    plain = {f"floor{n}": [row.replace("B", ".").replace("R", ".") for row in rows] for n, rows in enumerate(floors)}
+    forces = {
+        side: {"base": base, "commander": commander, "squads": [["assault"]] if squads is None else squads}
+        for side, base, commander, squads in zip(SIDES, ("west", "east"), commanders, (blue, red))
+    }
+    tiles = {"floors": plain, "legend": LEGEND, "rooms": rooms} | (map or {})
+    return load({"map": tiles, "battle": {"forces": forces} | (battle or {}), **more}, set=set, plugins=plugins)
+
 
 def plan_of(world):
     """The map as a drawing for the referee, with fixed furniture as `t`."""
@@ -52,8 +81,9 @@ class Watched:
 
     def step(self, ticks=1):
         for _ in range(ticks):
-            self.events += self.world.step()
-            self.referee.check(frame(self.world, []))
+            events = self.world.step()
+            self.events += events
+            self.referee.check(frame(self.world, [event for event in events if event.kind == "placed"]))
             for shot in shots(self.world):
                 self._check(shot.start, shot.end)
                 self.shots.append(shot)

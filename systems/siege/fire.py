@@ -25,13 +25,20 @@ GOOD_SHOT = 0.5
 @system(Phase.PLAN, after="avoidance", before="untangling", needs=(Battleground,))
 def aiming(world: World) -> None:
     table, doorway = world.table, world.resource(Battleground).doorway
-    rows = world.rows(Fighter, Intent, Route)
-    _aim(table(Fighter), table(Soldier), table(Squad), table(Intent), table(Route), rows, doorway)
+    rows, clock = world.rows(Fighter, Intent, Route), int(table(Match)["clock"][0])
+    _aim(table(Fighter), table(Soldier), table(Squad), table(Intent), table(Route), rows, doorway, clock)
 
 
 @kernel(allocates=False)
 def _aim(
-    fighters: Array, soldiers: Array, squads: Array, intents: Array, routes: Array, rows: Array, doorway: Array
+    fighters: Array,
+    soldiers: Array,
+    squads: Array,
+    intents: Array,
+    routes: Array,
+    rows: Array,
+    doorway: Array,
+    clock: int,
 ) -> None:
     for index in range(rows.shape[1]):
         fighter, intent, route = fighters[rows[0, index]], intents[rows[1, index]], routes[rows[2, index]]
@@ -39,19 +46,22 @@ def _aim(
         if fighter.prospect == 0 or intent.action > Act.MOVE or intent.firm or steered:
             continue
         marching = squads[soldiers[rows[0, index]].squad].heading != NO_ZONE
-        if _opens_fire(fighter, route, marching, doorway[fighter.tile]):
+        if _opens_fire(fighter, route, marching, doorway[fighter.tile], fighter.fired_at == clock):
             intent.action, intent.tile, intent.routed = Act.SHOOT, NOWHERE, False
 
 
 @helper
-def _opens_fire(fighter: Row, route: Row, marching: bool, in_doorway: bool) -> bool:
-    if route.next == NOWHERE or (route.stalled > 0 and not route.setback):  # it has arrived, or is held up
+def _opens_fire(fighter: Row, route: Row, marching: bool, in_doorway: bool, just_fired: bool) -> bool:
+    if route.next == NOWHERE:
+        return True
+    if route.stalled > 0 and not just_fired:  # one who is held up tries to get on between shots
         return True
     if in_doorway or fighter.retreating:
         return False
     if marching and not fighter.pursues_until:
         return bool(fighter.at_close_quarters)
-    return bool(fighter.prospect >= GOOD_SHOT and (fighter.pursues_until > 0 or route.remaining > 2))
+    # On a long way to its tile it fires and steps by turns.
+    return bool(fighter.prospect >= GOOD_SHOT and (fighter.pursues_until or (route.remaining > 2 and not just_fired)))
 
 
 @system(Phase.ACT, after="combat", before="casualties", needs=(Battleground,))

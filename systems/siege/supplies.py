@@ -4,12 +4,15 @@ import numpy as np
 
 from ...components.battle import Soldier
 from ...components.battle_plan import Battle
+from ...components.minds import Tasks
 from ...components.motion import Act, Intent
 from ...components.siege import Battleground, Fighter, Supply
 from ...components.things import Inventory
 from ...components.tilemap import NOWHERE
 from ...ecs import Event, Phase, World, on_event, system
 from ...ecs.fields import Array
+from ..brain.running import drop_task, wake
+from ..online_search.wishes import COLLECTING
 
 BADLY_HURT = 0.5
 
@@ -17,6 +20,16 @@ BADLY_HURT = 0.5
 def _full_health(world: World) -> Array:
     """For each type of soldier."""
     return np.array([plan.type.health for plan in world.resource(Battle).soldier_types])
+
+
+@system(Phase.DECIDE, after="online_search", before="chasing", needs=(Battleground, Tasks))
+def fighting_first(world: World) -> None:
+    """Nobody collects things with an enemy in their sights."""
+    fighters = world.table(Fighter)
+    for entity in fighters["entity"][fighters["prospect"] > 0].tolist():
+        if (tasks := world.try_get(entity, Tasks)) and COLLECTING in tasks.all:
+            drop_task(world, entity, COLLECTING)
+            wake(world, entity)
 
 
 @system(Phase.PLAN, after="avoidance", before="aiming", needs=(Battleground, Supply))

@@ -44,7 +44,7 @@ def walk(world: World, options: Array) -> Array:
     return options["walk"]
 
 
-@tile_term(weight=-1.0)
+@tile_term(weight=-3.0)
 def doorway(world: World, options: Array) -> Array:
     """One who fires cannot be pushed aside, and would hold up all who come after."""
     return options["doorway"]

@@ -14,14 +14,16 @@ from ..systems.siege.ballistics import survey_sight
 from .zone_graph import FieldPlan, FireLine, Link, Zone
 from .zoning import Zoning
 
+_FILING = 3
+"""Ticks that a squad loses at a passage one tile wide, until enough of it is through."""
 _SAMPLES = 24
 """The tiles of each zone between which sight is tried."""
 _FARTHEST_SIGHT = 80
 """Metres between centres, beyond which no fire line is derived, unless the zones are linked."""
-_AT_THE_THRESHOLD = 0.5
+_AT_THE_THRESHOLD = 0.6
 """The least share of fire between linked zones: soldiers who see nobody go to the door or up the stairs."""
-_THRESHOLD_TILES = 4
-"""The range of such a fight."""
+_THRESHOLD_METRES = 18.0
+"""They close to about this range, however large the zones are."""
 
 
 def field_of_map(tilemap: TileMap, zoning: Zoning, rules: TileRules, bases: tuple[str, str]) -> FieldPlan:
@@ -33,7 +35,11 @@ def field_of_map(tilemap: TileMap, zoning: Zoning, rules: TileRules, bases: tupl
         cover = rules.cover * min(1.0, float(furnished[spots].sum()) / capacity)
         zones[name] = Zone((x * rules.metres, y * rules.metres), capacity, round(cover, 3), floor)
     links = [
-        Link((zoning.names[a], zoning.names[b]), crossing.ticks * rules.metres, float(crossing.lanes))
+        Link(
+            (zoning.names[a], zoning.names[b]),
+            (crossing.ticks + _FILING / crossing.lanes) * rules.metres,
+            float(crossing.lanes),
+        )
         for (a, b), crossing in sorted(zoning.crossings.items())
         if a < b
     ]
@@ -56,11 +62,11 @@ def _fire_lines(tilemap: TileMap, zoning: Zoning, metres: float) -> list[FireLin
     for a, b in sorted(pairs):
         share, tiles = survey_sight(grid, samples[a], samples[b])
         # Soldiers pick tiles with a view, so more fire gets through than between tiles drawn by chance.
-        clear = share**0.5
-        if (a, b) in zoning.crossings and clear < _AT_THE_THRESHOLD:
-            clear, tiles = _AT_THE_THRESHOLD, _THRESHOLD_TILES
+        clear, distance = share**0.5, tiles * metres
+        if (a, b) in zoning.crossings:
+            clear, distance = max(clear, _AT_THE_THRESHOLD), min(distance or np.inf, _THRESHOLD_METRES)
         if clear:
-            lines.append(FireLine((zoning.names[a], zoning.names[b]), distance=tiles * metres, clear=clear))
+            lines.append(FireLine((zoning.names[a], zoning.names[b]), distance=distance, clear=clear))
     return lines
 
 

@@ -41,12 +41,12 @@ def test_rooms_are_zones_with_capacity_by_area_and_one_road_through_them():
     assert graph.roads == ((0, 1, 2),)
 
 
-def test_a_link_is_as_long_as_the_walk_between_centres_and_as_wide_as_its_doors():
+def test_a_link_is_as_long_as_the_walk_and_the_filing_and_as_wide_as_its_doors():
     wide = [row[:6] + "+" + row[7:] if 2 <= y <= 4 else row for y, row in enumerate(HALLS)]
     graph = graph_of(siege(wide))
-    assert link(graph, "west", "room_1")[["distance", "throughput"]].tolist() == (7 * 4, 3)
+    assert link(graph, "west", "room_1")[["distance", "throughput"]].tolist() == ((7 + 3 / 3) * 4, 3)
     assert link(graph, "room_1", "east")["throughput"] == 1
-    assert link(graph_of(siege(HALLS, units={"metres_per_tile": 2})), "west", "room_1")["distance"] == 7 * 2
+    assert link(graph_of(siege(HALLS, units={"metres_per_tile": 2})), "west", "room_1")["distance"] == (7 + 3) * 2
 
 
 def test_furniture_gives_cover_and_takes_room():
@@ -94,7 +94,7 @@ def test_what_is_derived_can_be_overridden():
     }
     graph = graph_of(siege(HALLS, battle=amendments))
     assert graph.zones[1][["capacity", "cover"]].tolist() == pytest.approx((6, 0.9))
-    assert link(graph, "west", "room_1")[["distance", "throughput"]].tolist() == (28, 0.25)
+    assert link(graph, "west", "room_1")[["distance", "throughput"]].tolist() == (40, 0.25)
     assert (fire(graph, "west", "room_1"), graph.road_names) == (0, ("through", "sally"))
 
 

@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, InvalidStateError
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,35 +43,38 @@ def connected(address: str) -> Iterator[Executor]:
             logging.getLogger(__name__).warning("The scheduler at %s has no workers yet. Waiting for one.", address)
         yield _Cluster(client, address)
     finally:
-        client.close()
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True  # closing a lost connection would log tracebacks
+        try:
+            client.close()
+        finally:
+            log.disabled = was_disabled
 
 
 class _Cluster(Executor):
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
         self._packed: dict[str, Recipe] = {}
-        self._running: set[Any] = set()  # Dask forgets a task whose future is dropped
+        self._pool: Executor = client.get_executor(pure=False)
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> "Future[Any]":
         task = io.BytesIO()
         _TaskPickler(task, self._packed).dump((fn, args, kwargs))
         if self._client.status != "running":
             raise self._lost()
-        remote = self._client.submit(_perform, task.getvalue(), release(), pure=False)
-        self._running.add(remote)
         local: Future[Any] = Future()
-        remote.add_done_callback(lambda _: self._pass_on(remote, local))
+        self._pool.submit(_perform, task.getvalue(), release()).add_done_callback(partial(self._pass_on, local))
         return local
 
-    def _pass_on(self, remote: Any, local: "Future[Any]") -> None:
+    def _pass_on(self, local: "Future[Any]", remote: "Future[Any]") -> None:
+        """With Dask's ways of failing put in our terms."""
         with suppress(InvalidStateError):  # the caller has cancelled it
-            try:
+            if remote.cancelled():
+                local.set_exception(self._lost())
+            elif error := remote.exception():
+                local.set_exception(WorkerDied() if isinstance(error, distributed.KilledWorker) else error)
+            else:
                 local.set_result(remote.result())
-            except BaseException as error:
-                died = isinstance(error, distributed.KilledWorker)
-                lost = remote.cancelled() or self._client.status != "running"
-                local.set_exception(WorkerDied() if died else self._lost() if lost else error)
-        self._running.discard(remote)
 
     def _lost(self) -> Exception:
         return error_at("--scheduler", f"the connection to {self._address} was lost")
@@ -100,7 +104,8 @@ class _TaskPickler(cloudpickle.Pickler):  # type: ignore[misc]
             content = repr(dataclasses.replace(value, seed=None))
             if content not in self._packed:
                 self._packed[content] = value.packed()
-            value = dataclasses.replace(self._packed[content], seed=value.seed)
+            packed = self._packed[content]
+            value = dataclasses.replace(value, plugins=packed.plugins, bundle=packed.bundle)
         for plugin in value.plugins:
             _send_by_value(plugin)
         return Recipe, tuple(getattr(value, each.name) for each in dataclasses.fields(value))

@@ -85,10 +85,13 @@ class Recipe:
 
     def fingerprint(self, *more: object) -> str:
         """Of a packed recipe: changes with anything that can change a run, except the seed."""
+        import numpy as np
+
         from ..content.saves import release
 
         plugins = [each if isinstance(each, str | Path) else _code_of(each) for each in self.plugins]
-        digest = hashlib.sha256(repr((replace(self, seed=None, plugins=()), plugins, release(), more)).encode())
+        with np.printoptions(threshold=sys.maxsize):  # a scenario may hold a map as an array
+            digest = hashlib.sha256(repr((replace(self, seed=None, plugins=()), plugins, release(), more)).encode())
         for contents in self.bundle.files.values() if self.bundle else ():
             digest.update(hashlib.sha256(contents).digest())
         return digest.hexdigest()[:32]

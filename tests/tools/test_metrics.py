@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from battlefield import lane
 from studies import rows_of
 
 from entworld.components import Mover
@@ -128,3 +129,19 @@ def test_run_writes_metrics_and_a_save_that_goes_on_to_the_same_end(tmp_path, ca
     run(unbroken)
     assert resumed["hash"] == rows_of(tmp_path / "m.csv")[0]["hash"] == unbroken.hash()
     assert "done" in [row["kind"] for row in rows_of(tmp_path / "m.events.csv")]
+
+
+def test_a_slow_door_under_a_queue_passes_one_ent_for_each_crossing_time(tmp_path):
+    crowd = {"is": "walker", "count": 30, "in": "hall", "do": [{"go_to": "street"}, "leave"]}
+    crowd["Pace"] = {"metres_per_second": 1.25}
+    drawing, legend = "A.....#.\n......dB\n......d.\n" + "......#.\n" * 3, {"d": {"tile": "door", "cost": 4}}
+    world = scene(drawing, {"guest": crowd}, legend=legend, rooms={"hall": "A", "street": "B"}, units=UNITS).world
+    (door,) = measured(world, tmp_path)["doors"]
+    # Each of two lanes takes 4 * 0.5 m / 1.25 m/s = 1.6 s a person.
+    assert (door["passes"], door["per_second"]) == (30, pytest.approx(2 / 1.6, rel=0.1))
+
+
+@pytest.mark.parametrize(("limit", "finish"), [(300, 16), (12, None)])
+def test_a_battle_that_its_time_limit_decides_has_a_winner_but_no_finishing_time(tmp_path, limit, finish):
+    (row,) = measured(load(lane(rules={"time_limit": limit})), tmp_path)["run"]
+    assert (row["finish_tick"], row["forces.blue.won"], row["forces.red.won"]) == (finish, True, False)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...components.battle import SIDES
+from ...components.battle_plan import Battle
 from ...components.motion import Mover, Position
 from ...components.tilemap import TileMap
 from ...components.units import units_of
@@ -103,14 +105,18 @@ class Meter:
 
 
 def _summary_row(world: World, result: dict[str, Any]) -> Row:
-    """A run has a finishing time only if it did not run out of ticks and nobody gave up."""
+    """A run has a finishing time only if it did not run out of time and nobody gave up."""
     statuses = [ent["status"] for ent in result.get("ents", {}).values()]
-    finish = result["ticks"] if result["finished"] and "failed" not in statuses else None
+    battle = world.try_resource(Battle)
+    out_of_time = battle and result["ending"] != "base" and world.tick >= battle.rules.time_limit
+    finish = result["ticks"] if result["finished"] and not (out_of_time or "failed" in statuses) else None
     row = {key: result[key] for key in ("seed", "hash", "ticks", "finished")}
     row |= {"finish_tick": finish, "finish_seconds": units_of(world).seconds(finish)}
     if world.has_any(TileMap):
         row |= {status: statuses.count(status) for status in _STATUSES}
     row |= _flattened({key: value for key, value in result.items() if key not in ("ents", "floors")})
+    if battle:
+        row |= {f"forces.{side}.won": result["winner"] == side for side in SIDES}
     for function in world.registry["metric"]:
         for name, value in metric_values(world, function).items():
             row[f"metric.{name}" if name in (*row, "run", "error", "arguments") else name] = value

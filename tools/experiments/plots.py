@@ -67,8 +67,12 @@ class _Places:
 
 
 def _draw_spread(axes: Any, points: list[tuple[float, Estimate]], colour: str, line: int) -> None:
+    from matplotlib.transforms import ScaledTranslation
+
     for at, estimate in points:
-        axes.plot([at] * len(estimate.values), estimate.values, ".", color=colour, alpha=0.25)
+        beside = axes.transData + ScaledTranslation(0.15, 0, axes.figure.dpi_scale_trans)  # inches, to clear the bar
+        axes.plot([at] * len(estimate.values), estimate.values, ".", color=colour, alpha=0.35, transform=beside)
+        axes.update_datalim([(at, value) for value in estimate.values] or [(at, 0)], updatey=bool(estimate.values))
         if estimate.interval:
             axes.plot([at, at], estimate.interval, "_-", color=colour, markersize=12)
         if estimate.missing:

@@ -48,6 +48,8 @@ def sweep(
     is the first. With `out`, the rows go to that .csv or .jsonl file and the other tables beside it, and a sweep
     that was cut short goes on where it was. The rows are the same for any `workers` or Dask `scheduler`.
     """
+    if loading and isinstance(scenario, Recipe):
+        raise TypeError(f"a Recipe already says how to load, so {next(iter(loading))}= has no use")
     recipe = scenario if isinstance(scenario, Recipe) else Recipe.of(scenario, **loading)
     measures, out = measures or Measures(), None if out is None else Path(out)
     if out:

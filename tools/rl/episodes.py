@@ -30,6 +30,7 @@ Reward = Callable[[Situation, Situation, Array], ArrayLike]
 Observation = Literal["inputs", "thesis", "graph"]
 Actions = Literal["coefficients", "orders"]
 
+RENDERING: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 2}
 _SEED_LIMIT = 2**31
 
 
@@ -51,6 +52,10 @@ def next_seed(given: int | None, dice: np.random.Generator) -> int:
     return int(dice.integers(_SEED_LIMIT)) if given is None else given
 
 
+def checked_render_mode(mode: str | None) -> str | None:
+    return mode and str(_chosen("render_mode", mode, {each: each for each in RENDERING["render_modes"]}))
+
+
 def _chosen(what: str, name: str, choices: Mapping[str, Any]) -> Any:
     if name not in choices:
         raise error_at(what, unknown("choice", name, choices))
@@ -69,15 +74,12 @@ class Episodes:
         actions: Actions = "coefficients",
         reward: Reward = win,
         seconds: int | None = None,
-        render_mode: None = None,
         **loading: Any,
     ) -> None:
         """`seconds` pass in a step: by default, those between a commander's decisions."""
         self.sides: list[int] = [_chosen("side", name, {n: s for s, n in enumerate(SIDES)}) for name in learners]
         if size < 1 or (seconds is not None and seconds < 1):
             raise ValueError("there must be at least one match, and at least one second in a step")
-        if render_mode is not None:
-            raise ValueError("these environments draw nothing; `entworld view` shows a battle")
         recipe = Recipe.of(scenario, **loading)
         for name in SIDES:  # a learner's side needs no commander, and the scenario's may not exist yet
             if commander := "hold" if name in learners else opponent:
@@ -150,6 +152,12 @@ class Episodes:
 
     def observe(self, side: int) -> Any:
         return self.observer.observe(self._situations[side])
+
+    def render(self, mode: str | None) -> Array | None:
+        """The first match as `[y, x, colour]`. It needs no display."""
+        from ..viewer import picture
+
+        return np.array(picture(self.world).convert("RGB")) if mode else None
 
     def result(self, match: int) -> dict[str, Any]:
         """For the `info` of a match that is over."""

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 
 from ...content.scenario import Source
 from ...ecs.fields import Array
-from .episodes import Episodes, next_seed
+from .episodes import RENDERING, Episodes, checked_render_mode, next_seed
 from .observers import row_of
 
 DEFAULT_FIELD = "thirteen_roads"
@@ -32,7 +32,12 @@ class BattleEnv(gymnasium.Env[Any, Any]):
     Other keywords are `observation`, `actions`, `reward` and `seconds`, and those of `load`.
     """
 
-    def __init__(self, scenario: Source = DEFAULT_FIELD, *, side: str = "blue", **options: Any) -> None:
+    metadata = RENDERING
+
+    def __init__(
+        self, scenario: Source = DEFAULT_FIELD, *, side: str = "blue", render_mode: str | None = None, **options: Any
+    ) -> None:
+        self.render_mode = checked_render_mode(render_mode)
         self._episodes = Episodes(scenario, 1, [side], **options)
         (self._side,) = self._episodes.sides
         self.world = self._episodes.world
@@ -50,6 +55,9 @@ class BattleEnv(gymnasium.Env[Any, Any]):
         step = self._episodes.step({self._side: np.asarray(action)[None]})
         observation, info = row_of(self._episodes.observe(self._side)), info_of(self._episodes, self._side)
         return observation, float(step.rewards[self._side][0]), bool(step.terminated[0]), bool(step.truncated[0]), info
+
+    def render(self) -> Any:
+        return self._episodes.render(self.render_mode)
 
     def action_masks(self) -> Array:
         """The squads' masks end to end, as maskable learners ask for them."""

@@ -11,7 +11,7 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 from ...components.battle import SIDES, Service, Squad
 from ...content.scenario import Source
 from .controls import NO_ORDER, squad_rows
-from .episodes import Episodes, Step, next_seed
+from .episodes import RENDERING, Episodes, Step, checked_render_mode, next_seed
 from .gym_envs import DEFAULT_FIELD, Info, info_of
 from .observers import row_of
 
@@ -19,14 +19,14 @@ ByAgent = dict[str, Any]
 
 
 class _BothSides(ParallelEnv):  # type: ignore[misc]
-    render_mode = None
     observation_spaces: dict[str, spaces.Space[Any]]
     action_spaces: dict[str, spaces.Space[Any]]
 
-    def __init__(self, scenario: Source, name: str, **options: Any) -> None:
+    def __init__(self, scenario: Source, name: str, render_mode: str | None = None, **options: Any) -> None:
         if "opponent" in options:
             raise TypeError("here both sides learn; for a fixed opponent use BattleEnv")
-        self.metadata = {"name": name, "render_modes": [], "is_parallelizable": True}
+        self.metadata = {"name": name, "is_parallelizable": True, **RENDERING}
+        self.render_mode = checked_render_mode(render_mode)
         self._episodes = Episodes(scenario, 1, SIDES, **options)
         self._dice = np_random()[0]
         self.world = self._episodes.world
@@ -37,6 +37,9 @@ class _BothSides(ParallelEnv):  # type: ignore[misc]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
+
+    def render(self) -> Any:
+        return self._episodes.render(self.render_mode)
 
     def _begin(self, seed: int | None) -> None:
         if seed is not None:

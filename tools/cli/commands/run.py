@@ -50,8 +50,8 @@ def command(
         compiling_at_load = compiling.seconds
         running = run(world, ticks, observers)
         compiling_in_run = compiling.seconds - compiling_at_load
-        if outputs["save"]:
-            save(world, outputs["save"])
+    if outputs["save"]:
+        save(world, outputs["save"])
     seconds = {"load": loading + compiling_in_run, "run": max(running - compiling_in_run, 0.0)}
     result = summary(world) | {"wall_seconds": seconds}
     click.echo(to_json(result) if as_json else _in_words(result))

@@ -63,9 +63,9 @@ def _in_words(varied: list[str], estimate: "Estimate") -> str:
     from ...experiments.plots import label
 
     count = len(estimate.values)
-    words = f"{count} of {count + estimate.missing} runs finished"
+    words = f"{count} of {count + estimate.missing} runs have a finishing time"
     if estimate.mean is not None:
-        words += f", in {estimate.mean:.1f} s on average"
+        words += f", {estimate.mean:.1f} s on average"
     if estimate.interval:
         words += f" (95% interval {estimate.interval[0]:.1f} to {estimate.interval[1]:.1f})"
     values = ", ".join(f"{name}={label(value)}" for name, value in zip(varied, estimate.group))

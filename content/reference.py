@@ -1,5 +1,6 @@
 """The reference of components, prototypes, steps and the rest, as Markdown made from their declarations."""
 
+import inspect
 import re
 import typing
 from typing import Any
@@ -110,8 +111,13 @@ class Reference:
 
     def _systems(self) -> str:
         stages = arrange(self._registry, {})
-        rows = [(each.phase.name.lower(), f"`{bare(each.name)}`", doc_of(each.definition)) for each in stages]
+        rows = [(each.phase.name.lower(), f"`{bare(each.name)}`", _job_of(each.definition)) for each in stages]
         return _table(("Phase", "Name", "Job"), rows)
+
+
+def _job_of(system: object) -> str:
+    """Its docstring, or else the first sentence of its module's."""
+    return doc_of(system) or re.split(r"(?<=\.) ", doc_of(inspect.getmodule(system)))[0]
 
 
 def _plainly(doc: str) -> str:

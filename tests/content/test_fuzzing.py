@@ -1,0 +1,60 @@
+"""Whatever is done to a file, it loads and runs, or it gives a plain error. FUZZ_ROUNDS makes the search longer."""
+
+import os
+import random
+import re
+
+import pytest
+from samples import FILES, write_samples
+
+from entworld.content import ContentError, load
+from entworld.content.doubts import doubts_about
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
+_TOKEN = re.compile(r"[\w.]+|\s+|.")
+_ODD = (
+    *("", "0", "-1", "1.5", "256", "70000", "9" * 20, "1e400", "nan", "²", "null", "true", "[]", "{}", '""', "[[]]"),
+    *("[1, 2]", "{a: b}", "{normal: [1e299, 1]}", "${guests}", "*guard", "\t", "\n", "\\", "#", ":", "<", "&", "\\ud800"),
+)
+
+
+def mutated(text, dice):
+    tokens = _TOKEN.findall(text)
+    words = [index for index, token in enumerate(tokens) if re.match(r"\w", token)]
+    for _ in range(dice.choice((1, 1, 2, 3))):
+        at, kind = dice.choice(words), dice.random()
+        if kind < 0.45:
+            tokens[at] = dice.choice(_ODD)
+        elif kind < 0.8:
+            tokens[at] = tokens[dice.choice(words)]
+        else:
+            tokens[dice.randrange(len(tokens))] = dice.choice(_ODD)
+    text, kind = "".join(tokens), dice.random()
+    groups = list(re.finditer(r"\[[^\[\]]*\]|\{[^{}]*\}|(?m:^.*\n)|\"[^\"]*\"", text) if kind < 0.1 else ())
+    groups += re.finditer(r"\[[^\[\]]*\]|\{[^{}]*\}", text) if kind < 0.3 else ()
+    if groups:
+        group = dice.choice(groups)
+        text = text[: group.start()] + dice.choice((*_ODD, dice.choice(groups)[0])) + text[group.end() :]
+    data = bytearray(text.encode())
+    if kind > 0.95:
+        data[dice.randrange(len(data))] = dice.randrange(256)
+    return data[: dice.randrange(len(data))] if kind > 0.98 else data
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_damaged_file_loads_or_gives_a_plain_error(name):
+    path, dice, outcomes = write_samples("samples") / name, random.Random(name), set()
+    for _ in range(ROUNDS):
+        path.write_bytes(data := mutated(FILES[name], dice))
+        try:
+            world = load(path)
+            doubts_about(world)
+            world.step(5)
+            outcomes.add("success")
+        except ContentError as error:
+            assert error.problems and all(problem.place.file for problem in error.problems)
+            outcomes.add("error")
+        except Exception as error:
+            error.add_note(data.decode(errors="replace"))
+            raise
+    assert outcomes == {"success", "error"}

@@ -1,5 +1,6 @@
 """Gathers the files of a scenario and its mods, in load order."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -111,7 +112,7 @@ class Gatherer:
         if mod := next((each for each in self._mods if each.name == name), None):
             self._add_pack(mod)
         elif needed:
-            folder = Path(files.absolute(pack.path)).parent
+            folder = Path(os.path.normpath(pack.path / os.pardir))
             known = {each: folder / each for each in files.names_in(folder) if files.is_dir(folder / each)}
             if (path := known.get(name) or _bundled(name)) is None:
                 advice = f"put it beside {pack.name}, or load it with --mod"

@@ -61,17 +61,17 @@ def scenario_of_agents(path: Path, agents: int | None) -> Node:
     if agents is not None and not 0 <= agents <= len(lines):
         raise error_at(file, f"--agents is {agents}, but the file has {len(lines)} trips")
 
-    map_name, size, _ = _read_trip(*lines[0])
+    map_name, _, _ = _read_trip(*lines[0])
     map_path = locate(path.parent, map_name)
     rows = read_map(map_path, lines[0][0]).plain()
-    if rows and size != [len(rows[0]), len(rows)]:
-        actual = f"{len(rows[0])} by {len(rows)}"
-        raise error_at(lines[0][0], f"this is for a map of {size[0]} by {size[1]}, but {map_name} is {actual}")
     entities = {}
     for number, (place, line) in enumerate(lines[:agents]):
-        name, _, trip = _read_trip(place, line)
+        name, size, trip = _read_trip(place, line)
         if name.casefold() != map_name.casefold():
             raise error_at(place, f"this trip is on {name}, but the first is on {map_name}")
+        if rows and size != [len(rows[0]), len(rows)]:
+            actual = f"{len(rows[0])} by {len(rows)}"
+            raise error_at(place, f"this is for a map of {size[0]} by {size[1]}, but {map_name} is {actual}")
         entities[str(number)] = Node.of({"is": "walker", "at": trip[:2], "do": [{"go_to": trip[2:]}]}, place)
     return Node.of({"map": {"file": map_path.name}, "entities": entities}, lines[0][0])
 

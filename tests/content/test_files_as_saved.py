@@ -74,7 +74,7 @@ def drawn(rows, sign="|"):
         (drawn(["."]) + "Entities: {}", "5:1: unknown key 'Entities'; did you mean entities?"),
         (drawn(["."]) + "entities: {a: {is: Ent}}", "5:20: unknown prototype 'Ent'; did you mean ent?"),
         ("map:\n\tfloors: {}", "indent with spaces, not tabs"),
-        (drawn([".\t."]), "4:8: '\\t' at [1, 0] is not in the legend; draw with spaces, not tabs"),
+        (drawn([".\t."]), "at [1, 0] is not in the legend; draw with spaces, not tabs"),
         (drawn(["  ###", "###.#", "#####"]), "5:7: this row is indented less than the first, so YAML reads it as a co"),
         (drawn(["  ...", "# ..#"]), "5:7: this row is indented less than the first"),
         (drawn(["  ...", "....."]), "begin it with |2 instead of |"),

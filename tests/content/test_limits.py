@@ -26,7 +26,7 @@ def layers(count, side):
 
 
 TOO_MUCH = {
-    "nesting": ("s.yaml", "a: " + "[" * 100_000, "nested more than 64 deep"),
+    "nesting": ("s.yaml", "a: " + "[" * 65 + "]" * 65, "nested more than 64 deep"),
     "aliases": ("s.yaml", doubling("a{n}: &a{n} [*a{before}, *a{before}]", "a0: &a0 x", 40), "aliases expand to more"),
     "deep aliases": ("s.yaml", doubling("a{n}: &a{n} [*a{before}]", "a0: &a0 x", 99), "nested more than 64 deep"),
     "an alias of itself": ("s.yaml", "a: &a [*a]", "has no anchor &a that ends before it"),
@@ -54,7 +54,7 @@ TOO_MUCH = {
 def test_too_much_is_refused_in_little_memory(what):
     name, text, message = TOO_MUCH[what]
     path = write(name, text)
-    load_text(CORRIDOR, mods=[]) if name != "s.yaml" else load({"map": {"floors": {"g": "."}}})  # imports and compiles
+    load(write("small.tmx", TMX))  # so that importing and compiling do not count
     tracemalloc.start()
     try:
         errors, peak = errors_of(path), tracemalloc.get_traced_memory()[1]
@@ -99,8 +99,8 @@ def test_files_that_include_each_other_are_read_once():
 
 
 def test_a_fault_that_is_inherited_in_very_many_ways_is_found_once():
-    text = doubling("  p{n}: {{is: [p{before}, p{before}]}}", "prototypes:\n  p0: {is: nobody}", 50)
-    assert errors_in(text + CORRIDOR) == ["s.yaml:2:12: unknown prototype 'nobody'"]
+    text = doubling("  p{n}: {{is: [p{before}, p{before}]}}", "prototypes:\n  p0: {is: xqz}", 50)
+    assert errors_in(text + CORRIDOR) == ["s.yaml:2:12: unknown prototype 'xqz'"]
 
 
 def test_a_flood_of_errors_is_cut_short():

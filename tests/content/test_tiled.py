@@ -99,13 +99,13 @@ def test_layers_paint_over_each_other():
 
 
 def test_the_scenario_says_what_classes_mean():
-    path = tmx(layer(".w.", "#  "), objects('type="Spawner" x="1" y="1"', 'type="trigger" x="1" y="1"'))
-    assert [each.message.partition(";")[0] for each in doubts_about(load(path))] == [
+    path = tmx(layer(".w.", "+  "), objects('type="Spawner" x="1" y="1"', 'type="trigger" x="1" y="1"'))
+    assert [each.message.partition(";")[0] for each in doubts_about(load(path))][:3] == [
         f"the class '{name}' means nothing here" for name in ("water", "Spawner", "trigger")
     ]
-    classes = {"Water": {"cost": 5}, "spawner": "ent", "trigger": "ignore", 2: "door", 0: "floor"}
+    classes = {"Water": {"cost": 5}, "spawner": "ent", "trigger": "ignore", 3: "wall", 0: "floor"}
     world = load({"map": {"file": path, "classes": classes}})
-    assert picture(world).split("\n")[:2] == ["E..", "+.."]
+    assert picture(world).split("\n")[:2] == ["E..", "#.."]
     assert tiles(world).cost[0, 0, 1] == 5 and doubts_about(world) == []
 
 

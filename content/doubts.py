@@ -29,7 +29,7 @@ def doubts_about(world: World) -> list[Problem]:
     """The warnings for a world that has just been loaded."""
     found = list(world.resource(Scenario).warnings)
     if world.has_any(TileMap):
-        for kind in (_unpaired_stairs, _sealed_rooms, _unreachable_goals):
+        for kind in (_unpaired_stairs, _half_locked_doors, _sealed_rooms, _unreachable_goals):
             doubts = list(dict.fromkeys(kind(world)))
             if len(doubts) > _MOST_OF_A_KIND + 1:
                 more = f"and {len(doubts) - _MOST_OF_A_KIND} more like those, from here on"
@@ -73,6 +73,21 @@ def _unpaired_stairs(world: World) -> Iterator[Problem]:
         partner = "> on the floor above" if terrain[tile] in GOING_UP else "< on the floor below"
         advice = f"draw {partner} at the same x and y, or join them under `stairs`"
         yield Problem(_place_of(world, tile), f"the stairs at {list(tilemap.position_of(tile))} lead nowhere; {advice}")
+
+
+def _half_locked_doors(world: World) -> Iterator[Problem]:
+    """Two door tiles are side by side, and not one behind the other, if they lead into the same rooms."""
+    tilemap = world.resource(TileMap)
+
+    def rooms_beside(door: int) -> set[int]:
+        return set(tilemap.room[tilemap.neighbours(door)].tolist()) - {NO_ROOM}
+
+    unlocked = (tilemap.tiles["terrain"] == Terrain.DOOR) & ~tilemap.tiles["locked"]
+    for tile in np.flatnonzero(tilemap.tiles["locked"]).tolist():
+        if any(unlocked[each] and rooms_beside(each) == rooms_beside(tile) for each in tilemap.neighbours(tile)):
+            door = f"the door at {list(tilemap.position_of(tile))}"
+            message = f"{door} is locked, but the one beside it is not; each tile of a wide door has its own lock"
+            yield Problem(_place_of(world, tile), message)
 
 
 def _sealed_rooms(world: World) -> Iterator[Problem]:

@@ -90,7 +90,9 @@ _LAYERS = [
     {"type": "objectgroup", "name": "Objects", "objects": _OBJECTS},
 ]
 _SIZES = {"orientation": "orthogonal", "width": 3, "height": 2, "tilewidth": 16, "tileheight": 16}
-TMJ = json.dumps(_SIZES | {"tilesets": [{"firstgid": 1, "tiles": _TILES}], "layers": _LAYERS}, indent=1, ensure_ascii=False)
+TMJ = json.dumps(
+    _SIZES | {"tilesets": [{"firstgid": 1, "tiles": _TILES}], "layers": _LAYERS}, indent=1, ensure_ascii=False
+)
 
 FILES = {"town.yaml": YAML, "plan.yaml": PLAN, "town.map": MAP, "town.scen": SCEN, "town.tmx": TMX, "town.tmj": TMJ}
 

@@ -69,7 +69,10 @@ def drawn(rows, sign="|"):
     ("text", "message"),
     [
         ("seed: 1\nticks: 2\nseed: 3\n" + drawn(["."]), "3:1: 'seed' is given twice, on line 1 and line 3"),
-        (drawn(["."]) + "entities:\n  a:\n    Look:\n      colour: #f00", '8:7: #f00 is read as a comment; quote it: "#f00"'),
+        (
+            drawn(["."]) + "entities:\n  a:\n    Look:\n      colour: #f00",
+            '8:7: #f00 is read as a comment; quote it: "#f00"',
+        ),
         (drawn(["."]) + "entities: {a: {Mover: {speed: 0,5}}}", "5:33: a comma separates entries"),
         (drawn(["."]) + "Entities: {}", "5:1: unknown key 'Entities'; did you mean entities?"),
         (drawn(["."]) + "entities: {a: {is: Ent}}", "5:20: unknown prototype 'Ent'; did you mean ent?"),

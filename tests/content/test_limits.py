@@ -35,7 +35,11 @@ TOO_MUCH = {
         "seed: ${a40}\n" + doubling("  a{n}: ${{a{before}}}${{a{before}}}", "params:\n  a0: " + "x" * 999, 40),
         "parameters expand to more",
     ),
-    "ancestors": ("s.yaml", CORRIDOR + doubling("  p{n}: {{is: p{before}}}", "prototypes:\n  p0: {}", 70), "more than 64"),
+    "ancestors": (
+        "s.yaml",
+        CORRIDOR + doubling("  p{n}: {{is: p{before}}}", "prototypes:\n  p0: {}", 70),
+        "more than 64",
+    ),
     "tiles": ("s.yaml", f"map: {{floors: {{g: [{'.' * 5000}{', .' * 5000}]}}}}", "over the limit of 16,000,000 tiles"),
     "planned tiles": ("s.yaml", "map: {plan: {rooms: {a: [99999999, 99999999]}}}", "over the limit of 16,000,000"),
     "a count": ("s.yaml", CORRIDOR + "entities: {a: {count: 1000001}}", "expected at most 1000000"),

@@ -85,7 +85,12 @@ def test_rooms_are_put_in_place_by_their_doors():
         *("hall:", "########", "#####.##", "#####=##", "####...#", "#..+...#", "#t.#..<#", "########"),
         *("attic:", "########", "#>.#####"),
     ]
-    assert [room_at(world, each) for each in ("nook", (5, 1, 0), (2, 1, 1), "loo_door")] == ["den", "loo", "attic", None]
+    assert [room_at(world, each) for each in ("nook", (5, 1, 0), (2, 1, 1), "loo_door")] == [
+        "den",
+        "loo",
+        "attic",
+        None,
+    ]
     assert len(find_path(world, "nook", (2, 1, "attic"))) - 1 == 8
 
 
@@ -96,7 +101,10 @@ EAST, SOUTH = [["a", 2, 1], ["b", 0, 1]], [["a", 1, 2], ["c", 1, 0]]
     ("content", "message"),
     [
         (plan({"a": [3, 3], "b": [3, 6], "c": [6, 3]}, EAST, SOUTH), "c would overlap b"),
-        (plan({"a": [3, 3], "b": [3, 3]}, EAST, [["a", 2, 1], ["b", 0, 2]]), "a and b miss each other here by 0 in x and 1"),
+        (
+            plan({"a": [3, 3], "b": [3, 3]}, EAST, [["a", 2, 1], ["b", 0, 2]]),
+            "a and b miss each other here by 0 in x and 1",
+        ),
         (plan({"a": [3, 3], "b": [3, 3]}, [["a", 1, 1], ["b", 0, 1]]), "not at walls of a and b that face each other"),
         (plan({"a": [3, 3], "b": [3, 3]}, [["a", 2, 2], ["b", 0, 0]]), "this door could lead east or south from a"),
         (plan({"a": [3, 3], "b": [3, 3]}, [["a", 3, 1], ["b", 0, 1]]), "[3, 1] is not a tile of a, which is 3 by 3"),

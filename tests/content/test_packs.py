@@ -102,7 +102,9 @@ def test_a_patch_merges_and_reaches_heirs():
 
 
 def test_a_patch_appends_to_own_inherited_and_absent_lists():
-    world = patched("{append: {holds: flute, Orders.steps: [{wait: 2}], behaviours: {round: {do: [leave]}}, wants: [key]}}")
+    world = patched(
+        "{append: {holds: flute, Orders.steps: [{wait: 2}], behaviours: {round: {do: [leave]}}, wants: [key]}}"
+    )
     assert held(world) == ["key", "apple", "flute"]
     assert [step.ticks for step in get(world, "cap", Orders).steps] == [1, 2]
     assert [type(step).__name__ for step in get(world, "cap", Mind).behaviours["round"].do] == ["Wander", "Leave"]

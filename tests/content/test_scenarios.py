@@ -59,7 +59,8 @@ def test_x_runs_right_and_y_down():
     world = load({"map": {"floors": {"ground": ".....\n###.."}}})
     assert find_path(world, (0, 0), (4, 1))[[0, -1]].tolist() == [[0, 0, 0], [4, 1, 0]]
     for goal in ([1, 4], [-1, 0]):
-        text = f"entities: {{a: {{is: ent, at: [0, 0], do: [{{go_to: {goal}}}]}}}}\nmap: {{floors: {{g: ['.....', '###..']}}}}"
+        text = f"entities: {{a: {{is: ent, at: [0, 0], do: [{{go_to: {goal}}}]}}}}\n"
+        text += "map: {floors: {g: ['.....', '###..']}}"
         assert errors_in(text)[0].startswith(f"s.yaml:1:50: [{goal[0]}, {goal[1]}, 0] is off the map")
 
 
@@ -92,7 +93,11 @@ def test_mappings_merge_lists_replace_and_the_later_wins():
     world = load_text(
         on_a_corridor("""
         prototypes:
-          one: {is: ent, Mover: {speed: 0.5, patience: 1, team: 1}, holds: [key, key], needs: {a: {rate: {uniform: [1, 2]}}}}
+          one:
+            is: ent
+            Mover: {speed: 0.5, patience: 1, team: 1}
+            holds: [key, key]
+            needs: {a: {rate: {uniform: [1, 2]}}}
           two: {Mover: {patience: 2, team: 2}, holds: [apple], Foresight: false, needs: {a: {rate: {choice: [7]}}}}
         entities:
           anna: {is: [one, two], at: [0, 0], Mover: {team: 3}}
@@ -171,7 +176,10 @@ def test_all_errors_come_at_once_in_order_of_their_places():
         ("", "s.yaml:1:1: a scenario needs a map or a battle"),
         ("- a", "s.yaml:1:1: expected a mapping, found a list"),
         ("format: 2\n" + CORRIDOR, "s.yaml:1:9: this release reads format 1, not 2"),
-        ("include: [furnitur.yaml]\n" + CORRIDOR, "s.yaml:1:11: there is no such file as furnitur.yaml; did you mean furn"),
+        (
+            "include: [furnitur.yaml]\n" + CORRIDOR,
+            "s.yaml:1:11: there is no such file as furnitur.yaml; did you mean furn",
+        ),
         ("map: {floors: {g: '#.'}}\nentities: {a: {is: ent, at: [0, 0]}}", "s.yaml:2:12: a: [0, 0, 0] is a wall"),
         ("map: {floors: {g: ., u: .}, places: {p: [0, 0]}}", "s.yaml:1:41: this map has floors (g, u), so write"),
         ("seed: !!python/object/apply:os.getcwd []", "s.yaml:1:7: the YAML tag"),
@@ -235,7 +243,10 @@ def test_settings_reach_into_lists_and_other_packs():
         ("seed", "--set seed: expected a.b=value"),
         ("params.gests=1", "--set params.gests: unknown parameter 'gests'; did you mean guests?"),
         ("entities.ana.at=[0, 0, 0]", "--set entities.ana.at: unknown entity 'ana'; did you mean anna?"),
-        ("prototypes.gard.Mover.team=1", "--set prototypes.gard.Mover.team: unknown prototype 'gard'; did you mean guard?"),
+        (
+            "prototypes.gard.Mover.team=1",
+            "--set prototypes.gard.Mover.team: unknown prototype 'gard'; did you mean guard?",
+        ),
         ("entities.anna.do.1.wait=1", "--set entities.anna.do.1.wait: '1' is not an entry of this list of 1"),
     ],
 )

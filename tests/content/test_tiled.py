@@ -37,11 +37,17 @@ def cells(rows):
 
 
 def layer(*rows, more=""):
-    return f'<layer width="{len(rows[0])}" height="{len(rows)}" {more}><data encoding="csv">{cells(rows)}</data></layer>'
+    return (
+        f'<layer width="{len(rows[0])}" height="{len(rows)}" {more}><data encoding="csv">{cells(rows)}</data></layer>'
+    )
 
 
 def objects(*attributes):
-    return "<objectgroup>" + "".join(each if "<" in each else f"<object {each}/>" for each in attributes) + "</objectgroup>"
+    return (
+        "<objectgroup>"
+        + "".join(each if "<" in each else f"<object {each}/>" for each in attributes)
+        + "</objectgroup>"
+    )
 
 
 def drawing(source, **keys):
@@ -83,11 +89,19 @@ CHUNKS = [(-2, -2, ["  ", " ."]), (0, 0, [".+", "  "])]
 
 @pytest.mark.parametrize(
     ("name", "kind", "value"),
-    [("wall", "bool", "true"), ("Collides", "bool", "true"), ("solid", "int", 1), ("walkable", "bool", "false"), ("tile", "string", "Wall")],
+    [
+        ("wall", "bool", "true"),
+        ("Collides", "bool", "true"),
+        ("solid", "int", 1),
+        ("walkable", "bool", "false"),
+        ("tile", "string", "Wall"),
+    ],
 )
 def test_walls_by_property(name, kind, value):
     tint = '<property name="tint" type="color" value=""/>'
-    tileset = f'<tile id="1"><properties>{tint}<property name="{name}" type="{kind}" value="{value}"/></properties></tile>'
+    tileset = (
+        f'<tile id="1"><properties>{tint}<property name="{name}" type="{kind}" value="{value}"/></properties></tile>'
+    )
     assert drawing(tmx(layer(".#.", "..."), tileset=tileset)) == [".#.", "..."]
 
 
@@ -112,7 +126,8 @@ def test_the_scenario_says_what_classes_mean():
 def test_groups_are_floors():
     groups = f'<group name="cellar"><group>{layer("..<", "###")}</group></group>'
     groups += f'<group name="loft">{layer("c.>", "###")}{objects("""name="bed" x="15" y="5" """)}</group>'
-    loose = '<object name="anna" type="ent" x="1" y="1"><properties><property name="floor" value="cellar"/></properties></object>'
+    floor = '<properties><property name="floor" value="cellar"/></properties>'
+    loose = f'<object name="anna" type="ent" x="1" y="1">{floor}</object>'
     path = tmx(groups, objects(loose))
     play = Scene(load({"map": {"file": path}, "entities": {"anna": {"do": [{"go_to": "bed"}]}}}))
     assert play.run() == 4
@@ -121,7 +136,7 @@ def test_groups_are_floors():
 
 
 def test_objects_are_entities_names_and_terrain():
-    speed = '<properties><property name="Mover.speed" type="float" value="0.5"/><property name="xp" value="1"/></properties>'
+    speed = '<properties><property name="Mover.speed" value="0.5"/><property name="xp" value="1"/></properties>'
     path = tmx(
         layer(*["....."] * 3),
         objects(
@@ -144,7 +159,10 @@ def test_objects_are_entities_names_and_terrain():
 
 def test_tilesets_and_templates_are_found_in_either_format():
     write("Art/set.tsj", json.dumps({"tiles": [{"id": 0, "class": "wall"}, {"id": 1, "type": "key"}]}))
-    write("Art/key.tx", '<template><tileset firstgid="7" source="set.tsj"/><object gid="8" width="10" height="10"/></template>')
+    write(
+        "Art/key.tx",
+        '<template><tileset firstgid="7" source="set.tsj"/><object gid="8" width="10" height="10"/></template>',
+    )
     team = {"name": "Mover.team", "type": "int", "value": 2}
     write("Art/guard.tj", json.dumps({"object": {"type": "ent", "name": "model", "properties": [team]}}))
     made = objects('template="art/key.tx" x="10" y="20"', 'template="Art/guard.tj" name="gus" x="25" y="5"')
@@ -157,8 +175,14 @@ def test_tilesets_and_templates_are_found_in_either_format():
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ([layer("...", "..")], "3:1: cannot read the layer '' as Tiled writes it: it has 5 cells, but its size is 3 by 2"),
-        ([layer("...", "..."), objects('type="cratte" x="1" y="1"')], "4:14: unknown class 'cratte'; did you mean crate?"),
+        (
+            [layer("...", "..")],
+            "3:1: cannot read the layer '' as Tiled writes it: it has 5 cells, but its size is 3 by 2",
+        ),
+        (
+            [layer("...", "..."), objects('type="cratte" x="1" y="1"')],
+            "4:14: unknown class 'cratte'; did you mean crate?",
+        ),
         ([layer("...", "..."), objects('name="a" type="ent" x="31" y="1"')], "4:14: a lies outside the map"),
         ([layer("#..", "..."), objects('name="a" type="ent" x="1" y="1"')], "4:14: a: [0, 0, 0] is a wall"),
         ([layer("...", "..."), objects('type="wall" width="25" height="25" rotation="30"')], "4:14: only an upright"),

@@ -37,7 +37,9 @@ def test_check_shows_each_error_under_its_line():
 
 def test_bad_input_ends_the_process_with_2_and_no_traceback():
     write("s.yaml", "map: [")
-    ended = subprocess.run([sys.executable, "-m", "entworld.tools.cli", "run", "s.yaml"], capture_output=True, text=True)
+    ended = subprocess.run(
+        [sys.executable, "-m", "entworld.tools.cli", "run", "s.yaml"], capture_output=True, text=True
+    )
     assert (ended.returncode, ended.stdout, ended.stderr.count("\n")) == (2, "", 1)
     assert ended.stderr.startswith("s.yaml:2:1: not valid YAML")
 
@@ -81,7 +83,8 @@ def test_check_warns_of_likely_slips():
     assert warnings_of(write("s.yaml", DOUBTFUL)) == [
         "s.yaml:5:9: warning: the stairs at [2, 0, 0] lead nowhere",
         "s.yaml:5:15: warning: cell is sealed: no door or stairs join it to the rest of the map",
-        "s.yaml:14:16: warning: anna can never get here: walls, fixed things or doors without a key close every way from [0, 0, 0]",
+        "s.yaml:14:16: warning: anna can never get here: "
+        "walls, fixed things or doors without a key close every way from [0, 0, 0]",
         "s.yaml:15:16: warning: anna can never get here: something fixed stands on it",
         "s.yaml:18:49: warning: anna can never get here: it is a wall",
         "s.yaml:19:3: warning: bert is nowhere, and so does nothing",
@@ -100,6 +103,12 @@ def test_check_warns_of_likely_slips():
 )
 def test_check_does_not_warn_of_what_has_a_solution(setting, solved):
     assert solved not in "".join(warnings_of(write("s.yaml", DOUBTFUL), "--set", setting))
+
+
+def test_check_warns_of_a_wide_door_that_is_half_locked():
+    write("s.yaml", "map: {floors: {g: [.+., .+.]}, doors: {a: {at: [1, 0], locked: true}, b: {at: [1, 1]}}}")
+    assert "the door at [1, 0, 0] is locked, but the one beside it is not" in warnings_of("s.yaml")[0]
+    assert warnings_of("s.yaml", "--set", "map.doors.b.locked=true") == []
 
 
 def test_check_warns_of_a_mod_that_defines_where_it_may_mean_to_patch():
@@ -147,7 +156,9 @@ def as_an_editor_reads(text):
 
 
 def test_the_schema_allows_all_our_files():
-    texts = [path.read_text("utf-8") for path in (*bundled().values(), *PACKS.rglob("*.yaml"), *EXAMPLES.glob("*/pack.yaml"))]
+    texts = [
+        path.read_text("utf-8") for path in (*bundled().values(), *PACKS.rglob("*.yaml"), *EXAMPLES.glob("*/pack.yaml"))
+    ]
     checking = validator()
     for text in (*texts, FILES["town.yaml"], FILES["plan.yaml"]):
         checking.validate(as_an_editor_reads(text))
@@ -171,7 +182,9 @@ def test_the_schema_finds_slips(text):
 def test_the_schema_and_the_reference_know_plugins():
     demo, plugin = as_an_editor_reads((EXAMPLES / "hunger/demo.yaml").read_text()), EXAMPLES / "hunger/hunger.py"
     assert validator("--plugin", plugin).is_valid(demo) and not validator().is_valid(demo)
-    assert "| `rate` | number | `0.01` | Its rise in a tick. |" in entworld("schema", "--markdown", "--plugin", plugin).out
+    assert (
+        "| `rate` | number | `0.01` | Its rise in a tick. |" in entworld("schema", "--markdown", "--plugin", plugin).out
+    )
 
 
 def test_a_new_mod_runs_mods_another_scenario_and_passes_its_test():

@@ -39,7 +39,7 @@ def parse_yaml(text: str, file: str, pack: str = "", problems: Problems | None =
         place = Place(file, mark.line + 1, mark.column + 1) if mark else Place(file)
         opened = error.context_mark
         context = f" {error.context} that begins on line {opened.line + 1}" if opened and error.context else ""
-        hint = _hint("".join(lines[place.line - 1 : place.line]))
+        hint = _hint(*["", *lines, "", ""][max(place.line - 1, 0) :][:2])
         raise error_at(place, f"not valid YAML: {error.problem}{hint or context}") from None
     own.raise_any()
     return root
@@ -57,11 +57,13 @@ def in_flow_style(node: Node) -> str:
     return json.dumps(node.value, ensure_ascii=False, default=str)
 
 
-def _hint(line: str) -> str:
+def _hint(line_before: str, line: str) -> str:
     if "\t" in line:
         return "; indent with spaces, not tabs"
-    if "\xa0" in line:
-        return "; this line has a no-break space, as text copied from a web page may"
+    if "\xa0" in line_before + line:
+        return "; this line or the one before has a no-break space, as text copied from a web page may"
+    if line.startswith("```"):
+        return "; take out the lines with ```"
     if "${" in line:
         return '; inside [] or {}, quote a parameter as "${name}"'
     if _is_row(line.strip()):

@@ -26,7 +26,7 @@ def unpack(data: Any, encoding: str, compression: str, height: int, width: int) 
         numbers = data.strip().rstrip(",").split(",", count) if isinstance(data, str) else data
         if len(numbers) > count:
             raise ValueError(f"it has more cells than its size of {width} by {height}")
-        cells = np.array([int(str(number)) for number in numbers], np.int64)
+        cells = np.array(list(map(_whole, numbers)), np.int64)
         if len(cells) and not 0 <= cells.min() <= cells.max() <= np.iinfo(_GID).max:
             raise ValueError("a tile's number is out of range")
     else:
@@ -34,6 +34,11 @@ def unpack(data: Any, encoding: str, compression: str, height: int, width: int) 
     if len(cells) != count:
         raise ValueError(f"it has {len(cells)} cells, but its size is {width} by {height}")
     return (cells & TILE_BITS).astype(np.int32).reshape(height, width)
+
+
+def _whole(number: object) -> int:
+    """Some JSON writers give every number a point."""
+    return int(number) if isinstance(number, float) and number.is_integer() else int(str(number))
 
 
 def _decompressed(packed: bytes, compression: str, size: int) -> bytes:

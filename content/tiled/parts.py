@@ -20,10 +20,11 @@ from pytiled_parser.parsers.tmx import tileset as tmx_tileset
 from pytiled_parser.tiled_object import TiledObject
 from pytiled_parser.tileset import Tileset
 
-from ...ecs.source import Place, error_at
+from ...ecs.reading import read_int
+from ...ecs.source import ContentError, Node, Place, error_at
 from ..files import read_text
 
-_LINE = "entworld:line"  # no XML attribute or key of Tiled's has this name
+_LINE = "entworld:line"  # no attribute of Tiled's has this name
 _LAYER_TAGS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group", "imagelayer": "imagelayer"}
 _UNREAD_PROPERTIES = ("color", "class", "file", "object", "list")
 # What the library insists on, though old files and templates leave it out.
@@ -51,7 +52,7 @@ class Part:
 
     @property
     def place(self) -> Place:
-        line, column = self.raw.get(_LINE) or (1, 1)
+        line, column = self.raw.get(_LINE) if self.is_xml else (1, 1)
         return Place(str(self.path), line, column)
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -61,7 +62,10 @@ class Part:
     def whole(self, key: str, default: int | None = None) -> int:
         if self.get(key, default) is None:
             raise error_at(self.place, f"this has no '{key}'")
-        return int(str(self.get(key, default)))
+        try:
+            return read_int(Node(self.get(key, default), self.place))
+        except ContentError as error:
+            raise error_at(self.place, f"{key}: {error.problems[0].message}") from None
 
     def children(self, tag: str, key: str) -> list["Part"]:
         """By their tag in XML, and by the key of their list or object in JSON."""
@@ -82,7 +86,7 @@ class Part:
     def properties(self) -> dict[str, Any]:
         if self.is_xml:
             return {key: v for each in self.raw.findall("properties") for key, v in tmx_properties.parse(each).items()}
-        return {key: value for key, value in json_properties.parse(self.get("properties", [])).items() if key != _LINE}
+        return json_properties.parse(self.get("properties", []))
 
     def as_object(self) -> TiledObject:
         if not self.is_xml:
@@ -99,8 +103,9 @@ class Part:
         tiles = self.get("tiles", [])
         if isinstance(tiles, dict):  # before Tiled 1.2
             old = self.get("tileproperties", {})
-            numbers = (tiles.keys() | old.keys()) - {_LINE}
+            numbers = sorted(tiles.keys() | old.keys())
             tiles = [{"id": int(each), "properties": old.get(each), **tiles.get(each, {})} for each in numbers]
+        tiles = [each | {"id": Part(each, self.path).whole("id")} for each in tiles]
         raw = _TILESET_DEFAULTS | _without_pictures(self.raw) | {"tiles": list(map(_without_pictures, tiles))}
         return json_tileset.parse(raw, 1, "utf-8")  # type: ignore[arg-type]
 
@@ -118,6 +123,8 @@ def _without_pictures(raw: dict[str, Any]) -> dict[str, Any]:
 
 def read_part(path: Path, asked_at: Place) -> Part:
     text = read_text(path, asked_at)
+    if not text.strip():
+        raise error_at(Place(str(path), 1, 1), "the file is empty")
     try:
         return Part(_parse_xml(text, path) if text.lstrip().startswith("<") else _parse_json(text, path), path)
     except expat.ExpatError as error:
@@ -157,8 +164,12 @@ def _parse_json(text: str, path: Path) -> dict[str, Any]:
             keys = [key for key, _ in pairs]
             raise error_at(str(path), f"'{max(entries, key=keys.count)}' is given twice in one object")
         if isinstance(listed := entries.get("properties"), list):
-            entries["properties"] = [each for each in listed if each.get("type") not in _UNREAD_PROPERTIES]
-        return {"type": "string", **entries} if "value" in entries else entries
+            entries["properties"] = [
+                each | {"type": "string"}  # so that the library leaves the value to the field that reads it
+                for each in listed
+                if each.get("type") not in _UNREAD_PROPERTIES
+            ]
+        return entries
 
     root = json.loads(text, object_pairs_hook=as_dict)
     if not isinstance(root, dict):

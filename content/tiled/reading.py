@@ -99,10 +99,13 @@ class _MapReader:
         self.cells = 0
         self.files: dict[Path, Part] = {}
         self.parsed: dict[int, Tileset] = {}
-        if root.get("orientation") not in ("orthogonal", "isometric"):
-            found = root.get("orientation", "no orientation, so it is not a map")
-            raise error_at(root.place, f"tiles must be square, as in an orthogonal or isometric map; this has {found}")
-        self.isometric = root.get("orientation") == "isometric"
+        orientation = str(root.get("orientation", "")).strip().lower()
+        if not orientation:
+            raise error_at(root.place, "this has no orientation, so it is not a map of Tiled's")
+        if orientation not in ("orthogonal", "isometric"):
+            raise error_at(root.place, f"tiles must be square, so orthogonal or isometric, and not {orientation!r}")
+        self.isometric = orientation == "isometric"
+        self.infinite = str(root.get("infinite", 0)).lower() in ("1", "true")
         # On an isometric map, both coordinates of an object count in tile heights.
         self.tile_size = root.whole("tileheight" if self.isometric else "tilewidth"), root.whole("tileheight")
         if min(self.tile_size) < 1:
@@ -114,8 +117,7 @@ class _MapReader:
         labels: dict[int, Label] = {}
         for first, tileset in self.tilesets:
             labels |= {first + n: _label(tile.class_, tile.properties) for n, tile in (tileset.tiles or {}).items()}
-        infinite = str(root.get("infinite", 0)).lower() in ("1", "true")
-        size = None if infinite else (root.whole("width"), root.whole("height"))
+        size = None if self.infinite else (root.whole("width"), root.whole("height"))
         return TiledMap(root.place, size, self._layers(root, 0, 0, 0), labels)
 
     def _file(self, user: Part, key: str) -> Part:
@@ -159,7 +161,7 @@ class _MapReader:
     def _blocks(self, layer: Part, dx: int, dy: int) -> list[tuple[int, int, Array]]:
         data = next(iter(layer.children("data", "")), layer) if layer.is_xml else layer
         chunks, blocks = data.children("chunk", "chunks"), []
-        if not chunks and not data.cell_data() and self.root.get("infinite") in ("1", True):
+        if not chunks and not data.cell_data() and self.infinite:
             return []
         for block in chunks or [data]:
             sized = block if chunks else layer
@@ -188,11 +190,12 @@ class _MapReader:
             look = own if isinstance(own, tiled_object.Tile) else model
             anchor = 0.0, 0.0
             if isinstance(look, tiled_object.Tile):
-                first, tileset = [each for each in tilesets if each[0] <= look.gid & TILE_BITS][-1]
-                if tile := (tileset.tiles or {}).get((look.gid & TILE_BITS) - first):
+                number = int(look.gid) & TILE_BITS
+                first, tileset = [each for each in tilesets if each[0] <= number][-1]
+                if tile := (tileset.tiles or {}).get(number - first):
                     label = label.over(_label(tile.class_, tile.properties))
                 anchor = self._anchor(tileset.alignment or "unspecified")
-            size: tuple[float, float] = own.size if any(own.size) else model.size
+            size = tuple(map(float, own.size if any(own.size) else model.size))
             size = (0, 0) if self.isometric and isinstance(look, tiled_object.Tile) else size
             turn = float(model.rotation if part.get("rotation") is None else own.rotation)
             corners = [((x - anchor[0]) * size[0], (y - anchor[1]) * size[1]) for x in (0, 1) for y in (0, 1)]

@@ -46,6 +46,12 @@ def test_quoted_numbers_are_numbers():
     assert load_text(quoted).hash() == load_text(FILES["town.yaml"]).hash()
 
 
+@pytest.mark.parametrize("spelling", [r'"\1"', r"\1.0"])
+def test_numbers_in_tiled_json_can_be_quoted_or_have_a_point(spelling):
+    respelt = re.sub(r"(?<= )(\d+)(?=[,\n])", spelling, FILES["town.tmj"])
+    assert load(write("a.tmj", respelt)).hash() == load(write("b.tmj", FILES["town.tmj"])).hash()
+
+
 def test_paths_from_windows_and_macos_are_found():
     write(unicodedata.normalize("NFD", "díly/lidé.yaml"), "entities: {anna: {is: ent}}")
     assert load_text(on_a_corridor(r"include: [Díly\LIDÉ.yaml]")).names() == ["anna"]
@@ -85,6 +91,8 @@ def drawn(rows, sign="|"):
         (drawn(["...", "..."], ""), "4:7: YAML joins these rows into one"),
         (drawn(["###", "#.#"], ""), "YAML takes # for a comment"),
         (drawn(["- ...", "- #.#"], ""), "YAML takes # for a comment"),
+        ("seed:\xa01\nticks: 2", "has a no-break space"),
+        ("```yaml\nseed: 1\n```", "take out the lines with ```"),
         ("seed: 1\x07", "1:8: there is a control character here"),
         (drawn(["."]) + "---\nseed: 1", "5:1: a second YAML document"),
     ],

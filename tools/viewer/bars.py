@@ -120,15 +120,16 @@ def draw_notice(canvas: Canvas, viewport: Box, text: str) -> None:
         canvas.tag(viewport.middle[0], viewport.bottom - 16 - 19 * number, line, theme.ACCENT, 13)
 
 
-def draw_error(canvas: Canvas, viewport: Box, message: str) -> None:
-    width = viewport.width - 48
-    lines = [line for problem in message.splitlines()[:_MOST_ERROR_LINES] for line in canvas.wrapped(problem, width)]
+def draw_error(canvas: Canvas, viewport: Box, message: str) -> Box:
+    width, (headline, *problems) = viewport.width - 48, message.splitlines()
+    lines = [line for problem in problems[:_MOST_ERROR_LINES] for line in canvas.wrapped(problem, width)]
     lines = lines[:_MOST_ERROR_LINES]
     box = Box(viewport.x + 12, viewport.y + 12, viewport.width - 24, 40 + 18 * len(lines))
     canvas.box(box, theme.mixed(theme.BACKDROP, theme.BAD, 0.3), 8)
-    canvas.text(box.x + 12, box.y + 18, "Not reloaded. This is still the old world.", bold=True, most=width)
+    canvas.text(box.x + 12, box.y + 18, headline, bold=True, most=width)
     for number, line in enumerate(lines):
         canvas.text(box.x + 12, box.y + 40 + 18 * number, line)
+    return box
 
 
 def draw_help(canvas: Canvas) -> None:

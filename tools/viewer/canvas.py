@@ -19,7 +19,7 @@ from .scene import ACROSS_X, DOWN_X, DOWN_Y, QUAD_COLUMNS, RED, U0, Batch, Scene
 from .theme import Colour
 
 LARGEST_SPRITE = 256
-_LONGEST_TEXT = 400
+_LONGEST_TEXT, _SMALLEST_TEXT = 400, 9
 _CROWD = 2000
 
 
@@ -209,6 +209,18 @@ class Canvas:
         self._single.append((left, top, across, 0, 0, down, *sprite, *colour))
         self.texts.append((text, Box(x - align * width, y - size / 2, width, size)))
         return width
+
+    def label(self, box: Box, y: float, text: str, colour: Colour, largest: int) -> bool:
+        """Text in the middle of a box and near y, as large as fits on two lines. Returns whether it does fit."""
+        for size in range(largest, _SMALLEST_TEXT - 1, -1) if box.width > _SMALLEST_TEXT else ():
+            lines = self.wrapped(text, box.width, size)
+            half = size * len(lines) / 2
+            if len(lines) <= 2 and " ".join(lines) == text and 2 * half <= box.height:
+                top = min(max(y - half, box.y), box.bottom - 2 * half)
+                for number, line in enumerate(lines):
+                    self.text(box.middle[0], top + (number + 0.5) * size, line, colour, size, align=0.5)
+                return True
+        return False
 
     def tag_box(self, x: float, y: float, text: str, size: float = 11) -> Box:
         width = self.measure(text, size, True) + 0.9 * size

@@ -35,7 +35,7 @@ def zone_radii(graph: ZoneGraph, points: Array) -> Array:
 def field_bounds(graph: ZoneGraph) -> Box:
     points = zone_points(graph)
     (left, top), (width, height) = points.min(axis=0), np.ptp(points, axis=0)
-    return Box(left, top, width, height).grown(1.35 * zone_radii(graph, points).max())
+    return Box(left, top, width, height).grown(1.45 * zone_radii(graph, points).max())
 
 
 def links_of(graph: ZoneGraph) -> dict[tuple[int, int], list[int]]:
@@ -80,18 +80,24 @@ def draw_zones(canvas: Canvas, view: MatchView, points: Array, radii: Array) -> 
         if zone in view.graph.bases:
             side = view.graph.bases.index(zone)
             canvas.discs((x, y), radius + 4, theme.SIDE_COLOURS[side], 2)
-            canvas.icon((x + radius + 12, y - radius + 2), 26, art.paint_figure, "flag", theme.SIDE_CODES[side])
+            size = min(max(0.8 * radius, 16), 34)
+            canvas.icon(
+                (x + 0.2 * size, y - radius - 4 - 0.4 * size), size, art.paint_figure, "flag", theme.SIDE_CODES[side]
+            )
 
 
 def draw_zone_names(canvas: Canvas, view: MatchView, points: Array, radii: Array) -> None:
-    """Inside the zone where it fits, and else below it."""
+    """Inside the zone where it fits, and else below it if nothing is there."""
     occupied = {squad.zone for squad in view.squads if squad.origin == squad.destination}
+    taken = [Box(x, y, 0, 0).grown(0.6 * radius) for (x, y), radius in zip(points.tolist(), radii.tolist())]
     for zone, ((x, y), radius) in enumerate(zip(points.tolist(), radii.tolist())):
-        name = view.graph.names[zone].replace("_", " ")
-        if canvas.measure(name, 12) < 2 * radius - 8 and zone not in occupied:
-            canvas.text(x, y, name, theme.mixed(owner_colour(view.owners[zone]), theme.WHITE, 0.65), 12, align=0.5)
-        else:
-            canvas.tag(x, y + radius + 6, name, theme.MUTED, 10)
+        name = " ".join(view.graph.names[zone].replace("_", " ").split())
+        colour = theme.mixed(owner_colour(view.owners[zone]), theme.WHITE, 0.65)
+        if zone in occupied or not canvas.label(Box(x, y, 0, 0).grown(0.84 * radius), y, name, colour, 12):
+            box = canvas.tag_box(x, y + radius + 8, name, 10)
+            if not any(map(box.overlaps, taken)):
+                taken.append(box)
+                canvas.tag(*box.middle, name, theme.MUTED, 10)
 
 
 def token_radius(radii: Array) -> float:

@@ -19,6 +19,7 @@ from .encoders import FRAMES_A_SECOND, Encoder, gif, mp4, save_png
 from .framing import Framing, draw_frame
 from .journal import Journal
 from .panel import Panel
+from .player import check_speed
 from .raster import render
 from .stage import Stage
 
@@ -73,8 +74,7 @@ def recording(path: str | Path, *, speed: float = FILM_SPEED, start: int = 0, **
     """
     path, options = Path(path), Framing(**framing)
     check_film(path)
-    if not 0.1 <= speed <= 10_000:
-        raise error_at("speed", "expected from 0.1 to 10000 ticks a second")
+    check_speed(speed)
     studio, suffix = _Studio(options), path.suffix.lower()
     if suffix == ".png":
         yield _observer(studio, start, partial(_save_if_numbered, studio, path))

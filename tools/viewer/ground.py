@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ...components.siege import Battleground
 from ...components.tilemap import NO_ROOM, NOWHERE, Names, Terrain, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
@@ -21,7 +22,8 @@ _BY_NAME = {"#bfdca4": "garden|yard|lawn|park|orchard|meadow|grass", "#d3e6ec": 
 _WALL, _DOOR, _LOCKED, _STAIRS, _PASSAGE = "#4c5872", "#c08a52", "#d2483c", "#f7c531", "#ddd2bd"
 _FAR_WALL = "#9a9fa8"
 """Paler, so that ents stand out where they are only specks."""
-_COLOURS = (_WALL, _FAR_WALL, _DOOR, _LOCKED, _STAIRS, _PASSAGE, *_ROOMS, *_BY_NAME)
+_STONE = "#ebe8e2"
+_COLOURS = (_WALL, _FAR_WALL, _STONE, _DOOR, _LOCKED, _STAIRS, _PASSAGE, *_ROOMS, *_BY_NAME)
 # A square's code is the place of its colour, times `_MARKS`, plus these bits:
 _ODD, _BELOW_WALL, _BESIDE_WALL, _ROUGH, _FACE, _EMPTY, _MARKS = 1, 2, 4, 8, 16, 32, 64
 _LABEL = theme.colour("#766e5e")
@@ -47,23 +49,27 @@ def _stamp(code: int, pixels: int) -> Array:
     return stamp
 
 
-def _room_colours(tilemap: TileMap, names: Names) -> Array:
+def _room_colours(world: World) -> Array:
     """For each room the place of its colour, and last that for tiles of no room."""
-    places = _COLOURS.index(_ROOMS[0]) + np.arange(tilemap.room.max() + 2) % len(_ROOMS)
+    rooms, names = np.arange(world.resource(TileMap).room.max() + 2), world.resource(Names)
+    if world.has_any(Battleground):  # there, colour tells who holds a room
+        return np.full_like(rooms, _COLOURS.index(_STONE))
+    places = _COLOURS.index(_ROOMS[0]) + rooms % len(_ROOMS)
     for code, words in _BY_NAME.items():
         places[
             [room for name, room in names.rooms.items() if re.search(rf"\b({words})(room)?s?\b", _spoken(name).lower())]
         ] = _COLOURS.index(code)
     places[NO_ROOM] = _COLOURS.index(_PASSAGE)
-    return places
+    return places  # type: ignore[no-any-return]
 
 
-def _codes(tilemap: TileMap, names: Names, plan: FloorPlan, detailed: bool) -> Array:
+def _codes(world: World, plan: FloorPlan, detailed: bool) -> Array:
+    tilemap = world.resource(TileMap)
     tiles = tilemap.tiles[plan.tiles]
     wall = tiles["terrain"] == Terrain.WALL
     walls, (height, width) = np.pad(wall, 1, constant_values=True), wall.shape
     buried = np.all([walls[y : y + height, x : x + width] for y in range(3) for x in range(3)], axis=0)
-    colours = _room_colours(tilemap, names)[tilemap.room[plan.tiles]]
+    colours = _room_colours(world)[tilemap.room[plan.tiles]]
     if not detailed:
         colours[tiles["terrain"] == Terrain.DOOR] = _COLOURS.index(_DOOR)
         colours[tiles["terrain"] > Terrain.DOOR] = _COLOURS.index(_STAIRS)
@@ -108,7 +114,7 @@ class Ground:
         tilemap, detailed = world.resource(TileMap), camera.zoom >= DETAILED
         self._refresh(world, tilemap)
         if detailed not in self._codes:
-            self._codes[detailed] = _codes(tilemap, world.resource(Names), self._plan, detailed)
+            self._codes[detailed] = _codes(world, self._plan, detailed)
         part = self._part_in_view(camera) if detailed else self._plan.bounds
         if part.width > 0 and part.height > 0:
             pixels = round(camera.zoom * canvas.ratio) if detailed else 1
@@ -147,20 +153,11 @@ class Ground:
                 canvas.icon(at, camera.zoom, paint_stairs, kind[0] != Terrain.STAIRS_DOWN, kind[0] != Terrain.STAIRS_UP)
 
     def draw_names(self, canvas: Canvas, camera: Camera) -> None:
-        """Each as large as fits in its room, on two lines if need be."""
+        size = min(max(round(camera.zoom * 0.45), 11), 15)
         for name, place, row in self._labels:
             box = camera.box_on_screen(place)
-            if box.width < 24 or not box.overlaps(camera.viewport):
-                continue
-            room, x, wanted = box.width - 4, box.middle[0], box.y + (row - place.y) * camera.zoom
-            for size in range(min(max(round(camera.zoom * 0.45), 11), 15), 8, -1):
-                lines = canvas.wrapped(name, room, size)
-                half = size * len(lines) / 2
-                if len(lines) <= 2 and " ".join(lines) == name and 2 * half <= box.height + 2:
-                    y = min(max(wanted, box.y + half + 2), box.bottom - half)
-                    for number, line in enumerate(lines):
-                        canvas.text(x, y + (number - (len(lines) - 1) / 2) * size, line, _LABEL, size, align=0.5)
-                    break
+            if box.overlaps(camera.viewport):
+                canvas.label(box.grown(-1.5), box.y + (row - place.y) * camera.zoom, name, _LABEL, size)
 
 
 def _spoken(name: str) -> str:

@@ -78,7 +78,7 @@ def _overview(stage: Stage) -> list[Row]:
     rows += (
         [_link(world, entity, _in_brief(world, entity)) for entity in ents.tolist()] if len(ents) <= MOST_LISTED else []
     )
-    return [*rows, Words("Click anything to inspect it, or press Tab.", theme.MUTED)]
+    return [*rows, Words("Click anything to inspect it.", theme.MUTED)]
 
 
 def _steps(world: World, entity: Entity) -> list[str]:

@@ -214,7 +214,7 @@ def _threat_on_tiles(stage: Stage) -> Array:
     to_blue, to_red = np.pad(_weight_of_fire(stage), ((0, 0), (0, 1)))[..., None]
     colours = (to_red * theme.SIDE_COLOURS[0] + to_blue * theme.SIDE_COLOURS[1]) / np.maximum(to_blue + to_red, 1e-6)
     colours[:, 3:] *= 0.2 + 0.45 * np.maximum(to_blue, to_red)
-    return colours[stage.world.resource(Battleground).zone_of]  # type: ignore[no-any-return]
+    return colours[stage.world.cache(siege.zones_of_tiles)]  # type: ignore[no-any-return]
 
 
 def threat(canvas: Canvas, stage: Stage) -> None:

@@ -1,6 +1,6 @@
 """The side panel: the inspector above, and below it the events or the time per system."""
 
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from .stage import Pick, Stage
 Tab = Literal["events", "time"]
 _MARGIN, _LINE, _SIZE = 14, 19, 12
 _LABEL_SHARE, _MOST_LINES = 0.31, 4
+_MOST_ALIGNED = 40
 _MOST_EVENTS, _MOST_EVENTS_READ = 60, 3000
 
 
@@ -30,6 +31,10 @@ def button(canvas: Canvas, box: Box, text: str, on: bool = False) -> None:
     canvas.text(*box.middle, text, theme.INK if on else theme.TEXT, _SIZE, bold=on, align=0.5, most=box.width - 4)
 
 
+def _has_icon(row: Row) -> bool:
+    return isinstance(row, Pair) and row.look is not None
+
+
 class _Column:
     """Draws rows one below another, for as long as they fit."""
 
@@ -40,6 +45,9 @@ class _Column:
     def fill(self, rows: list[Row]) -> int:
         """Returns how many were drawn."""
         for number, row in enumerate(rows):
+            if not isinstance(row, Heading) and (number == 0 or isinstance(rows[number - 1], Heading)):
+                section = takewhile(lambda each: not isinstance(each, Heading), rows[number : number + _MOST_ALIGNED])
+                self._label = self._label_width(list(section))
             lines = self._lines(row)
             height = {Title: 34, Heading: 27, Button: 32, Strip: 13}.get(type(row), _LINE + 15 * (len(lines) - 1))
             if self._y + height + (_LINE if isinstance(row, Heading) else 0) > self._box.bottom:
@@ -49,19 +57,20 @@ class _Column:
             self._y += height
         return len(rows)
 
-    def _indent(self, row: Pair) -> float:
-        """Where its value starts."""
-        if row.label.isdecimal():
-            return 36
-        wanted = self._canvas.measure(row.label, _SIZE) + 10 + 22 * bool(row.look)
-        return min(max(wanted, self._label), 0.6 * self._box.width)
+    def _label_width(self, section: list[Row]) -> float:
+        """One for all rows under a heading, so that their values line up."""
+        labelled = [row for row in section if isinstance(row, Pair | Meters)]
+        wanted = [self._canvas.measure(row.label, _SIZE, True) + 10 + 22 * _has_icon(row) for row in labelled]
+        if all(row.label.isdecimal() for row in labelled):  # ticks
+            return max([30, *wanted])
+        return min(max([self._box.width * _LABEL_SHARE, *wanted]), 0.62 * self._box.width)
 
     def _lines(self, row: Row) -> list[str]:
         if isinstance(row, Words):
             return self._canvas.wrapped(row.text[:600], self._box.width, _SIZE)
         if not isinstance(row, Pair):
             return [""]
-        lines = self._canvas.wrapped(row.value[:300], self._box.width - self._indent(row), _SIZE)
+        lines = self._canvas.wrapped(row.value[:300], self._box.width - self._label, _SIZE)
         return [*lines[: _MOST_LINES - 1], " ".join(lines[_MOST_LINES - 1 :])][: len(lines)]
 
     def _draw(self, row: Row, box: Box, lines: list[str]) -> None:
@@ -79,7 +88,7 @@ class _Column:
                 for number, line in enumerate(lines):
                     canvas.text(box.x, y + 15 * number, line, row.colour, _SIZE)
             case Pair():
-                indent, icon = self._indent(row), 22 * bool(row.look)
+                indent, icon = self._label, 22 * bool(row.look)
                 if row.look:
                     canvas.icon((box.x + 8, y), 17, art.paint_figure, *row.look)
                 colour = theme.LINK if row.link and not row.label.isdecimal() else theme.MUTED
@@ -106,9 +115,7 @@ class _Column:
         canvas.text(x, y + 2, row.remark, theme.MUTED, _SIZE, most=box.right - x - 24)
 
     def _meters(self, row: Meters, box: Box) -> None:
-        canvas, y = self._canvas, box.middle[1]
-        label = max(self._label, min(canvas.measure(row.label, _SIZE, row.strong) + 8, 0.7 * box.width))
-        label = label if len(row.meters) == 1 else self._label
+        canvas, y, label = self._canvas, box.middle[1], self._label
         colour = theme.LINK if row.link else theme.TEXT if row.strong else theme.MUTED
         canvas.text(box.x, y, row.label, colour, _SIZE, bold=row.strong, most=label - 4)
         width = (box.width - label + 6) / len(row.meters)
@@ -137,7 +144,7 @@ def event_rows(stage: Stage) -> list[Row]:
             rows.append(Pair(str(event.tick), text, colour, Pick("entity", who) if who else None))
             if len(rows) == _MOST_EVENTS:
                 break
-    return rows or [Words(f"None of {name} yet." if name else "None yet.", theme.MUTED)]
+    return rows or [Words(f"Nothing about {name} yet." if name else "None yet.", theme.MUTED)]
 
 
 def time_rows(milliseconds: dict[str, float]) -> list[Row]:

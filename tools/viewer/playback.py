@@ -4,8 +4,9 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from ...ecs import Event, Snapshot, World
+from ...ecs import ContentError, Event, Snapshot, World
 from ...ecs.fields import Array
+from ...systems.brain.running import BehaviourError
 from ..running import Observer, last_tick
 from .journal import Journal
 
@@ -59,7 +60,14 @@ class Playback:
         world, start = self.world, time.perf_counter()
         for action in () if self._applied else self.inputs.get(world.tick, ()):
             world.apply(**action)
-        events = world.step()
+        tick = world.tick
+        try:
+            events = world.step()
+        except (ContentError, BehaviourError):  # the tick is half done, so go back to before it
+            self.furthest = tick
+            self.inputs = {at: actions for at, actions in self.inputs.items() if at < tick}
+            self.seek(tick)
+            raise
         self.journal.note(world, events)
         self._applied = False
         if world.tick > self.furthest:

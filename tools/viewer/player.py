@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from ...ecs import Event
+from ...ecs.source import error_at
 from .bars import Transport
 from .playback import Playback
 
@@ -12,8 +13,14 @@ _SLOWEST_STEP = 0.15
 _TICKS_A_TIMING = 10
 
 
+def check_speed(speed: float) -> None:
+    if not 0.1 <= speed <= 10_000:
+        raise error_at("speed", "expected from 0.1 to 10000 ticks a second")
+
+
 class Player:
     def __init__(self, playback: Playback, speed: float, paused: bool) -> None:
+        check_speed(speed)
         self.playback, self.speed, self.paused = playback, speed, paused
         self.milliseconds: dict[str, float] = {}
         """What each system has lately taken in a tick."""

@@ -9,6 +9,7 @@ from ...components.motion import Mover
 from ...ecs import Entity
 from ...systems.overlay import marks_of
 from . import siege, theme
+from .camera import DETAILED
 from .canvas import Canvas
 from .field import Field, draw_zone_names
 from .figures import draw_details, draw_figures, draw_speech
@@ -67,7 +68,7 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     _draw_overlays(canvas, stage, on, on_top=False)
     if stage.selected and stage.selected.kind == "road":
         siege.draw_marked_road(canvas, stage, stage.selected.number)
-    if "names" in on:
+    if "names" in on and (camera.zoom >= DETAILED or not stage.match):
         stage.ground.draw_names(canvas, camera)
     selected_route(canvas, stage)
     marked = np.zeros((0, 2))

@@ -8,7 +8,7 @@ from ...components.battle import Soldier, Squad
 from ...components.battle_plan import Battle
 from ...components.motion import Position
 from ...components.siege import Battleground
-from ...components.tilemap import TileMap
+from ...components.tilemap import NO_ROOM, TileMap
 from ...components.zones import NO_ZONE
 from ...ecs import World
 from ...ecs.fields import Array
@@ -23,6 +23,15 @@ from .stage import Stage
 from .strokes import draw_links, draw_wash, shown
 
 
+def zones_of_tiles(world: World) -> Array:
+    """A cache: each tile's zone. Furniture is in none, so for a picture it takes that of a tile beside it."""
+    tilemap, zones = world.resource(TileMap), world.resource(Battleground).zone_of.copy()
+    for step in (1, -1, tilemap.stride, -tilemap.stride) * 2:
+        covered = np.flatnonzero((zones == NO_ZONE) & (tilemap.room != NO_ROOM))
+        zones[covered] = zones[covered + step]
+    return zones
+
+
 def _tints(stage: Stage) -> Array:
     assert stage.match is not None
     kind, number = stage.selected or ("", 0)
@@ -30,7 +39,7 @@ def _tints(stage: Stage) -> Array:
     by_zone = by_owner[np.append(stage.match.owners, -1)]  # the last is for tiles of no zone
     if kind == "zone":
         by_zone[number] = theme.faded(theme.ACCENT, 0.4)
-    return by_zone[stage.world.resource(Battleground).zone_of]  # type: ignore[no-any-return]
+    return by_zone[stage.world.cache(zones_of_tiles)]  # type: ignore[no-any-return]
 
 
 def draw_territory(canvas: Canvas, stage: Stage) -> None:
@@ -59,7 +68,7 @@ def roads(canvas: Canvas, stage: Stage) -> None:
     for link, numbers in links_of(match.graph).items():
         for side, colour in enumerate(theme.SIDE_COLOURS):
             boldness = float(match.coefficients[side, numbers].max())
-            lane = theme.faded(colour, 0.08 + 0.42 * boldness)
+            lane = theme.faded(colour, 0.1 + 0.5 * boldness)
             _draw_path(canvas, stage, paths[link], 1 + boldness * zoom / 10, lane, (side - 0.5) * zoom / 4)
 
 

@@ -1,10 +1,14 @@
 """The viewer without its window: it takes keys, the pointer and the passing of time, and gives scenes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from ...ecs import ContentError, World
+from ...systems.brain.running import BehaviourError
 from .atlas import Atlas
 from .bars import draw_error, draw_help, draw_notice
 from .bindings import KEYS, PANS, WALKS
-from .canvas import Canvas
+from .canvas import Box, Canvas
 from .commands import Commands
 from .framing import draw_frame
 from .panel import Control
@@ -33,18 +37,29 @@ class Viewer(Commands):
     ) -> None:
         super().__init__(Playback(world, ticks), speed, paused)
         self.error = ""
-        """Why the last edit could not be loaded."""
+        """A headline, and on the next lines the problems."""
         self.controls: list[Control] = []
         self._ticks, self._reloader, self._atlas = ticks, reloader, Atlas()
         self._held: dict[str, float] = {}
         """The keys that are down, with the seconds for which they have been."""
         self._slider: Control | None = None
+        self._error_box: Box | None = None
         self._slid_to: float | None = None
         self._pressed_at: tuple[float, float] | None = None
         self._dragging, self._since_poll = False, 0.0
 
     def run(self, command: Command, *more: object) -> None:
-        getattr(self, command[0])(*command[1:], *more)
+        with self._stopping_at_errors():
+            getattr(self, command[0])(*command[1:], *more)
+
+    @contextmanager
+    def _stopping_at_errors(self) -> Iterator[None]:
+        """Some faults of content only show in a tick. The window stays open, so that they can be mended."""
+        try:
+            yield
+        except (ContentError, BehaviourError) as error:
+            self.error, self.player.paused = f"The next tick cannot be played.\n{error}", True
+            self.stage.forget()
 
     def key_down(self, key: str) -> None:
         if key in KEYS and key not in self._held:
@@ -63,6 +78,8 @@ class Viewer(Commands):
         control = next((each for each in reversed(self.controls) if each.box.contains(x, y)), None)
         if self.shows_help:
             self.shows_help = False
+        elif self._error_box and self._error_box.contains(x, y):
+            self.error = ""
         elif control and control.slides:
             self._slider = control
             self._slid_to = x
@@ -112,7 +129,8 @@ class Viewer(Commands):
                 self.pan(*(each * seconds * _PANS_A_SECOND for each in PANS[key]))
         if not self.player.paused and self.player.playback.at_end:
             self.before_tick()
-        self.report(self.player.advance(seconds, self.before_tick))
+        with self._stopping_at_errors():
+            self.report(self.player.advance(seconds, self.before_tick))
         self.notice_seconds -= seconds
         self.notice = self.notice if self.notice_seconds > 0 else ""
         self._since_poll += seconds
@@ -126,7 +144,7 @@ class Viewer(Commands):
         try:
             world = self._reloader.reloaded() if self._reloader else None
         except (ContentError, OSError) as error:
-            self.error = str(error)
+            self.error = f"Not reloaded. This is still the old world.\n{error}"
             return
         if world is None:
             return
@@ -146,8 +164,7 @@ class Viewer(Commands):
         if self.notice or self.steering:
             hint = "W A S D walk · X stairs · E take · Q drop · U use · Enter releases"
             draw_notice(canvas, stage.camera.viewport, self.notice or hint)
-        if self.error:
-            draw_error(canvas, stage.camera.viewport, self.error)
+        self._error_box = draw_error(canvas, stage.camera.viewport, self.error) if self.error else None
         if self.shows_help:
             draw_help(canvas)
         return canvas

@@ -9,6 +9,8 @@ from watching import MAGENTA, Desk, at, middle_of, two_rooms
 from entworld.components import TileMap
 from entworld.content import load
 from entworld.content.scenario import bundled
+from entworld.ecs import Phase, system
+from entworld.ecs.source import error_at
 from entworld.tools.recipe import Recipe
 from entworld.tools.viewer.benchmark import crowd_scenario
 from entworld.tools.viewer.bindings import KEYS
@@ -180,3 +182,17 @@ def test_saving_a_file_reloads_with_the_same_seed_and_a_bad_edit_keeps_the_old_w
     assert "off the map" not in desk.words()
     save("things.yaml", "seed: 6\nentities: {box: {is: crate, at: [0, 0]}}")
     assert (at(desk.world, "box"), desk.world.seed) == ((0, 0), 5)
+
+
+def test_content_that_fails_in_a_tick_stops_before_it_and_the_window_stays_open():
+    @system(Phase.SETTLE)
+    def fussy(world):
+        if world.tick == 4:
+            raise error_at("rules.yaml", "too far east")
+
+    desk, expected = Desk(two_rooms(plugins=[fussy]), paused=False), two_rooms()
+    desk.wait(3)
+    desk.keys("N")
+    expected.step(3)
+    assert desk.world.hash() == expected.hash()
+    assert "rules.yaml: too far east" in desk.words()

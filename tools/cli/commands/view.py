@@ -24,7 +24,9 @@ def _read_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple
 @chooses_commanders
 @click.option("--ticks", type=click.IntRange(0), help="Stop after this many more ticks at most.")
 @click.option("--start", type=click.IntRange(0), default=0, help="Play up to this tick before showing anything.")
-@click.option("--speed", type=click.FloatRange(0.1, 10_000), help="Ticks a second: 4 in a window, and 10 in a film.")
+@click.option(
+    "--speed", type=click.FloatRange(0, min_open=True), help="Ticks a second: 4 in a window, and 10 in a film."
+)
 @click.option("--paused", is_flag=True, help="Open the window paused.")
 @click.option("--size", callback=_read_size, metavar="WxH", help="1280x800 for a window, and 960x600 for a film.")
 @click.option("--select", metavar="NAME", help="Inspect this entity, zone or side.")

@@ -16,7 +16,7 @@ from ...ecs.definitions import component_options, mark_of
 from ...ecs.fields import fields_of
 from ...ecs.registry import bare
 from ...systems.brain.behaviours import name_of
-from .rows import Heading, Pair, Row
+from .rows import Heading, Pair, Row, Words
 
 _MOST_PARTS, _DEEPEST = 8, 3
 
@@ -103,13 +103,15 @@ def component_rows(world: World, entity: Entity) -> list[Row]:
         return cls.__module__.startswith(own), component_options(cls).internal
 
     rows: list[Row] = []
+    tags = []
     for cls, value in sorted(world.components(entity).items(), key=lambda each: rank(each[0])):
-        if cls is Identity:
-            continue
-        rows.append(Heading(cls.__name__))
         if dataclasses.is_dataclass(cls):
             fields = [each for each in fields_of(cls) if not each.options.derived]
-            rows += [Pair(each.name, _field_words(world, value, each.name, each.type, 0)) for each in fields]
+            pairs = [Pair(each.name, _field_words(world, value, each.name, each.type, 0)) for each in fields]
         else:  # a plain esper component
-            rows += [Pair(name, words(world, each)) for name, each in getattr(value, "__dict__", {}).items()]
-    return rows
+            pairs = [Pair(name, words(world, each)) for name, each in getattr(value, "__dict__", {}).items()]
+        if not pairs:
+            tags.append(cls.__name__)
+        elif cls is not Identity:
+            rows += [Heading(cls.__name__), *pairs]
+    return [*rows, Heading("Components without fields"), Words(", ".join(tags))] if tags else rows

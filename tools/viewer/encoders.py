@@ -14,8 +14,10 @@ from ...ecs.source import error_at
 
 FRAMES_A_SECOND = 20
 _LAST_FRAME_SECONDS = 1.5
-_CLEAR = 255
+_CLEAR = 0
 """The place in a GIF's palette that lets the frame before show through."""
+_PIXELS_A_COLOUR, _FEWEST_COLOURS, _MOST_COLOURS = 100, 63, 255
+"""A small change gets a small palette, which would otherwise outweigh it."""
 Encoder = Callable[[Image.Image], None]
 
 
@@ -63,26 +65,29 @@ class _GifWriter:
 def _patch(pixels: Array, changed: Array) -> tuple[Image.Image, tuple[int, int]]:
     rows, columns = np.flatnonzero(changed.any(axis=1)), np.flatnonzero(changed.any(axis=0))
     part = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    palette, indices = _quantised(pixels[part][changed[part]])
+    fresh = pixels[part][changed[part]]
+    palette, indices = _quantised(fresh, min(max(len(fresh) // _PIXELS_A_COLOUR, _FEWEST_COLOURS), _MOST_COLOURS))
     places = np.full(changed[part].shape, _CLEAR, np.uint8)
-    places[changed[part]] = indices
+    places[changed[part]] = _CLEAR + 1 + indices
     patch = Image.fromarray(places)
-    patch.putpalette(palette.tobytes().ljust(3 * 256, b"\0"))
+    patch.putpalette(bytes(3) + palette.tobytes())
     return patch, (int(columns[0]), int(rows[0]))
 
 
-def _quantised(pixels: Array) -> tuple[Array, Array]:
+def _quantised(pixels: Array, most: int) -> tuple[Array, Array]:
     """A palette, and each pixel's place in it. The commonest colours stay exact, so that flat areas show no trails."""
     colours, which, counts = np.unique(pixels, return_inverse=True, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     rgb = colours.view(np.uint8).reshape(-1, 4)[order, :3]
-    exact = len(rgb) if len(rgb) <= _CLEAR else _CLEAR // 2
+    exact = len(rgb) if len(rgb) <= most else most // 3
     palette, places = rgb[:exact], np.arange(len(rgb))
     if exact < len(rgb):
-        rest = Image.fromarray(rgb[None, exact:]).quantize(_CLEAR - exact, dither=Image.Dither.NONE)
+        rest = Image.fromarray(rgb[None, exact:]).quantize(
+            most - exact, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+        )
         places[exact:] = exact + np.asarray(rest)[0].astype(int)
         others = np.array(rest.getpalette(), np.uint8).reshape(-1, 3)
-        palette = np.concatenate([palette, others[: _CLEAR - exact]])
+        palette = np.concatenate([palette, others[: most - exact]])
     return palette, places[np.argsort(order)][which]
 
 

@@ -102,9 +102,9 @@ def draw_figures(
     wardrobe = world.cache(Wardrobe)
     places = wardrobe.places(world, positions["entity"][rows])
     if camera.zoom < DETAILED:
-        canvas.specks(
-            points.take(rows, axis=0), max(round(camera.zoom - 0.75), 2), wardrobe.colours.take(places, axis=0)
-        )
+        colours, things = wardrobe.colours.take(places, axis=0), len(rows) - len(ents)
+        colours[:things, :3] = colours[:things, :3] // 2 + 105  # paler, so that ents stand out
+        canvas.specks(points.take(rows, axis=0), max(round(camera.zoom - 0.75), 2), colours)
     elif len(rows):
         step = (positions["tile"] - positions["previous"])[rows]
         facing = np.select([step == 1, step == stride, step == -1, step == -stride], art.FACINGS[1:], art.STILL)

@@ -29,6 +29,7 @@ def _draw(pixels: Array, texture: Array, quads: Array, smooth: bool) -> None:
             continue
         left, right = _span(quad[X], quad[ACROSS_X], quad[DOWN_X], pixels.shape[1])
         top, bottom = _span(quad[Y], quad[ACROSS_Y], quad[DOWN_Y], pixels.shape[0])
+        blend = smooth and not _lies_on_texels(quad)
         for y in range(top, bottom):
             for x in range(left, right):
                 from_x, from_y = x + 0.5 - quad[X], y + 0.5 - quad[Y]
@@ -37,10 +38,18 @@ def _draw(pixels: Array, texture: Array, quads: Array, smooth: bool) -> None:
                 if not (0 <= across < 1 and 0 <= down < 1):
                     continue
                 u, v = quad[U0] + across * (quad[U1] - quad[U0]), quad[V0] + down * (quad[V1] - quad[V0])
-                cover = _sample(texture, u, v, _ALPHA, smooth) * quad[OPACITY] / 255
+                cover = _sample(texture, u, v, _ALPHA, blend) * quad[OPACITY] / 255
                 for channel in range(_ALPHA if cover > 0 else 0):
-                    added = _sample(texture, u, v, channel, smooth) * quad[RED + channel] * quad[OPACITY]
+                    added = _sample(texture, u, v, channel, blend) * quad[RED + channel] * quad[OPACITY]
                     pixels[y, x, channel] = min(added + pixels[y, x, channel] * (1 - cover) + 0.5, 255)
+
+
+@inlined
+def _lies_on_texels(quad: Array) -> bool:
+    """Whether each pixel falls on one texel, as for text and boxes, so that there is nothing to blend."""
+    upright = quad[ACROSS_Y] == 0 and quad[DOWN_X] == 0 and quad[X] % 1 == 0 and quad[Y] % 1 == 0
+    across, down = quad[U1] - quad[U0], quad[V1] - quad[V0]
+    return bool(upright and (across == 0 or across == quad[ACROSS_X]) and (down == 0 or down == quad[DOWN_Y]))
 
 
 @inlined

@@ -78,8 +78,8 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
         marked = shown(on_screen(stage, [stage.selected.number]))
     radius = max(0.72 * camera.zoom, 7)
     canvas.discs(marked, radius, theme.faded(theme.ACCENT, 0.45))
-    canvas.discs(marked, radius, theme.mixed(theme.ACCENT, theme.BAD, 0.25), 2)
     ents = draw_figures(canvas, camera, world, stage.plan, stage.phase)
+    canvas.discs(marked, radius, theme.mixed(theme.ACCENT, theme.BAD, 0.25), 2)
     if stage.match:  # names would hide the fighting
         siege.draw_fighting(canvas, stage)
         ents = []

@@ -240,7 +240,7 @@ OVERLAYS = {
     "names": BuiltIn(object, None),
     "routes": BuiltIn(TileMap, routes),
     "doors": BuiltIn(TileMap, doors),
-    "expanded": BuiltIn(TileMap, expanded),
+    "expanded": BuiltIn(TileMap, expanded, on_top=True),
     "predicted": BuiltIn(TileMap, predicted),
     "aims": BuiltIn(TileMap, aims, on_top=True),
     "heat": BuiltIn(TileMap, heat),

@@ -9,7 +9,7 @@ from ..components.minds import Mind, Orders
 from ..components.motion import Mover, Position
 from ..components.places import Goal
 from ..components.tilemap import NO_ROOM, Names, Terrain, TileMap
-from ..ecs import Identity, World
+from ..ecs import Entity, Identity, World
 from ..ecs.fields import Array
 from ..ecs.reading import Reader
 from ..ecs.source import Node, Place, Problem
@@ -29,7 +29,7 @@ def doubts_about(world: World) -> list[Problem]:
     """The warnings for a world that has just been loaded."""
     found = list(world.resource(Scenario).warnings)
     if world.has_any(TileMap):
-        for kind in (_unpaired_stairs, _half_locked_doors, _sealed_rooms, _unreachable_goals):
+        for kind in (_unpaired_stairs, _half_locked_doors, _sealed_rooms, _doubtful_ents):
             doubts = list(dict.fromkeys(kind(world)))
             if len(doubts) > _MOST_OF_A_KIND + 1:
                 more = f"and {len(doubts) - _MOST_OF_A_KIND} more like those, from here on"
@@ -138,39 +138,41 @@ def _ever_passable(world: World) -> Array:
     return passable
 
 
-def _unreachable_goals(world: World) -> Iterator[Problem]:
-    tilemap, entities = world.resource(TileMap), world.resource(Scenario).sections.get("entities")
-    pieces, moved = _pieces(tilemap, _ever_passable(world)), {each.who for each in _actions(world, PlaceAction)}
+def _doubtful_ents(world: World) -> Iterator[Problem]:
+    entities = world.resource(Scenario).sections.get("entities")
+    pieces = _pieces(world.resource(TileMap), _ever_passable(world))
+    moved = {each.who for each in _actions(world, PlaceAction)}
     for name, node in entities.mapping().items() if entities else ():
-        entries = node.mapping()
-        members = [f"{name}-{n + 1}" for n in range(entries["count"].value)] if "count" in entries else [name]
-        ents = [
-            ent for each in members if each not in moved and (ent := world.try_named(each)) and world.has(ent, Mover)
-        ]
-        starts: dict[int, int] = {}
-        for ent in ents:
-            if position := world.try_get(ent, Position):
-                starts.setdefault(int(pieces[position.tile]), ent)
-            else:
-                yield Problem(node.key_place or node.place, f"{name} is nowhere, and so does nothing; give it `at`")
-        starts.pop(NO_ROOM, None)
-        blueprint = world.prototypes.resolve(Node({k: v for k, v in entries.items() if k != "count"}, node.place))
+        entries = dict(node.mapping())
+        members = [f"{name}-{n + 1}" for n in range(entries.pop("count").value)] if "count" in entries else [name]
+        ents = [ent for each in members if (ent := world.try_named(each)) and world.has(ent, Mover)]
+        if not ents:
+            continue
         reader = _GoalReader(world)
-        for cls in (Orders, Mind):
-            if starts and cls in blueprint.active:
-                reader.read(cls, blueprint.active[cls])
-        for goal_node, goal, stands_on_it in reader.goals:
-            tiles = goal_tiles(world, goal)
-            if not stands_on_it:
-                tiles = np.array([each for tile in tiles.tolist() for each in (tile, *tilemap.neighbours(tile))])
-            for piece, ent in starts.items():
-                if piece not in pieces[tiles]:
-                    message = f"{world.name_of(ent)} can never get here: {_cause(world, tiles, pieces, ent)}"
-                    yield Problem(goal_node.place, message)
-                    break
+        for cls, given in world.prototypes.resolve(Node(entries, node.place)).active.items():
+            if cls in (Orders, Mind):
+                reader.read(cls, given)
+        if not world.has(ents[0], Position) and name not in moved:
+            yield Problem(node.key_place or node.place, f"{name} is nowhere, and so does nothing; give it `at`")
+        placed = [ent for ent in reversed(ents) if world.has(ent, Position) and world.name_of(ent) not in moved]
+        starts = {int(pieces[world.get(ent, Position).tile]): ent for ent in placed}
+        yield from _unreachable(world, reader.goals, starts, pieces)
 
 
-def _cause(world: World, tiles: Array, pieces: Array, ent: int) -> str:
+def _unreachable(
+    world: World, goals: list[tuple[Node, Goal, bool]], starts: dict[int, Entity], pieces: Array
+) -> Iterator[Problem]:
+    """`starts` has an ent for each piece of the map in which some begin."""
+    neighbours = world.resource(TileMap).neighbours
+    for node, goal, stands_on_it in goals:
+        tiles = goal_tiles(world, goal)
+        if not stands_on_it:
+            tiles = np.array([each for tile in tiles.tolist() for each in (tile, *neighbours(tile))])
+        for ent in [ent for piece, ent in starts.items() if piece != NO_ROOM and piece not in pieces[tiles]][:1]:
+            yield Problem(node.place, f"{world.name_of(ent)} can never get here: {_cause(world, tiles, pieces, ent)}")
+
+
+def _cause(world: World, tiles: Array, pieces: Array, ent: Entity) -> str:
     tilemap = world.resource(TileMap)
     if (tilemap.tiles["terrain"][tiles] == Terrain.WALL).all():
         return "it is a wall"

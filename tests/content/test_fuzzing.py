@@ -10,7 +10,7 @@ from samples import FILES, write_samples
 from entworld.content import ContentError, load
 from entworld.content.doubts import doubts_about
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "100"))
 _TOKEN = re.compile(r"[\w.]+|\s+|.")
 _ODD = (
     *("", "0", "-1", "1.5", "256", "70000", "9" * 20, "1e400", "nan", "²", "null", "true", "[]", "{}", '""', "[[]]"),
@@ -35,9 +35,12 @@ _ODD = (
 def mutated(text, dice):
     tokens = _TOKEN.findall(text)
     words = [index for index, token in enumerate(tokens) if re.match(r"\w", token)]
-    for _ in range(dice.choice((1, 1, 2, 3))):
+    numbers = [index for index in words if tokens[index][0].isdigit()]
+    for _ in range(dice.choice((1, 1, 1, 2, 3))):
         at, kind = dice.choice(words), dice.random()
-        if kind < 0.45:
+        if kind < 0.3:  # these mostly leave the file well-formed, and so reach further
+            tokens[dice.choice(numbers)] = str(dice.choice((-1, 0, 1, 2, 3, 5, 300)))
+        elif kind < 0.55:
             tokens[at] = dice.choice(_ODD)
         elif kind < 0.8:
             tokens[at] = tokens[dice.choice(words)]

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -177,3 +178,27 @@ def test_a_scenario_switches_a_system_off_or_replaces_it():
     assert errors_in(f"systems: {{movment: no}}\n{CORRIDOR}") == [
         "s.yaml:1:11: unknown system 'movment'; did you mean movement?"
     ]
+
+
+def test_a_plugins_commander_and_term_reach_the_workers_that_train():
+    source = """
+        import os
+        from entworld.systems.nn_command import commander
+        from entworld.systems.squad_tactics import tactical_term
+
+        @commander
+        def dawdle(situation):
+            return 0.7
+
+        @tactical_term(weight=0.01)
+        def witness(world, options):
+            open(f"term-{os.getpid()}", "w").close()
+            return options["luck"]
+    """
+    plugin = "--plugin", write("tactics.py", source), "--set", "battle.rules.time_limit=20"
+    sizes = "--examples", 2, "--rounds", 1, "--workers", 2
+    trained = entworld("train", "crossroads", *plugin, *sizes, "--out", "net.npz")
+    assert trained.status == 0, trained.err
+    assert {path.name for path in Path().glob("term-*")} - {f"term-{os.getpid()}"}
+    played = entworld("match", "crossroads", *plugin, "--blue", "net:net.npz", "--red", "dawdle", "--matches", 2)
+    assert "red (dawdle)" in played.out

@@ -192,6 +192,14 @@ def test_an_error_names_the_place_and_the_cause(text, message):
     assert errors_in(text)[0].startswith(message)
 
 
+@pytest.mark.parametrize("asking", ["when: {not: {need: {hungr: 5}}}", "priority: [1, {need: hungr}]"])
+def test_a_need_that_the_ent_does_not_have_is_an_error(asking):
+    anna = f"{{is: ent, needs: {{hunger: }}, behaviours: {{meal: {{do: [], {asking}}}}}}}"
+    assert errors_in(on_a_corridor(f"entities: {{a: {anna}}}"))[0].endswith(
+        "unknown need 'hungr'; did you mean hunger?"
+    )
+
+
 def test_a_dict_is_blamed_by_its_path():
     content = {"map": {"floors": {"g": ".."}}, "entities": {"anna": {"is": "ent", "Mover": {"speed": True}}}}
     assert errors_of(content) == ["scenario.entities.anna.Mover.speed: expected a number, found True"]

@@ -88,3 +88,4 @@ class Wishlist:
     wishes: list[Wish] = field(factory=list)
     priority: float = field(default=20.0, doc="Of the interrupt that collects them.")
     met: bool = field(default=False, internal=True)
+    lookout: set[str] | None = field(default=None, derived=True, doc="The prototypes of the pending wishes.")

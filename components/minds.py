@@ -25,17 +25,27 @@ class Step:
         return node.value if isinstance(node.value, Step) else reader.definition("step", node)
 
 
-class Condition:
-    """A test of an ent's situation, as in `when: {sees: {is: thief}}`."""
+class Changing:
+    """Something about an ent's situation that the brain must look at again, but no more often than it has to."""
 
     every: ClassVar[int] = 1
-    """How often it must be tested, in ticks. 0 means only when the ent sees or does something."""
+    """How often, in ticks. 0 means only when the ent does something."""
+    watches: ClassVar[bool] = False
+    """Whether also when what the ent sees changes."""
+
+    def steady_for(self, me: Any) -> int:
+        """Ticks before it could change by itself."""
+        return self.every or NEVER
+
+    def depends_on_sight(self) -> bool:
+        return self.watches
+
+
+class Condition(Changing):
+    """A test of an ent's situation, as in `when: {sees: {is: thief}}`."""
 
     def holds(self, me: Any) -> bool:
         raise TypeError(f"{type(self).__name__} must define holds(self, me)")
-
-    def period(self) -> int:
-        return self.every
 
     @classmethod
     def read(cls, node: Node, reader: Reader) -> Any:
@@ -45,17 +55,11 @@ class Condition:
         return reader.definition("condition", node)
 
 
-class Score:
+class Score(Changing):
     """A number that can change: a constant, `{need: hunger}`, or a list of scores to add up."""
-
-    every: ClassVar[int] = 1
-    """How often it must be worked out, in ticks. 0 means only when the ent sees or does something."""
 
     def value(self, me: Any) -> float:
         raise TypeError(f"{type(self).__name__} must define value(self, me)")
-
-    def period(self) -> int:
-        return self.every
 
     @classmethod
     def read(cls, node: Node, reader: Reader) -> Any:

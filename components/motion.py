@@ -82,6 +82,7 @@ class Route:
     has_legs: bool = False
     ways: Array = field(default=0, dtype=np.int32, shape=(MAX_WAYS,), derived=True, doc="`remaining` by each way.")
     surveyed: int = field(default=NOWHERE, dtype=np.int32, derived=True, doc="The tile for which `ways` holds.")
+    view_row: int = field(default=-1, dtype=np.int32, derived=True, doc="The view of an ent with a Memory, if known.")
     guide: int = field(default=-1, dtype=np.int32, derived=True)
     stale: bool = field(default=True, derived=True, doc="The goal or the ent's view of the map has changed.")
 

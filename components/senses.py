@@ -5,9 +5,11 @@ import numpy as np
 from ..ecs import component, field
 from ..ecs.fields import Array
 from .places import Goal
-from .tilemap import Glimpse
+from .tilemap import NO_ROOM, Glimpse
 
 SIGHTINGS = 8
+MANY_ROOMS = -2
+"""Stands for a view that is not simply that of one or two rooms."""
 
 
 @component(columnar=True)
@@ -17,9 +19,12 @@ class Sight:
     radius: int = field(
         default=0, dtype=np.int32, min=0, max=200, doc="If above 0, it sees this far in a line instead."
     )
-    changed: bool = field(default=True, internal=True, doc="Something came into view, or changed there, in this tick.")
+    changed: bool = field(default=True, internal=True, doc="The tiles in view, or what is on them, have just changed.")
     missed: bool = field(default=True, internal=True, doc="Something changed in view after perception ran.")
-    doubts: bool = field(default=False, internal=True, doc="Its Memory is not empty.")
+    company_changed: bool = field(default=False, internal=True, doc="Another ent came into view or left it.")
+    rooms: Array = field(
+        default=NO_ROOM, dtype=np.int32, shape=(2,), internal=True, doc="Those in view, or MANY_ROOMS."
+    )
     alert: bool = field(default=False, internal=True, doc="It reports the ents that come into view.")
     seen_ents: Array = field(default=0, dtype=np.int32, shape=(SIGHTINGS,), internal=True, doc="The latest it saw,")
     seen_tiles: Array = field(default=0, dtype=np.int32, shape=(SIGHTINGS,), internal=True, doc="where,")

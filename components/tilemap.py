@@ -124,6 +124,7 @@ class TileMap:
     things: dict[int, list[Entity]] = field(factory=dict, doc="What lies on each tile.")
     keys: list[str] = field(factory=lambda: [""], doc="What unlocks doors. The first means no key.")
     before: dict[int, Glimpse] = field(factory=dict, doc="Tiles changed since perception last ran, as they were.")
+    stock: dict[int, set[str]] = field(factory=dict, derived=True, doc="Prototypes on show in some rooms.")
     revision: object = field(factory=object, derived=True, doc="Replaced whenever `tiles` changes.")
     shape_revision: object = field(factory=object, derived=True, doc="Likewise for `room`, `varied` and `links`.")
 

@@ -254,6 +254,10 @@ class World:
         """The record array of a columnar component. It is valid until such a component comes or goes."""
         return self._store.table(cls).rows
 
+    def version(self, cls: type) -> int:
+        """A number that changes whenever the rows of a columnar component move."""
+        return self._store.table(cls).version
+
     def rows(self, *types: type) -> Array:
         """For the entities with all these columnar components, one array of row numbers for each table."""
         return self._store.aligned_rows(types)

@@ -44,6 +44,7 @@ class Window(NamedTuple):
 
 @system(Phase.PLAN, needs=(Foresight, TileMap))
 def avoidance(world: World) -> None:
+    """Steer ents with foresight round where others are about to be."""
     tilemap, bodies = world.resource(TileMap), bodies_of(world)
     position_rows, *_, foresight_rows = world.rows(Position, Mover, Intent, Route, Foresight)
     pursuers = [entity for entity, _ in world.query(Pursuit)]  # they are out to meet someone
@@ -73,8 +74,12 @@ def _look_ahead(
         if intent.action != Act.MOVE or not intent.routed or side == _STAY or route.stalled >= GIVE_UP_AFTER:
             continue
         heading = side_of(nav.grid, position.tile - position.previous)
-        if _predict_others(by_reference(scenery), by_reference(bodies), who[number], foresights[number], squares, window):
-            side = _best_first_step(by_reference(nav), position.tile, route, heading, foresights[number].horizon, window)
+        if _predict_others(
+            by_reference(scenery), by_reference(bodies), who[number], foresights[number], squares, window
+        ):
+            side = _best_first_step(
+                by_reference(nav), position.tile, route, heading, foresights[number].horizon, window
+            )
         elif heading != _STAY and route.ways[heading] == route.ways[side]:
             ahead = position.tile + side_step(nav.grid.stride, heading)
             side = heading if is_open(nav.grid.tiles[ahead]) and squares[ahead].agent == NOBODY else side
@@ -116,9 +121,6 @@ def _predict_others(
             heading = side_of(grid, position.tile - position.previous)
             if heading == _STAY or not can_see(scenery, own.tile, 0, position.tile):
                 continue
-            if not any_near:
-                window.penalty[:] = 0.0
-            any_near = True
             step_down, step_right = _direction(heading)
             head_on = own.tile - own.previous == position.previous - position.tile
             penalty = foresight.penalty * (HEAD_ON if head_on else 1.0)
@@ -126,9 +128,12 @@ def _predict_others(
                 row, column = _MIDDLE + down + steps * step_down, _MIDDLE + right + steps * step_right
                 if not is_open(grid.tiles[position.tile + steps * side_step(grid.stride, heading)]) and steps:
                     break
-                if 0 <= row < _SPAN and 0 <= column < _SPAN:
-                    for tick in range(max(steps - 1, 1), min(steps + 1, foresight.horizon) + 1):
-                        window.penalty[tick, row, column] += penalty
+                distance = abs(row - _MIDDLE) + abs(column - _MIDDLE)  # it cannot be there any sooner
+                for tick in range(max(steps - 1, distance, 1), min(steps + 1, foresight.horizon) + 1):
+                    if not any_near:
+                        window.penalty[:] = 0.0
+                    any_near = True
+                    window.penalty[tick, row, column] += penalty
     return any_near
 
 

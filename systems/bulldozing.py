@@ -32,6 +32,7 @@ def _heading_into(world: World, obstacle: str) -> list[Entity]:
 
 @system(Phase.PLAN, after="pathfinding", before="bulldozing", needs=(Intent, TileMap))
 def unlocking(world: World) -> None:
+    """Have an ent unlock the door that its route leads through."""
     if len(world.resource(TileMap).keys) > 1:
         for entity in _heading_into(world, "locked"):
             world.get(entity, Intent).action = Act.UNLOCK
@@ -39,6 +40,7 @@ def unlocking(world: World) -> None:
 
 @system(Phase.PLAN, needs=(Bulldozer, Item, TileMap))
 def bulldozing(world: World) -> None:
+    """Have an ent clear the tile that its route leads through."""
     for entity in _heading_into(world, "clutter"):
         intent = world.get(entity, Intent)
         if intent.action != Act.MOVE or not world.has(entity, Bulldozer) or world.has(entity, Unloading):

@@ -1,6 +1,7 @@
 """Carries out what ents do with their hands: picking up, putting down, unlocking, opening and using."""
 
-from ..components.minds import Needs, Usable
+from ..components.abilities import Wishlist
+from ..components.minds import Attention, Needs, Usable
 from ..components.motion import Act, Intent, Mover, Position
 from ..components.senses import Sight
 from ..components.things import Held, Inventory, Item, Match
@@ -24,6 +25,7 @@ MOST_NESTED_CONTENTS = 16
 
 @system(Phase.ACT, needs=(Intent, TileMap))
 def handling(world: World) -> None:
+    """Carry out picking up, putting down, unlocking, opening and using."""
     intents = world.table(Intent)
     for entity in intents["entity"][(intents["action"] >= Act.PICK_UP) & (intents["action"] <= Act.USE)].tolist():
         if world.has(entity, Position):
@@ -154,6 +156,10 @@ def _contents_change(world: World, holder: Entity) -> None:
     view_changed(world, holder)
     if sight := world.try_get(holder, Sight):
         sight.missed = True
+    if attention := world.try_get(holder, Attention):
+        attention.wake_at = 0
+    if wishlist := world.try_get(holder, Wishlist):
+        wishlist.lookout = None
 
 
 @on_add(Held)

@@ -17,6 +17,7 @@ _ARRIVED, _OUT_OF_PATIENCE = 1, 2
 
 @system(Phase.SETTLE, needs=(Mover,))
 def progress(world: World) -> None:
+    """End the steps that this tick has achieved or exhausted."""
     bodies = bodies_of(world)
     endings = np.zeros(bodies.rows.shape[1], np.uint8)
     _review_walks(bodies, endings)

@@ -39,6 +39,7 @@ class Timeline:
 
 @system(Phase.SENSE)
 def timeline(world: World) -> None:
+    """Perform the actions that are due."""
     queue = world.queued_actions
     if (scheduled := world.try_resource(Timeline)) and world.tick in scheduled.entries:
         queue[:0] = clone(scheduled.entries[world.tick])

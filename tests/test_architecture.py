@@ -40,7 +40,9 @@ def test_every_package_is_listed_for_the_wheel():
 def test_the_same_seed_gives_the_same_run_anywhere():
     script = "from entworld.content import load; w = load('house', seed=5); print(w.step(150), w.hash())"
     runs = {
-        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": str(salt)}, text=True)
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": str(salt)}, text=True
+        )
         for salt in range(5)
     }
     alone, interleaved, other = load("house", seed=5), load("house", seed=5), load("house", seed=6)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...components.minds import NEVER, Attention, Drive, Frame, Mind, Orders, Sleepers, Task, Tasks
+from ...components.minds import NEVER, Attention, Changing, Drive, Frame, Mind, Orders, Sleepers, Task, Tasks
 from ...components.motion import Act, Position
 from ...components.senses import Sight
 from ...ecs import Entity, Event, Phase, World, keeps_running, on_add, on_event, on_remove, system
@@ -22,14 +22,18 @@ GAVE_UP = wording("gave_up", "{who} gives up {behaviour}: {reason}")
 
 INTERRUPT_PRIORITY = 50.0
 STANDING_PRIORITY = 0.0
+# It has just decided on the first three itself, and its conditions say whether they depend on the last two.
+_NO_NEWS_TO_A_MIND = frozenset(("began", "repeated", "resumed", "entered", "saw"))
 
 
 @system(Phase.DECIDE, needs=(Attention,))
 def brain(world: World) -> None:
+    """Run the behaviour with the highest priority, for each ent that needs it."""
     if world.has_any(Sight):
         attention_rows, sight_rows = world.rows(Attention, Sight)
-        attention = world.table(Attention)
-        roused = attention_rows[attention["watching"][attention_rows] & world.table(Sight)["changed"][sight_rows]]
+        attention, sights = world.table(Attention), world.table(Sight)
+        changed = sights["changed"] | sights["company_changed"]
+        roused = attention_rows[attention["watching"][attention_rows] & changed[sight_rows]]
         for entity in attention["entity"][roused].tolist():
             _end_waits_on_sight(world, entity)
     attention = world.table(Attention)
@@ -109,20 +113,30 @@ def _schedule(me: Actor, tasks: Tasks) -> None:
     """Work out when the ent next needs the brain."""
     tick, attention, drives = me.world.tick, me.get(Attention), _drives(me)
     waits = [task.wait for task in tasks.all.values() if task.wait and not task.interrupted]
-    wake_at = NEVER
+    wake_at, watching = NEVER, any(wait.on_sight for wait in waits)
     for name, drive in drives.items():
         if drive.ready_at > tick and name not in tasks.all:
             wake_at = min(wake_at, drive.ready_at)
             continue
-        for rule in (drive.priority, None if name in tasks.all else drive.when):
-            if rule is not None and (period := rule.period()):
-                wake_at = min(wake_at, tick + period)
+        for rule in _rules_that_matter(me, drive, running=name in tasks.all):
+            wake_at = min(wake_at, tick + guarded(me, rule, rule.steady_for))
+            watching |= rule.depends_on_sight()
     attention.wake_at, attention.timer = wake_at, min([wait.until_tick for wait in waits], default=NEVER)
     attention.acting = any(wait.action != Act.NONE for wait in waits)
-    attention.watching = bool(drives) or any(wait.on_sight for wait in waits)
+    attention.watching = watching
     attention.busy = is_busy(me.world, me.entity, tasks)
     if sight := me.world.try_get(me.entity, Sight):
-        sight.alert = attention.watching or any("saw" in wait.events for wait in waits)
+        sight.alert = watching or any("saw" in wait.events for wait in waits)
+
+
+def _rules_that_matter(me: Actor, drive: Drive, *, running: bool) -> list[Changing]:
+    """A priority is of no interest while the behaviour cannot start."""
+    if running or drive.when is None:
+        return [drive.priority] if drive.priority else []
+    changing = drive.priority and (drive.priority.depends_on_sight() or drive.priority.steady_for(me) < NEVER)
+    if drive.priority and changing and guarded(me, drive.when, drive.when.holds):
+        return [drive.when, drive.priority]
+    return [drive.when]
 
 
 def priorities(world: World, entity: Entity) -> dict[str, float]:
@@ -136,8 +150,8 @@ def priorities(world: World, entity: Entity) -> dict[str, float]:
 @on_event()
 def wake_for_event(world: World, event: Event) -> None:
     subject = world.try_named(event.who) if event.who else None
-    listening = world.resource(Sleepers).by_kind.pop(event.kind, [])
-    for entity in dict.fromkeys([subject, *listening]):
+    listening = world.resource(Sleepers).by_kind.pop(event.kind, ())
+    for entity in dict.fromkeys([subject, *listening]) if listening else (subject,):
         if entity is not None and (tasks := world.try_get(entity, Tasks)):
             for name, task in list(tasks.all.items()):
                 wait = task.wait
@@ -145,7 +159,7 @@ def wake_for_event(world: World, event: Event) -> None:
                     end_wait(world, entity, name)
                 elif wait and event.kind in wait.fails_on and entity == subject:
                     end_wait(world, entity, name, event.kind)
-            if entity == subject and world.has(entity, Mind) and event.kind not in ("began", "repeated", "resumed"):
+            if entity == subject and event.kind not in _NO_NEWS_TO_A_MIND and world.has(entity, Mind):
                 world.get(entity, Attention).wake_at = 0
 
 

@@ -48,6 +48,7 @@ def _stall_limit(setback: Any) -> Any:
 
 @system(Phase.PLAN, after="avoidance", needs=(Mover, TileMap))
 def untangling(world: World) -> None:
+    """Solve stalls by a joint search, or report them as blocked."""
     manoeuvres = world.resource(Manoeuvres)
     if world.tick % CHECK_EVERY == 0 and (world.table(Route)["stalled"] >= STALLED_AFTER).any():
         taken = {entity for each in manoeuvres.running for entity in each.goals}

@@ -74,6 +74,7 @@ class Scratch:
 
 @system(Phase.ACT, needs=(Mover, TileMap))
 def movement(world: World) -> None:
+    """Carry out the moves, under right of way."""
     tilemap, scratch = world.resource(TileMap), world.cache(Scratch)
     nav, bodies = guide_everyone(world, only_unguided=True).navigation(tilemap), bodies_of(world)
     count = bodies.rows.shape[1]

@@ -2,17 +2,21 @@
 
 from typing import ClassVar
 
+import numpy as np
+
 from ...components.abilities import Searcher, Wish, Wishlist
 from ...components.minds import Condition, Frame, Task, Tasks
 from ...components.motion import Position
-from ...components.senses import Sight
+from ...components.senses import MANY_ROOMS, Sight
 from ...components.things import Match
+from ...components.tilemap import NO_ROOM
 from ...ecs import Action, Entity, EntityName, Phase, World, action, field, keeps_running, system
+from ...ecs.definitions import as_dataclass, define
 from ..brain import Actor, Behaviour, Outcome, behaviour, condition
 from ..brain.running import wake
 from ..bulldozing import something_to_put_down
 from ..handling import has_room
-from ..perception.queries import things_in_view, tiles_in_view
+from ..perception.queries import stock_of, things_in_view, tiles_in_view
 from ..steps.flow import WaitUntil
 from ..steps.things import PickUp, nearest_thing
 from ..telling import wording
@@ -24,21 +28,43 @@ WISHES_MET = wording("wishes_met", "{who} has everything on the wishlist")
 
 @system(Phase.DECIDE, needs=(Wishlist,))
 def online_search(world: World) -> None:
+    """Interrupt an ent that sees something on its wishlist."""
     sights = world.table(Sight)
-    for entity in sights["entity"][sights["changed"]].tolist():
-        if (wishlist := world.try_get(entity, Wishlist)) and wishlist.wishes and world.has(entity, Position):
-            wanted = pending(world, entity)
-            if not wanted and not wishlist.met:
+    rows = np.flatnonzero(sights["changed"])
+    for entity, rooms in zip(sights["entity"][rows].tolist(), sights["rooms"][rows].tolist()):
+        wishlist = world.try_get(entity, Wishlist)
+        if wishlist and wishlist.lookout is None:
+            wishlist.lookout = {wish.what.prototype for wish in pending(world, entity)}
+            if wishlist.wishes and not wishlist.lookout and not wishlist.met:
                 world.emit("wishes_met", entity)
-            wishlist.met = not wanted
-            if wanted and world.has(entity, Searcher):
-                _collect_what_is_in_view(Actor(world, entity), wishlist, wanted)
+            wishlist.met = not wishlist.lookout
+        if wishlist and wishlist.lookout and _may_be_in_view(world, wishlist.lookout, rooms):
+            _collect_what_is_in_view(Actor(world, entity), wishlist)
 
 
-def _collect_what_is_in_view(me: Actor, wishlist: Wishlist, wanted: list[Wish]) -> None:
+class Collect(PickUp):
+    """A thing that is only wanted in passing is not worth waiting for."""
+
+    def start(self, me: Actor) -> Outcome:
+        thing = me.world.try_named(self.what.name)
+        return super().start(me) if thing is None or me.may_have(thing) else me.fail("blocked")
+
+
+define(as_dataclass(Collect), "part")
+
+
+def _may_be_in_view(world: World, prototypes: set[str], rooms: list[int]) -> bool:
+    first, second = rooms
+    if first == MANY_ROOMS or not prototypes.isdisjoint(stock_of(world, first)):
+        return True
+    return second != NO_ROOM and not prototypes.isdisjoint(stock_of(world, second))
+
+
+def _collect_what_is_in_view(me: Actor, wishlist: Wishlist) -> None:
     world, tasks = me.world, me.get(Tasks).all
-    if COLLECTING in tasks:
+    if COLLECTING in tasks or not (world.has(me.entity, Searcher) and world.has(me.entity, Position)):
         return
+    wanted = pending(world, me.entity)
     seen = [
         (tile, thing)
         for tile, thing in things_in_view(world, tiles_in_view(world, me.entity))
@@ -51,7 +77,7 @@ def _collect_what_is_in_view(me: Actor, wishlist: Wishlist, wanted: list[Wish]) 
         return
     if nearest := nearest_thing(me, seen):
         name = world.name_of(nearest[1])
-        tasks[COLLECTING] = Task([Frame(PickUp(Match(name=name)))], wishlist.priority)
+        tasks[COLLECTING] = Task([Frame(Collect(Match(name=name)))], wishlist.priority)
         me.emit("saw", what=name)
         wake(world, me.entity)
 
@@ -85,8 +111,7 @@ def change_wishes(world: World, entity: Entity, add: list[Wish], remove: list[Ma
         world.add(entity, Wishlist())
     wishlist, replaced = world.get(entity, Wishlist), [*remove, *(wish.what for wish in add)]
     wishlist.wishes = [wish for wish in wishlist.wishes if not clear and wish.what not in replaced] + add
-    sight = world.get(entity, Sight)
-    sight.missed = sight.changed = True
+    wishlist.lookout, world.get(entity, Sight).missed = None, True
 
 
 @action("wish")

@@ -1,12 +1,14 @@
 """The view of the map on which one ent plans."""
 
+import numpy as np
+
 from ...components.abilities import Bulldozer
 from ...components.motion import Destination, Route
 from ...components.senses import Memory
 from ...components.things import Inventory
 from ...components.tilemap import TileMap
-from ...ecs import Entity, Identity, World
-from .navigator import Navigator
+from ...ecs import Entity, Identity, World, on_add, on_remove
+from .navigator import NO_VIEW, Navigator
 from .views import Traits
 
 
@@ -29,18 +31,38 @@ def traits_of(world: World, entity: Entity) -> Traits:
 
 
 def view_of(world: World, navigator: Navigator, entity: Entity) -> int:
-    tilemap, traits = world.resource(TileMap), traits_of(world, entity)
-    memory, shut = world.try_get(entity, Memory), world.get(entity, Destination).avoided
+    tilemap, memory, shut = (
+        world.resource(TileMap),
+        world.try_get(entity, Memory),
+        world.get(entity, Destination).avoided,
+    )
     if memory is None:
-        return navigator.views.believed_view(tilemap, traits, {}, shut, set())
+        return navigator.views.believed_view(tilemap, traits_of(world, entity), {}, shut, set())
+    route = world.get(entity, Route)
+    if not shut and (view := route.view_row) != NO_VIEW:
+        return view
     # Changes that perception has yet to hand out are unseen too.
     remembered = tilemap.before | memory.tiles
-    truth = tilemap.states
-    states = {tile: seen.state for tile, seen in remembered.items() if seen.state != truth[tile]}
-    return navigator.views.believed_view(tilemap, traits, states, shut, memory.unknown_rooms)
+    tiles = np.fromiter(remembered, np.int64, len(remembered))
+    states = np.fromiter([seen.state for seen in remembered.values()], np.int64, len(remembered))
+    wrong = states != tilemap.states[tiles]
+    differences = dict(zip(tiles[wrong].tolist(), states[wrong].tolist()))
+    view = navigator.views.believed_view(tilemap, traits_of(world, entity), differences, shut, memory.unknown_rooms)
+    route.view_row = NO_VIEW if shut else view
+    return view
 
 
 def view_changed(world: World, entity: Entity) -> None:
     """Call when an ent's beliefs about tiles, its keys or the room in its hands have changed."""
     if route := world.try_get(entity, Route):
-        route.stale = True
+        route.stale, route.view_row = True, NO_VIEW
+
+
+@on_add(Bulldozer)
+def gain_ability(world: World, entity: Entity) -> None:
+    view_changed(world, entity)
+
+
+@on_remove(Bulldozer)
+def lose_ability(world: World, entity: Entity) -> None:
+    view_changed(world, entity)

@@ -26,8 +26,12 @@ def _largest_difference(_: Any, table: Any, one: Any, other: Any) -> Any:
         row = ir.VectorType(ir.IntType(16), LANDMARKS)
         rows = builder.bitcast(context.make_array(table)(context, builder, arguments[0]).data, row.as_pointer())
         first, second = (builder.load(builder.gep(rows, [tile]), align=2) for tile in arguments[1:])
-        gaps = builder.select(builder.icmp_unsigned(">", first, second), builder.sub(first, second), builder.sub(second, first))
-        largest = builder.module.declare_intrinsic(f"llvm.vector.reduce.umax.v{LANDMARKS}i16", (), ir.FunctionType(row.element, [row]))
+        gaps = builder.select(
+            builder.icmp_unsigned(">", first, second), builder.sub(first, second), builder.sub(second, first)
+        )
+        largest = builder.module.declare_intrinsic(
+            f"llvm.vector.reduce.umax.v{LANDMARKS}i16", (), ir.FunctionType(row.element, [row])
+        )
         return builder.zext(builder.call(largest, [gaps]), ir.IntType(64))
 
     return types.int64(table, types.int64, types.int64), emit

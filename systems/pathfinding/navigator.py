@@ -4,7 +4,6 @@ import numpy as np
 
 from ...components.motion import Route
 from ...components.places import Goal
-from ...components.senses import Memory
 from ...components.tilemap import TileMap
 from ...ecs import World
 from ...ecs.fields import Array
@@ -14,7 +13,7 @@ from .guides import GUIDE, Atlas, Navigation, holds_in_view, open_guide
 from .layout import NO_CLUSTER, lay_out
 from .views import Views, grown
 
-NO_GUIDE = -1
+NO_GUIDE = NO_VIEW = -1
 # Nothing is freed singly. Once a store has grown to some times what was live, and by a margin, it is emptied.
 _GROWTH, _MARGIN = 3, 1 << 20
 
@@ -42,6 +41,7 @@ class Navigator:
         self._states, self._revision = tilemap.states.copy(), tilemap.revision
         self._shape = tilemap.room.copy(), tilemap.varied.copy(), tilemap.links.copy()
         self._shape_revision = tilemap.shape_revision
+        world.table(Route)["view_row"] = NO_VIEW
         self._drop_guides(world)
 
     def _drop_guides(self, world: World) -> None:
@@ -64,7 +64,9 @@ class Navigator:
             self._states[changed], self._revision = tilemap.states[changed], tilemap.revision
             self.views.tiles_changed(changed)
             routes = world.table(Route)
-            routes["stale"] |= ~np.isin(routes["entity"], [entity for entity, _ in world.query(Memory)])
+            routes["stale"] |= (
+                routes["view_row"] == NO_VIEW
+            )  # a change that it has not seen leaves a memory's view as it is
 
     def _layout_is_outdated(self, tilemap: TileMap) -> bool:
         room, varied, links = self._shape

@@ -17,6 +17,7 @@ from .steering import steer
 
 @system(Phase.PLAN, needs=(Route, TileMap))
 def pathfinding(world: World) -> None:
+    """Give each ent the next step of its route."""
     tilemap, navigator = world.resource(TileMap), guide_everyone(world)
     steer(
         navigator.navigation(tilemap),

@@ -11,7 +11,9 @@ from ..terrain.geometry import IMPASSABLE, coordinates, neighbour, plain_costs
 from .landmarks import LANDMARKS, UNREACHED, estimate, landmark_table, manhattan_table, take_in_opened
 from .layout import LARGEST_WHOLE_ROOM, ever_open
 
-VISIT = np.dtype([("stamp", np.int32), ("spent", np.int32), ("parent", np.int32), ("cost", np.int16), ("ways", np.int16)])
+VISIT = np.dtype(
+    [("stamp", np.int32), ("spent", np.int32), ("parent", np.int32), ("cost", np.int16), ("ways", np.int16)]
+)
 ENTRY = np.dtype([("tile", np.int32), ("below", np.int32)])
 HASTE_SHIFT = 5
 """A hasty search adds 1/32 to its estimates, so its path is at most 1/32 too long."""

@@ -31,13 +31,6 @@ def _visible(world: World, entity: Entity, tiles: Array) -> Array:
     return visible
 
 
-def visible_among(world: World, entity: Entity, tiles: list[int]) -> list[int]:
-    if not tiles:
-        return []
-    candidates = np.array(tiles)
-    return candidates[_visible(world, entity, candidates)].tolist()  # type: ignore[no-any-return]
-
-
 def tiles_in_view(world: World, entity: Entity) -> Array:
     """The tiles that an ent sees and on which something could be, in ascending order."""
     tilemap, eye, radius = world.resource(TileMap), world.get(entity, Position).tile, _radius(world, entity)
@@ -69,6 +62,15 @@ def things_in_view(world: World, tiles: Array) -> list[tuple[int, Thing]]:
     """What shows on these tiles."""
     littered = sorted(world.resource(TileMap).things.keys() & tiles.tolist())
     return [(tile, thing) for tile in littered for thing in glimpse(world, tile).things]
+
+
+def stock_of(world: World, room: int) -> set[str]:
+    """The prototypes of what can be seen from a room, and "" if there is anything at all."""
+    stock = world.resource(TileMap).stock
+    if room not in stock:
+        things = things_in_view(world, room_surroundings(world, room))
+        stock[room] = {prototype for _, thing in things for prototype in ("", *thing.identity.lineage)}
+    return stock[room]
 
 
 def believed_glimpse(world: World, memory: Memory | None, tile: int) -> Glimpse:

@@ -6,16 +6,18 @@ from ...components.tilemap import NO_ROOM, Grid, Terrain, TileMap
 from ...ecs import kernel
 from ...ecs.fields import Array
 from ...ecs.kernels import helper, inlined
+from ...ecs.references import by_reference
 from ..terrain.geometry import are_neighbours, coordinates, neighbour, ways_from
 
 
 class Scenery(NamedTuple):
     grid: Grid
     room: Array
+    varied: Array
 
 
 def scenery_of(tilemap: TileMap) -> Scenery:
-    return Scenery(tilemap.grid, tilemap.room)
+    return Scenery(tilemap.grid, tilemap.room, tilemap.varied)
 
 
 @inlined
@@ -28,7 +30,7 @@ def room_touched(scenery: Scenery, tile: int, way: int) -> int:
     return NO_ROOM if terrain == Terrain.WALL or terrain == Terrain.DOOR else int(scenery.room[other])
 
 
-@helper
+@inlined
 def touches_room(scenery: Scenery, tile: int, room: int) -> bool:
     for way in range(-1, ways_from(scenery.grid, tile)):
         if room_touched(scenery, tile, way) == room:
@@ -37,12 +39,12 @@ def touches_room(scenery: Scenery, tile: int, room: int) -> bool:
 
 
 @helper
-def touches_no_other_rooms(scenery: Scenery, tile: int, other: int) -> bool:
-    """Whether every room that one tile touches is touched by the other."""
-    for way in range(-1, ways_from(scenery.grid, tile)):
-        room = room_touched(scenery, tile, way)
-        if room != NO_ROOM and not touches_room(scenery, other, room):
-            return False
+def touch_same_rooms(scenery: Scenery, one: int, other: int) -> bool:
+    for tile, counterpart in ((one, other), (other, one)):
+        for way in range(-1, ways_from(scenery.grid, tile)):
+            room = room_touched(scenery, tile, way)
+            if room != NO_ROOM and not touches_room(scenery, counterpart, room):
+                return False
     return True
 
 
@@ -56,9 +58,13 @@ def can_see(scenery: Scenery, eye: int, radius: int, tile: int) -> bool:
         other_x, other_y, other_floor = coordinates(scenery.grid, tile)
         in_range = floor == other_floor and (x - other_x) ** 2 + (y - other_y) ** 2 <= radius**2
         return in_range and has_line_of_sight(scenery.grid, eye, tile)
+    tried = NO_ROOM
     for way in range(-1, ways_from(scenery.grid, eye)):
-        if touches_room(scenery, tile, room_touched(scenery, eye, way)):
-            return True
+        room = room_touched(scenery, eye, way)
+        if room != NO_ROOM and room != tried:
+            if touches_room(scenery, tile, room):
+                return True
+            tried = room
     return False
 
 
@@ -91,4 +97,4 @@ def _is_opaque(grid: Grid, tile: int) -> bool:
 @kernel(allocates=False)
 def mark_visible(scenery: Scenery, eye: int, radius: int, tiles: Array, visible: Array) -> None:
     for index in range(len(tiles)):
-        visible[index] = can_see(scenery, eye, radius, tiles[index])
+        visible[index] = can_see(by_reference(scenery), eye, radius, tiles[index])

@@ -19,6 +19,7 @@ MOST_TARGETS_REMEMBERED = 16
 
 @system(Phase.DECIDE, needs=(Pursuit,))
 def pursuit(world: World) -> None:
+    """Aim each pursuer."""
     for entity, state, position in world.query(Pursuit, Position):
         target = world.try_get(state.target, Position)
         if target and (not world.has(entity, Memory) or sees_tile(world, entity, target.tile)):
@@ -80,6 +81,7 @@ def _last_trace(world: World, entity: Entity, state: Pursuit) -> int:
 
 @system(Phase.SETTLE, before="progress", needs=(Pursuit,))
 def catching(world: World) -> None:
+    """Report the pursuers that are one step from their target."""
     tilemap = world.resource(TileMap)
     for entity, state, position in world.query(Pursuit, Position):
         target = world.try_get(state.target, Position)

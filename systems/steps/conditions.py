@@ -1,8 +1,10 @@
 """The built-in conditions and scores."""
 
+import math
+from collections.abc import Sequence
 from typing import ClassVar
 
-from ...components.minds import Condition, Needs, Score
+from ...components.minds import NEVER, Changing, Condition, Need, Needs, Score
 from ...components.places import Goal
 from ...components.things import Match, Someone
 from ...ecs import field
@@ -14,8 +16,18 @@ from ..brain import Actor, condition, score
 NEEDS_EVERY = 5
 
 
-def _shortest_period(parts: list[Condition] | list[Score]) -> int:
-    return min(filter(None, (part.period() for part in parts)), default=0)
+class _Combined(Changing):
+    """Changes when any of its parts does."""
+
+    def parts(self) -> Sequence[Changing]:
+        parts = getattr(self, fields_of(type(self))[0].name)
+        return parts if isinstance(parts, list) else [parts]
+
+    def steady_for(self, me: Actor) -> int:
+        return min([part.steady_for(me) for part in self.parts()], default=NEVER)
+
+    def depends_on_sight(self) -> bool:
+        return any(part.depends_on_sight() for part in self.parts())
 
 
 @condition
@@ -24,6 +36,7 @@ class Sees(Condition):
 
     what: Someone
     every: ClassVar[int] = 0
+    watches: ClassVar[bool] = True
 
     def holds(self, me: Actor) -> bool:
         return bool(me.sees(self.what))
@@ -46,19 +59,20 @@ class Within(Condition):
     """The ent stands in a room or area, or on a place."""
 
     where: Goal
+    watches: ClassVar[bool] = True
 
     def holds(self, me: Actor) -> bool:
         return me.is_at(self.where)
 
-    def period(self) -> int:
-        return 1 if self.where.tiles or self.where.areas else 0
+    def steady_for(self, me: Actor) -> int:
+        return 1 if self.where.tiles or self.where.areas else NEVER
 
 
-def need_level(me: Actor, name: str) -> float:
+def _need(me: Actor, name: str) -> Need:
     entries = me.get(Needs).entries
     if name not in entries:
         raise LookupError(unknown("need", name, entries))
-    return entries[name].level(me.world.tick)
+    return entries[name]
 
 
 @condition("need")
@@ -66,10 +80,18 @@ class NeedsReach(Condition):
     """Each of these needs has reached its level: `{need: {hunger: 70}}`."""
 
     levels: dict[str, float]
-    every: ClassVar[int] = NEEDS_EVERY
 
     def holds(self, me: Actor) -> bool:
-        return all(need_level(me, name) >= level for name, level in self.levels.items())
+        return all(_need(me, name).level(me.world.tick) >= level for name, level in self.levels.items())
+
+    def steady_for(self, me: Actor) -> int:
+        soonest = NEVER
+        for name, level in self.levels.items():
+            need = _need(me, name)
+            gap = level - need.level(me.world.tick)
+            if need.rate and (gap > 0) == (need.rate > 0):
+                soonest = min(soonest, max(math.floor(gap / need.rate), 1))
+        return soonest
 
 
 class FieldName(str):
@@ -132,7 +154,7 @@ class During(Condition):
 
 
 @condition("not")
-class Not(Condition):
+class Not(_Combined, Condition):
     """The condition does not hold."""
 
     condition: Condition
@@ -140,12 +162,9 @@ class Not(Condition):
     def holds(self, me: Actor) -> bool:
         return not self.condition.holds(me)
 
-    def period(self) -> int:
-        return self.condition.period()
-
 
 @condition("all")
-class AllOf(Condition):
+class AllOf(_Combined, Condition):
     """All these conditions hold. A plain list, or several keys in one mapping, mean the same."""
 
     conditions: list[Condition]
@@ -153,21 +172,15 @@ class AllOf(Condition):
     def holds(self, me: Actor) -> bool:
         return all(each.holds(me) for each in self.conditions)
 
-    def period(self) -> int:
-        return _shortest_period(self.conditions)
-
 
 @condition("any")
-class AnyOf(Condition):
+class AnyOf(_Combined, Condition):
     """At least one of these conditions holds."""
 
     conditions: list[Condition]
 
     def holds(self, me: Actor) -> bool:
         return any(each.holds(me) for each in self.conditions)
-
-    def period(self) -> int:
-        return _shortest_period(self.conditions)
 
 
 @score
@@ -190,7 +203,7 @@ class NeedLevel(Score):
     every: ClassVar[int] = NEEDS_EVERY
 
     def value(self, me: Actor) -> float:
-        return self.times * need_level(me, self.name)
+        return self.times * _need(me, self.name).level(me.world.tick)
 
 
 @score("field")
@@ -238,13 +251,10 @@ class Whim(Score):
 
 
 @score
-class Sum(Score):
+class Sum(_Combined, Score):
     """The sum of scores. A plain list means the same."""
 
     scores: list[Score]
 
     def value(self, me: Actor) -> float:
         return sum(each.value(me) for each in self.scores)
-
-    def period(self) -> int:
-        return _shortest_period(self.scores)

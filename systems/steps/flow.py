@@ -118,8 +118,8 @@ class WaitUntil(Behaviour):
     def start(self, me: Actor) -> Outcome:
         if guarded(me, self.condition, self.condition.holds):
             return me.done()
-        period = self.condition.period() or None
-        return me.sleep(("picked_up", "put_down", "used", "entered"), ticks=period, watching=True, then=self.start)
+        ticks = guarded(me, self.condition, self.condition.steady_for)
+        return me.sleep("used", ticks=ticks if ticks < NEVER else None, watching=True, then=self.start)
 
 
 @behaviour

@@ -27,7 +27,10 @@ def glimpse(world: World, tile: int) -> Glimpse:
 
 def about_to_change(world: World, tile: int) -> None:
     """Call before changing a tile or what lies on it, so that those who miss it remember it as it was."""
-    before = world.resource(TileMap).before
+    tilemap = world.resource(TileMap)
+    for room in tilemap.room[[tile, *tilemap.neighbours(tile)]].tolist() if tilemap.stock else ():
+        tilemap.stock.pop(room, None)
+    before = tilemap.before
     if tile not in before and world.has_any(Sight):
         before[tile] = glimpse(world, tile)
 
@@ -64,4 +67,5 @@ def set_terrain(world: World, tile: int, spec: TileSpec) -> None:
         room = max(room_of(tilemap, beside) for beside in tilemap.neighbours(tile)[:SIDES])
         tilemap.room[tile] = tilemap.room.max() + 1 if room == NO_ROOM else room
         tilemap.shape_revision = object()
+    tilemap.stock.clear()
     join_aligned_stairs(tilemap, tile)

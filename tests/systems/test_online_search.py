@@ -103,3 +103,9 @@ def test_the_scene_of_the_musician(settings, held):
     assert len(summary(world)["ents"]["musician"]["holds"]) == held
     last_room = max(event.tick for event in events if event.kind == "entered")
     assert sum(event.kind == "used" and event.tick > last_room for event in events) == held
+
+
+def test_nobody_waits_for_a_wished_thing_that_another_is_collecting():
+    entities = {name: ent(name.upper(), {"go_to": [x, 1]}, wants=["flute"]) for name, x in (("a", 0), ("b", 12))}
+    story = Story(["A.....f.....B", "." * 13], entities=entities).finish()
+    assert sorted(story.ent(name)["ended_at"] for name in "ab")[0] == 1

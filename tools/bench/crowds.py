@@ -1,11 +1,8 @@
 """Whole ticks: a crowd of walkers, a town of full ents, and ten times the crowd, against Mesa and plain esper."""
 
 import random
-import subprocess
-import sys
 import time
 from dataclasses import dataclass
-from statistics import mean
 from typing import Any
 
 import esper
@@ -16,7 +13,7 @@ from ...content import load
 from ...ecs import World
 from . import grounds
 from .grounds import Ground
-from .results import Finding, Settings, check, missing, peer, timed
+from .results import check, peer, timed
 
 SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 MOST_TICKS = 20_000

@@ -28,7 +28,9 @@ Solver = Callable[[Point, Point], Any]
 
 def _grounds(settings: Settings) -> list[Ground]:
     count, side = (20, 96) if settings.quick else (TRIPS, 512)
-    found = [grounds.from_files(settings.maps, name, f"{name}.map.scen") for name in PUBLIC_MAPS] if settings.maps else []
+    found = (
+        [grounds.from_files(settings.maps, name, f"{name}.map.scen") for name in PUBLIC_MAPS] if settings.maps else []
+    )
     if public := [ground for ground in found if ground]:
         for ground in public:
             ground.trips = [ground.trips[row] for row in np.linspace(0, len(ground.trips) - 1, count).astype(int)]
@@ -50,7 +52,9 @@ def _cch(ground: Ground) -> tuple[float, Solver] | None:
     if (library := peer("routingkit_cch")) is None:
         return None
     node = np.where(ground.is_open, np.cumsum(ground.is_open).reshape(ground.is_open.shape) - 1, -1)
-    pairs = np.concatenate([np.stack([node[:, :-1], node[:, 1:]], -1).reshape(-1, 2), np.stack([node[:-1], node[1:]], -1).reshape(-1, 2)])
+    pairs = np.concatenate(
+        [np.stack([node[:, :-1], node[:, 1:]], -1).reshape(-1, 2), np.stack([node[:-1], node[1:]], -1).reshape(-1, 2)]
+    )
     pairs = pairs[(pairs >= 0).all(axis=1)]
     tails, heads = np.concatenate([pairs, pairs[:, ::-1]]).T.tolist()
     ys, xs = np.argwhere(ground.is_open).T.astype(float).tolist()
@@ -118,7 +122,10 @@ def _measure(ground: Ground, repeats: int) -> Iterator[dict[str, float]]:
             ratios |= {"astar": theirs / ours, "exact": theirs / exact, "short": their_near / near}
         if cch:
             theirs, their_lengths = _race(cch[1], trips)
-            check(all(max(a, 0) == b for a, b in zip(their_lengths, shortest)), f"paths on {ground.name} differ from CCH's")
+            check(
+                all(max(a, 0) == b for a, b in zip(their_lengths, shortest)),
+                f"paths on {ground.name} differ from CCH's",
+            )
             ratios |= {"cch": theirs / ours, "exact_cch": theirs / exact}
         if min(ground.is_open.shape) >= 480 or len(trips) < TRIPS:
             ratios["repair"] = _repair_time(world, ground, np.random.default_rng(repeat)) / build
@@ -133,7 +140,9 @@ def run(settings: Settings) -> list[Finding]:
         for key in {key for ratios in repeat for key in ratios}:
             values = [ratios[key] for ratios in repeat if key in ratios]
             samples[key].append(100 * (max(values) - 1) if key == "length" else geometric_mean(values))
-    no_astar, no_cch = ("" if samples[key] else missing(name) for key, name in (("astar", "pyastar2d"), ("cch", "routingkit-cch")))
+    no_astar, no_cch = (
+        "" if samples[key] else missing(name) for key, name in (("astar", "pyastar2d"), ("cch", "routingkit-cch"))
+    )
     each_map = ", ".join(f"{name} {min(each['micros'] for each in ratios):.0f}" for name, ratios in measured.items())
     return [
         Finding("One path", "µs", samples["micros"], note=each_map),

@@ -9,16 +9,16 @@ from pathlib import Path
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path beside `path`, with the same suffix, renamed to it if the block succeeds."""
-    if path.exists() and not path.is_file():  # a device or a pipe is written directly
-        yield path
-        return
-    temporary = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
+    is_special = path.exists() and not path.is_file()  # a device or a pipe is written directly
+    temporary = path if is_special else path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
     try:
         yield temporary
-        temporary.replace(path)
+        if not is_special:
+            temporary.replace(path)
     except OSError as error:
         if error.filename is None or Path(error.filename) == temporary:
             error.filename = str(path)
         raise
     finally:
-        temporary.unlink(missing_ok=True)
+        if not is_special:
+            temporary.unlink(missing_ok=True)

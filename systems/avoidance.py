@@ -80,15 +80,26 @@ def _look_ahead(
             side = _best_first_step(
                 by_reference(nav), position.tile, route, heading, foresights[number].horizon, window
             )
-        elif heading != _STAY and route.ways[heading] == route.ways[side]:
-            ahead = position.tile + side_step(nav.grid.stride, heading)
-            side = heading if is_open(nav.grid.tiles[ahead]) and squares[ahead].agent == NOBODY else side
+        elif heading != _STAY:
+            side = _least_turn(nav.grid, squares, position.tile, route, heading, side)
         if side == _STAY:
             intent.action, intent.tile = Act.WAIT, NOWHERE
         else:
             intent.tile = position.tile + side_step(nav.grid.stride, side)
     for index in range(bodies.rows.shape[1]):
         squares[body(bodies, index)[0].tile].agent = NOBODY
+
+
+@inlined
+def _least_turn(grid: Grid, squares: Array, here: int, route: Row, heading: int, chosen: int) -> int:
+    """Of the free steps that are as good as the chosen one, that which turns least."""
+    best, least = chosen, 1.0
+    for side in range(SIDES):
+        tile, turn = here + side_step(grid.stride, side), TURNS[(side - heading) % SIDES]
+        free = is_open(grid.tiles[tile]) and squares[tile].agent == NOBODY
+        if free and route.ways[side] == route.ways[chosen] and turn < least:
+            best, least = side, turn
+    return best
 
 
 @inlined

@@ -16,26 +16,33 @@ from ...ecs.fields import Array, Row
 from ...ecs.kernels import helper, inlined
 from ...ecs.references import by_reference
 from ..terrain.geometry import IMPASSABLE, coordinates
-from .fields import Canvas, cost_on_entering, crossing_start, field_start, seed, spread
+from .fields import crossing_start, field_start
 from .floors import Floors, bound_landings, bound_to_exit
-from .layout import NO_CLUSTER, SECTOR
+from .layout import NO_CLUSTER
 
 GUIDE = np.dtype(
     [
-        ("labels", np.int64),  # where its labels begin in the pool; (cluster, offset) pairs of its pages follow
+        ("start", np.int64),  # in the pool: a (cluster, offset) pair for each page, the pages, then the labels
+        ("size", np.int32),
         ("view_row", np.int32),
         ("pages", np.int32),
-        ("size", np.int32),
+        ("lowest_page", np.int32),  # the range of their clusters, which saves a look at the pool
+        ("highest_page", np.int32),
+        ("labels", np.int32),  # their offset, or NO_LABELS
         ("exhausted", np.bool_),  # every label that can be settled is
+        # In place of labels, a guide can borrow another's, to a tile of its own pages:
+        ("anchor", np.int32),
+        ("lender", np.int32),
+        ("handicap", np.int32),  # added to the lender's costs, so that any tile of the pages is better
     ],
     align=True,
 )
-UNSETTLED = -1
+UNSETTLED = NO_LABELS = NO_GUIDE = -1
 CONFINED = 0
 
 # A label is twice the cost to go, plus one while it may still fall.
-_OPEN = 1
-_UNREACHED = 2 * FAR + _OPEN
+OPEN = 1
+UNREACHED_LABEL = 2 * FAR + OPEN
 # A heap key is the estimated total, then the estimate of what is left, then the exit.
 _EXIT_BITS, _BOUND_BITS = 24, 10
 
@@ -94,20 +101,30 @@ def known_remaining(atlas: Atlas, guide: Row, tile: int, must_be_exact: bool) ->
     cell = atlas.cells[tile]
     if cell.cluster == NO_CLUSTER:
         return FAR
-    best = FAR
-    pages = guide.labels + len(atlas.exits)
-    for page in range(pages, pages + 2 * guide.pages, 2):
-        if atlas.pool[page] == cell.cluster:
-            best = atlas.pool[guide.labels + atlas.pool[page + 1] + cell.local]
+    best, handicap, source = _on_pages(atlas, guide, cell), 0, guide
+    if guide.labels == NO_LABELS:
+        if best < FAR or guide.lender == NO_GUIDE:
+            return best
+        source, handicap = atlas.guides[guide.lender], guide.handicap
+        best = _on_pages(atlas, source, cell)
     cluster = atlas.clusters[cell.cluster]
-    field = field_start(cluster, atlas.views[guide.view_row, cell.cluster], cell.local)
-    labels = guide.labels + cluster.first_exit
+    field = field_start(cluster, atlas.views[source.view_row, cell.cluster], cell.local)
+    labels, blocks, pool = source.start + source.labels + cluster.first_exit, atlas.blocks, atlas.pool
     nearest_open = FAR
     for slot in range(cluster.exits):
-        to_exit, label = atlas.blocks[np.uint64(field + slot)], atlas.pool[np.uint64(labels + slot)]
+        to_exit, label = blocks[np.uint64(field + slot)], pool[np.uint64(labels + slot)]
         best = min(best, to_exit + (label >> 1))
-        nearest_open = min(nearest_open, to_exit if label & _OPEN else FAR)
-    return UNSETTLED if must_be_exact and nearest_open < best and not guide.exhausted else int(best)
+        nearest_open = min(nearest_open, to_exit if label & OPEN else FAR)
+    return UNSETTLED if must_be_exact and nearest_open < best and not source.exhausted else min(best + handicap, FAR)
+
+
+@inlined
+def _on_pages(atlas: Atlas, guide: Row, cell: Row) -> int:
+    if guide.lowest_page <= cell.cluster <= guide.highest_page:
+        for page in range(guide.start, guide.start + 2 * guide.pages, 2):
+            if atlas.pool[page] == cell.cluster:
+                return int(np.int64(atlas.pool[guide.start + atlas.pool[page + 1] + cell.local]))
+    return FAR
 
 
 @helper
@@ -139,19 +156,23 @@ def _pop(heap: Array, count: int) -> int:
 def _settle_labels(nav: Navigation, index: int, origin: int, whole_cluster: bool, directed: bool) -> None:
     """Go on settling labels until the cost from `origin` is exact, or those of its whole cluster are.
 
-    Unless `directed`, this is Dijkstra's search. The open list is not kept: it is the labels that are open.
+    Unless `directed`, this is Dijkstra's search, and from NOWHERE it settles all.
+     The open list is not kept: it is the labels that are open.
     """
     atlas, guide, landings = nav.atlas, nav.atlas.guides[index], nav.floors.landings
-    labels, exits, heap = atlas.pool[guide.labels :], atlas.exits, atlas.heap
+    if guide.exhausted:
+        return
+    labels, exits, heap = atlas.pool[guide.start + guide.labels :], atlas.exits, atlas.heap
     x, y, floor = coordinates(nav.grid, origin)
     bound_landings(nav.floors, nav.grid, origin)
     count, home, wanted = 0, atlas.cells[origin].cluster, 0
     for door in range(len(exits)):
-        if labels[door] & _OPEN and labels[door] != _UNREACHED:
+        if labels[door] & OPEN and labels[door] != UNREACHED_LABEL:
             bound = bound_to_exit(landings, x, y, floor, exits[door]) if directed else 0
             count = _push(heap, count, (labels[door] >> 1) + bound, bound, door)
     for door in range(atlas.clusters[home].first_exit, atlas.clusters[home].first_exit + atlas.clusters[home].exits):
-        wanted += labels[door] & _OPEN
+        wanted += labels[door] & OPEN
+    wanted += home == NO_CLUSTER
     best = FAR if whole_cluster else known_remaining(atlas, guide, origin, False)
 
     while count:
@@ -159,16 +180,16 @@ def _settle_labels(nav: Navigation, index: int, origin: int, whole_cluster: bool
         if wanted == 0 or (total >= best and not whole_cluster):
             return
         count = _pop(heap, count)
-        if not labels[door] & _OPEN:
+        if not labels[door] & OPEN:
             continue
-        labels[door] -= _OPEN
+        labels[door] -= OPEN
         cluster = atlas.clusters[exits[door].cluster]
         crossings = crossing_start(cluster, atlas.views[guide.view_row, exits[door].cluster], door - cluster.first_exit)
         for slot in range(cluster.exits):
             cost = (labels[door] >> 1) + atlas.blocks[crossings + slot]
             earlier = exits[cluster.first_exit + slot].mate
             if cost < labels[earlier] >> 1:
-                labels[earlier] = 2 * cost + _OPEN
+                labels[earlier] = 2 * cost + OPEN
                 bound = bound_to_exit(landings, x, y, floor, exits[earlier]) if directed else 0
                 count = _push(heap, count, cost + bound, bound, earlier)
         if exits[door].cluster == home:
@@ -177,88 +198,8 @@ def _settle_labels(nav: Navigation, index: int, origin: int, whole_cluster: bool
     guide.exhausted = True
 
 
-@kernel(allocates=False)
-def open_guide(atlas: Atlas, grid: Grid, members: Array, canvas: Canvas, index: int, goal: Array, margin: int) -> bool:
-    """Start the guide whose `labels` and `view` are set. False if the pool has too little room left.
-
-    The exact field covers the sectors within `margin`. With CONFINED, the guide is only that of the goal's cluster.
-    """
-    guide, chosen, confined = atlas.guides[index], atlas.heap, margin == CONFINED
-    guide.pages = _choose_pages(atlas, grid, goal, margin, chosen)
-    guide.size = len(atlas.exits) + 2 * guide.pages
-    for page in range(guide.pages):
-        guide.size += atlas.clusters[chosen[page]].size
-    if guide.labels + guide.size > len(atlas.pool):
-        return False
-
-    for page in range(guide.pages):
-        cluster, block = atlas.clusters[chosen[page]], atlas.views[guide.view_row, chosen[page]]
-        for local in range(cluster.size):
-            tile = members[cluster.first_member + local]
-            canvas.cost[tile], canvas.distance[tile] = atlas.blocks[block + local], FAR
-    seeds = 0
-    for tile in goal:
-        seeds = seed(canvas, tile, seeds)
-    spread(canvas, seeds)
-
-    own = atlas.pool[guide.labels :]
-    for door in range(len(atlas.exits)):
-        own[door] = _UNREACHED
-    offset = len(atlas.exits) + 2 * guide.pages
-    for page in range(guide.pages):
-        cluster = atlas.clusters[chosen[page]]
-        own[len(atlas.exits) + 2 * page], own[len(atlas.exits) + 2 * page + 1] = chosen[page], offset
-        for door in range(cluster.first_exit, cluster.first_exit + (0 if confined else cluster.exits)):
-            own[atlas.exits[door].mate] = 2 * cost_on_entering(canvas, atlas.exits[door]) + _OPEN
-        for local in range(cluster.size):
-            tile = members[cluster.first_member + local]
-            own[offset + local], canvas.cost[tile] = canvas.distance[tile], IMPASSABLE
-        offset += cluster.size
-    guide.exhausted = confined
-    return True
-
-
-@helper
-def _choose_pages(atlas: Atlas, grid: Grid, goal: Array, margin: int, chosen: Array) -> int:
-    """List the clusters of the goal's tiles, and the sectors within a margin of them."""
-    count = 0
-    for tile in goal:
-        own = atlas.cells[tile].cluster
-        reach = margin if own != NO_CLUSTER and atlas.clusters[own].is_sector else 0
-        for down in range(-reach, reach + 1, SECTOR // 2):
-            for right in range(-reach, reach + 1, SECTOR // 2):
-                near = tile + down * grid.stride + right
-                cluster = atlas.cells[near].cluster if 0 <= near < len(atlas.cells) else NO_CLUSTER
-                page = count - 1
-                while page >= 0 and chosen[page] != cluster:
-                    page -= 1
-                if cluster != NO_CLUSTER and page < 0:
-                    chosen[count] = cluster
-                    count += 1
-    return count
-
-
-@kernel(allocates=False)
-def holds_in_view(atlas: Atlas, index: int, view: int) -> bool:
-    """Whether all that a guide has worked out so far is just as true in another view."""
-    guide = atlas.guides[index]
-    pages = guide.labels + len(atlas.exits)
-    for number in range(len(atlas.clusters)):
-        cluster, old, new = atlas.clusters[number], atlas.views[guide.view_row, number], atlas.views[view, number]
-        if old == new:
-            continue
-        for page in range(guide.pages):
-            if atlas.pool[pages + 2 * page] == number:
-                return False
-        for slot in range(cluster.exits):
-            if not atlas.pool[guide.labels + cluster.first_exit + slot] & _OPEN:
-                start = crossing_start(cluster, 0, slot)
-                for offset in range(start, start + cluster.exits):
-                    if atlas.blocks[old + offset] != atlas.blocks[new + offset]:
-                        return False
-    return True
-
-
 def settled_exits(atlas: Atlas, index: int) -> Array:
-    first = atlas.guides["labels"][index]
-    return np.flatnonzero(atlas.pool[first : first + len(atlas.exits)] & _OPEN == 0)
+    guide = atlas.guides[index]
+    first = guide["start"] + guide["labels"]
+    labels = atlas.pool[first : first + len(atlas.exits) * (guide["labels"] != NO_LABELS)]
+    return np.flatnonzero(labels & OPEN == 0)

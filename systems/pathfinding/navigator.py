@@ -4,16 +4,19 @@ import numpy as np
 
 from ...components.motion import Route
 from ...components.places import Goal
-from ...components.tilemap import TileMap
+from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
 from ..terrain.regions import goal_tiles
 from .floors import floor_graph
-from .guides import GUIDE, Atlas, Navigation, holds_in_view, open_guide
+from .guides import CONFINED, GUIDE, NO_GUIDE, Atlas, Navigation, search
 from .layout import NO_CLUSTER, lay_out
+from .opening import holds_in_view, open_guide
 from .views import Views, grown
 
-NO_GUIDE = NO_VIEW = -1
+NO_VIEW = -1
+MOST_OWN_LABELS = 4_000_000
+"""Where a label for each ent and exit would be more than this, walkers borrow those to their goal's sector."""
 # Nothing is freed singly. Once a store has grown to some times what was live, and by a margin, it is emptied.
 _GROWTH, _MARGIN = 3, 1 << 20
 
@@ -21,6 +24,7 @@ _GROWTH, _MARGIN = 3, 1 << 20
 class Navigator:
     def __init__(self, world: World) -> None:
         self.guides_opened = 0
+        self.is_crowded = False
         self._pool = np.empty(1 << 16, np.int32)
         self._guides = np.empty(64, GUIDE)
         self._rebuild(world, keep_fields=False)
@@ -37,7 +41,7 @@ class Navigator:
         self.views.start_over(self.layout)
         self.floors = floor_graph(tilemap)
         pushes = int((self.layout.clusters["exits"].astype(np.int64) ** 2).sum())
-        self._heap = np.empty(pushes + len(self.layout.exits) + len(self.layout.clusters), np.int64)
+        self._heap = np.empty(pushes + len(self.layout.exits) + len(self.layout.clusters) + 1, np.int64)
         self._states, self._revision = tilemap.states.copy(), tilemap.revision
         self._shape = tilemap.room.copy(), tilemap.varied.copy(), tilemap.links.copy()
         self._shape_revision = tilemap.shape_revision
@@ -45,7 +49,7 @@ class Navigator:
         self._drop_guides(world)
 
     def _drop_guides(self, world: World) -> None:
-        self._guide_of: dict[tuple[int, Goal], int] = {}
+        self._guide_of: dict[tuple[int, Goal, bool], int] = {}
         self._goal_of: list[Goal] = []
         self._pool_used = 0
         self._pool_budget: int | None = None
@@ -67,6 +71,9 @@ class Navigator:
             routes["stale"] |= (
                 routes["view_row"] == NO_VIEW
             )  # a change that it has not seen leaves a memory's view as it is
+        if self.is_crowded != (len(world.table(Route)) * len(self.layout.exits) > MOST_OWN_LABELS):
+            self.is_crowded = not self.is_crowded
+            self._drop_guides(world)
 
     def _layout_is_outdated(self, tilemap: TileMap) -> bool:
         room, varied, links = self._shape
@@ -109,32 +116,41 @@ class Navigator:
         """For kernels. It is valid until the next view or guide is made."""
         return Navigation(tilemap.grid, self.atlas, self.floors)
 
-    def guide(self, world: World, view: int, goal: Goal, earlier: int = NO_GUIDE) -> int:
-        """The guide to a goal. An `earlier` one to the same goal is kept if the new view leaves it true."""
-        key = view, goal
-        if key not in self._guide_of:
-            same_goal = earlier != NO_GUIDE and self._goal_of[earlier] == goal
-            if same_goal and holds_in_view(self.atlas, earlier, view):
-                index = self._copy(earlier, view)
-            else:
-                index = self.scratch_guide(world.resource(TileMap), view, goal_tiles(world, goal), goal.exact_within)
-                self.guides_opened += 1
-            self._pool_used += int(self._guides["size"][index])
-            self._goal_of.append(goal)
-            self._guide_of[key] = index
-        return self._guide_of[key]
+    def guide(self, world: World, view: int, goal: Goal, earlier: int = NO_GUIDE, *, borrowing: bool = False) -> int:
+        """The guide to a goal. An `earlier` one to the same goal is kept if the new view leaves it true.
 
-    def scratch_guide(self, tilemap: TileMap, view: int, tiles: Array, margin: int) -> int:
+        A `borrowing` one is small and leads to the goal just as surely, but far from it its costs are not ticks.
+        """
+        index = self._guide_of.get((view, goal, borrowing))
+        if index is not None:
+            return index
+        same_goal = earlier != NO_GUIDE and not borrowing and self._goal_of[earlier] == goal
+        if same_goal and holds_in_view(self.atlas, earlier, view):
+            index = self._copy(earlier, view)
+        else:
+            index = self.scratch_guide(view, goal_tiles(world, goal), goal.exact_within, borrowing=borrowing)
+            self.guides_opened += 1
+        self._pool_used += self._guides["size"].item(index)
+        self._goal_of.append(goal)
+        self._guide_of[view, goal, borrowing] = index
+        if borrowing and (anchor := self._guides["anchor"].item(index)):
+            lender = self.guide(world, view, Goal((anchor,)))
+            if not self._guides["exhausted"].item(lender):
+                search(self.navigation(world.resource(TileMap)), lender, NOWHERE, True, False)
+            self._guides["lender"][index] = lender
+        return index
+
+    def scratch_guide(self, view: int, tiles: Array, margin: int, *, borrowing: bool = False) -> int:
         """A fresh guide that lasts only until the next is made."""
-        index = self._next_slot(view)
-        while not open_guide(self.atlas, tilemap.grid, self.layout.members, self.views.canvas, index, tiles, margin):
+        index, labelled = self._next_slot(view), margin != CONFINED and not borrowing
+        while not open_guide(self.atlas, self.layout.members, self.views.canvas, index, tiles, margin, labelled):
             self._make_room(int(self._guides["size"][index]))
         return index
 
     def _next_slot(self, view: int) -> int:
         index = len(self._goal_of)
         self._guides = grown(self._guides, index + 1)
-        self._guides[index] = self._pool_used, view, 0, 0, False
+        self._guides["start"][index], self._guides["view_row"][index] = self._pool_used, view
         return index
 
     def _make_room(self, size: int) -> None:
@@ -146,11 +162,11 @@ class Navigator:
 
     def _copy(self, earlier: int, view: int) -> int:
         index = self._next_slot(view)
-        start, _, pages, size, exhausted = self._guides[earlier].item()
+        start, size = self._guides[earlier].item()[:2]
         self._make_room(size)
         self._pool[self._pool_used : self._pool_used + size] = self._pool[start : start + size]
-        self._guides[index] = self._pool_used, view, pages, size, exhausted
-        return index
+        self._guides[index] = self._guides[earlier]
+        return self._next_slot(view)
 
 
 def navigator_of(world: World) -> Navigator:

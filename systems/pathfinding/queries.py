@@ -98,7 +98,7 @@ def _is_wall(tilemap: TileMap, tile: int) -> bool:
 def _search_doors(world: World, start: int, goal: int, method: Method) -> tuple[Array | None, int]:
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
     view = navigator.views.true_view(tilemap, Traits())
-    guide = navigator.scratch_guide(tilemap, view, np.array([goal], np.int32), Goal().exact_within)
+    guide = navigator.scratch_guide(view, np.array([goal], np.int32), Goal().exact_within)
     nav = navigator.navigation(tilemap)
     if method == "doors":
         nav = nav._replace(floors=floor_graph(tilemap, enabled=False))

@@ -55,8 +55,9 @@ def guide_everyone(world: World, *, only_unguided: bool = False) -> Navigator:
 def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int) -> None:
     route, destination = world.get(entity, Route), world.get(entity, Destination)
     tilemap, view = world.resource(TileMap), view_of(world, navigator, entity)
-    guide = navigator.guide(world, view, destination.goal, earlier=route.guide)
     planner, memory = world.try_get(entity, Planner), world.try_get(entity, Memory)
+    borrowing = navigator.is_crowded and memory is None and destination.goal.only_tile is not None
+    guide = navigator.guide(world, view, destination.goal, route.guide, borrowing=borrowing)
     destination.exploring = False
     if route.walking and memory and memory.unknown_rooms and _cost_from(world, navigator, guide, tile) >= FAR:
         destination.exploring = True

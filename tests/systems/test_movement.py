@@ -2,6 +2,7 @@ import random
 
 import pytest
 from buildings import building, open_ground
+from entworld.systems.pathfinding import navigator
 from referee import Plan, Referee
 from stories import Story, ent, walker
 
@@ -134,3 +135,9 @@ def test_the_referee_catches_fouls(after, fault):
     referee.check({"tick": 0, "ents": {"a": [0, 0, 0], "b": [1, 0, 0]}})
     with pytest.raises(AssertionError, match=fault):
         referee.check({"tick": 1, "ents": after})
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_crowd_that_borrows_its_labels_gets_home(seed, monkeypatch):
+    monkeypatch.setattr(navigator, "MOST_OWN_LABELS", 0)
+    test_a_crowd_gets_home(open_ground, 400, seed)

@@ -1,19 +1,25 @@
 """Whole ticks: a crowd of walkers, a town of full ents, and ten times the crowd, against Mesa and plain esper."""
 
+import multiprocessing
 import random
+import sys
 import time
-from dataclasses import dataclass
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from statistics import mean
 from typing import Any
 
 import esper
 import numpy as np
 
-from ...components import Position
+from ...components import Mover, Position
 from ...content import load
 from ...ecs import World
+from ..embedding import warm_up
 from . import grounds
 from .grounds import Ground
-from .results import check, peer, timed
+from .results import Finding, Settings, check, missing, peer, timed
 
 SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 MOST_TICKS = 20_000
@@ -129,3 +135,90 @@ def town(ents: int) -> World:
     legend = {"a": "apple", "f": "flute", "c": "crate", "t": "table"}
     tiles = {"legend": legend, "floors": {"ground": ["".join(row) for row in drawing.tolist()]}}
     return load({"map": tiles, "prototypes": {"resident": resident}, "entities": entities})
+
+
+def _warehouse(settings: Settings, scale: int = 1) -> tuple[Ground, int]:
+    name, scenario, agents, _ = LARGE_WAREHOUSE
+    if settings.quick:
+        return grounds.with_trips("warehouse", grounds.warehouse(2 * scale, 6, margin=10), 60 * scale), 60 * scale
+    if scale == 1 and settings.maps and (public := grounds.from_files(settings.maps, name, scenario)):
+        return public, agents
+    wider = scale**0.5
+    is_open = grounds.warehouse(round(20 * wider), round(40 * wider), margin=round(50 * wider))
+    return grounds.with_trips("warehouse", is_open, agents * scale), agents * scale
+
+
+def _alone(settings: Settings, scale: int) -> tuple[Journey, float, float]:
+    """In a process of its own: a warehouse crowd's journey, and the peak megabytes before it and in all."""
+    warm_up()
+    ground, agents = _warehouse(settings, scale)
+    before = _peak_megabytes()
+    return walk_home(ground, agents), before, _peak_megabytes()
+
+
+def _peak_megabytes() -> float:
+    usage = peer("resource")  # Windows has none
+    peak = usage.getrusage(usage.RUSAGE_SELF).ru_maxrss if usage else float("nan")
+    return float(peak / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def _in_own_process(settings: Settings, scale: int) -> tuple[Journey, float, float]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_alone, settings, scale).result()
+
+
+def run_walkers(settings: Settings) -> list[Finding]:
+    work = "10,000 walkers"
+    rate, memory = Finding(work, "agent-steps a second"), Finding(work, "MB", at_most=500)
+    to_mesa, to_esper = Finding(work, "times Mesa", at_least=3), Finding(work, "times plain esper")
+    agents = _warehouse(settings)[1]
+    for _ in range(settings.repeats):
+        journey, _, peak = _in_own_process(settings, 1)
+        rate.samples.append(journey.agent_steps / journey.seconds)
+        memory.samples.append(peak)
+        to_esper.samples.append(rate.samples[-1] / esper_rate(agents))
+        _compare_with_mesa(to_mesa, rate.samples[-1], agents)
+    return [rate, to_mesa, to_esper, memory]
+
+
+def _compare_with_mesa(finding: Finding, rate: float, agents: int) -> None:
+    if theirs := mesa_rate(agents):
+        finding.samples.append(rate / theirs)
+    else:
+        finding.note = missing("Mesa")
+
+
+def run_costs(settings: Settings) -> list[Finding]:
+    findings = []
+    for name, scenario, agents, reference in REFERENCE_COSTS if settings.maps and not settings.quick else ():
+        if settings.maps and (ground := grounds.from_files(settings.maps, name, scenario)):
+            bound = grounds.shortest_lengths(ground, ground.trips[:agents]).sum()
+            costs = [walk_home(ground, agents, seed).sum_of_costs / bound / reference for seed in range(SEEDS)]
+            findings.append(Finding(f"Crowd cost, {agents:,} on {name}", "of the reference", costs, at_most=1.1))
+    means = [mean(seed) for seed in zip(*(finding.samples for finding in findings))]
+    note = "" if findings else "the reference's costs are for the public maps; give --maps"
+    return [*findings, Finding("Crowd cost, all cases", "of the reference", means, at_most=0.95, note=note)]
+
+
+def run_ents(settings: Settings) -> list[Finding]:
+    ents, ticks, work = (20, 20, "20 full ents") if settings.quick else (1000, 300, "1,000 full ents")
+    rate, to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa", at_least=1)
+    warm_up(town(20))
+    for _ in range(settings.repeats):
+        world = town(ents)
+        rate.samples.append(ents * ticks / timed(partial(world.step, ticks))[0])
+        check(world.table(Mover)["moves"].sum() > ents * ticks / 2, "most residents stood still")
+        _compare_with_mesa(to_mesa, rate.samples[-1], 10_000)
+    return [rate, to_mesa]
+
+
+def run_scale(settings: Settings) -> list[Finding]:
+    plain = replace(settings, maps=None)
+    (small, base, small_peak), (large, large_base, large_peak) = (_in_own_process(plain, scale) for scale in (1, 10))
+    slower = (large.seconds / large.agent_steps) / (small.seconds / small.agent_steps)
+    larger = (large_peak - large_base) / 10 / max(small_peak - base, 1)
+    work = "Ten times the walkers on ten times the area"
+    return [
+        Finding(work, "times the time per step", [slower], at_most=4),
+        Finding(work, "times the memory per ent", [larger], at_most=2),
+    ]

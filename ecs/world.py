@@ -35,6 +35,7 @@ class Ledger:
     dice: dict[str, Any] = field(default_factory=dict)
     stopped: bool = False
     actions: list[Action] = field(default_factory=list)
+    hopeless: int = 0
     events: list[Event] = field(default_factory=list)
     serials: dict[str, int] = field(default_factory=dict)
     departed: set[str] = field(default_factory=set)  # only names that were chosen, so it stays small
@@ -323,6 +324,11 @@ class World:
     def queued_actions(self) -> list[Action]:
         return self._ledger.actions
 
+    def put_off(self, actions: list[Action], *, hopeless: bool) -> None:
+        """Return actions to the head of the queue. `hopeless` ones are still tried, but keep no run going."""
+        self._ledger.actions[:0] = actions
+        self._ledger.hopeless = len(actions) if hopeless else 0
+
     def emit(self, kind: str, who: Entity | str | None = None, **details: Any) -> None:
         """Report an event. Details should be plain data, as they go into traces."""
         name = who if who is None or isinstance(who, str) else self.name_of(who)
@@ -388,7 +394,8 @@ class World:
     def finished(self) -> bool:
         if self._ledger.stopped:
             return True
-        return not (self._ledger.actions or any(test(self) for test in self.registry["keeps_running"]))
+        pending = len(self._ledger.actions) > self._ledger.hopeless
+        return not (pending or any(test(self) for test in self.registry["keeps_running"]))
 
     def timings(self) -> dict[str, float]:
         """Seconds spent in each system so far, in pipeline order."""

@@ -44,14 +44,17 @@ def timeline(world: World) -> None:
     if (scheduled := world.try_resource(Timeline)) and world.tick in scheduled.entries:
         queue[:0] = clone(scheduled.entries[world.tick])
     due, queue[:] = queue[:], []
+    postponed = []
     for each in due:
         try:
             each.perform(world)
         except Postponed:
-            queue.append(each)
+            postponed.append(each)
         except Refused as refusal:
             mark = mark_of(type(each))
             world.emit("refused", action=mark.name if mark else type(each).__name__, reason=str(refusal))
+    # An action that waits in a world where nothing else is going on would keep the run from ever finishing.
+    world.put_off(postponed, hopeless=bool(postponed) and len(postponed) == len(due) and world.finished)
 
 
 @keeps_running

@@ -176,4 +176,4 @@ def release_everything(world: World, entity: Entity) -> None:
 
 @keeps_running
 def someone_is_busy(world: World) -> bool:
-    return bool(world.table(Attention)["busy"].any())
+    return bool(world.table(Attention)["busy"][world.rows(Attention, Position)[0]].any())

@@ -154,9 +154,7 @@ def believed_path(world: World, entity: Entity, goal: Goal, start: int | None = 
     """The tiles of a route that the ent believes in, with both ends. Empty if it knows none."""
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
     # A fresh guide, since among equal routes a used one might choose by how far its search had got.
-    guide = navigator.scratch_guide(
-        tilemap, view_of(world, navigator, entity), goal_tiles(world, goal), goal.exact_within
-    )
+    guide = navigator.scratch_guide(view_of(world, navigator, entity), goal_tiles(world, goal), goal.exact_within)
     tile = world.get(entity, Position).tile if start is None else start
     return _walk(tilemap, navigator.navigation(tilemap), guide, tile)
 

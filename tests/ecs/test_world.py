@@ -6,10 +6,10 @@ from enum import Enum
 import esper
 import numpy as np
 import pytest
+from stories import Story, walker
 
 from entworld.components import Position
 from entworld.ecs import ContentError, Phase, World, component, field, on_event, resource, system
-from stories import Story, walker
 
 
 @component

@@ -2,12 +2,12 @@ import random
 
 import pytest
 from buildings import building, open_ground
-from entworld.systems.pathfinding import navigator
 from referee import Plan, Referee
 from stories import Story, ent, walker
 
 from entworld.components import Act, Intent, Position
 from entworld.ecs import Phase, system
+from entworld.systems.pathfinding import navigator
 
 
 def trading_places(drawing, kind=walker, seed=0, **keys):

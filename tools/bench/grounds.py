@@ -8,7 +8,6 @@ import numpy as np
 
 from ...components import TileMap
 from ...content import load
-from ...content.movingai import read_map
 from ...ecs import World
 from ...ecs.fields import Array
 from ...systems.pathfinding import find_path
@@ -34,10 +33,10 @@ def from_files(folder: Path, map_name: str, scenario_name: str) -> Ground | None
     scenario = next(folder.rglob(scenario_name), None)
     if scenario is None:
         return None
-    rows = read_map(scenario.with_name(f"{map_name}.map"))
+    tilemap = load(scenario.with_name(f"{map_name}.map")).resource(TileMap)
     lines = [line.split()[-5:-1] for line in scenario.read_text(encoding="utf-8").splitlines()[1:] if line.strip()]
     trips = [((int(a), int(b)), (int(c), int(d))) for a, b, c, d in lines]
-    return Ground(map_name, np.array([list(row) for row in rows]) == ".", trips)
+    return Ground(map_name, tilemap.by_floor(tilemap.drawn)[0], trips)
 
 
 def with_trips(name: str, is_open: Array, count: int, seed: int = 0) -> Ground:

@@ -116,7 +116,7 @@ def _expanded(stage: Stage) -> Array:
     navigator, tilemap = navigator_of(world), world.resource(TileMap)
     for entity in _selected_walker(stage) if stage.entity else _some_walkers(stage):
         goal, view = world.get(entity, Destination).goal, view_of(world, navigator, entity)
-        guide = navigator.scratch_guide(tilemap, view, goal_tiles(world, goal), goal.exact_within)
+        guide = navigator.scratch_guide(view, goal_tiles(world, goal), goal.exact_within)
         search(navigator.navigation(tilemap), guide, world.get(entity, Position).tile, False, True)
         found.append(expanded_doors(world, guide))
     return np.unique(np.concatenate(found), axis=0)

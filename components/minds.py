@@ -40,6 +40,9 @@ class Changing:
     def depends_on_sight(self) -> bool:
         return self.watches
 
+    def check_fit(self, me: Any) -> None:
+        """Called when an ent gets its Mind. Raise `Refused` if the ent lacks something that this needs."""
+
 
 class Condition(Changing):
     """A test of an ent's situation, as in `when: {sees: {is: thief}}`."""

@@ -165,6 +165,10 @@ def wake_for_event(world: World, event: Event) -> None:
 
 @on_add(Mind)
 def wake_new_mind(world: World, entity: Entity) -> None:
+    me = Actor(world, entity)
+    for drive in _drives(me).values():
+        for rule in filter(None, (drive.when, drive.priority)):
+            rule.check_fit(me)
     wake(world, entity)
 
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 from ...components.minds import NEVER, Changing, Condition, Need, Needs, Score
 from ...components.places import Goal
 from ...components.things import Match, Someone
-from ...ecs import field
+from ...ecs import Refused, field
 from ...ecs.fields import fields_of
 from ...ecs.reading import Reader
 from ...ecs.source import Node, unknown
@@ -28,6 +28,10 @@ class _Combined(Changing):
 
     def depends_on_sight(self) -> bool:
         return any(part.depends_on_sight() for part in self.parts())
+
+    def check_fit(self, me: Actor) -> None:
+        for part in self.parts():
+            part.check_fit(me)
 
 
 @condition
@@ -69,9 +73,9 @@ class Within(Condition):
 
 
 def _need(me: Actor, name: str) -> Need:
-    entries = me.get(Needs).entries
+    entries = (me.world.try_get(me.entity, Needs) or Needs()).entries
     if name not in entries:
-        raise LookupError(unknown("need", name, entries))
+        raise Refused(unknown("need", name, entries) if entries else f"it has no `needs`, so no '{name}'")
     return entries[name]
 
 
@@ -92,6 +96,9 @@ class NeedsReach(Condition):
             if need.rate and (gap > 0) == (need.rate > 0):
                 soonest = min(soonest, max(math.floor(gap / need.rate), 1))
         return soonest
+
+    def check_fit(self, me: Actor) -> None:
+        self.steady_for(me)
 
 
 class FieldName(str):
@@ -204,6 +211,9 @@ class NeedLevel(Score):
 
     def value(self, me: Actor) -> float:
         return self.times * _need(me, self.name).level(me.world.tick)
+
+    def check_fit(self, me: Actor) -> None:
+        _need(me, self.name)
 
 
 @score("field")

@@ -4,7 +4,7 @@ import pytest
 from stories import Story, ent
 
 from entworld.components import Goal, Needs
-from entworld.content import load
+from entworld.content import ContentError, load
 from entworld.content.scenario import bundled
 from entworld.ecs import component
 from entworld.systems.brain import Behaviour, BehaviourError, Condition, behaviour, condition
@@ -43,6 +43,12 @@ def test_a_need_interrupts_and_the_job_resumes():
     assert (story.world.tick, story.ent("a")["holds"]) == (13, [])
     hunger = story.world.get(story.world.named("a"), Needs).entries["hunger"]
     assert hunger.level(13) == 40 + 2 * 13 - 50
+
+
+def test_a_need_that_the_ent_lacks_is_a_content_error():
+    drives = {"eat": {"when": {"not": {"need": {"hungr": 50}}}, "do": []}}
+    with pytest.raises(ContentError, match=r"entities\.a: a: unknown need 'hungr'; did you mean hunger"):
+        Story("S", entities={"a": ent("S", needs={"hunger": {}}, behaviours=drives)})
 
 
 def test_a_rising_priority_takes_over():

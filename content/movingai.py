@@ -11,8 +11,13 @@ _TERRAIN = {".": ".", "G": ".", "S": ".", "@": "#", "O": "#", "T": "#", "W": "#"
 _TO_OUR_TILES = str.maketrans(_TERRAIN)
 
 
-def read_map(path: Path, asked_at: Place | None = None) -> Node:
-    """The list of rows of a `.map` file, drawn with `#` and `.`."""
+def read_map(path: Path, asked_at: Place | None = None) -> list[str]:
+    """The rows of a `.map` file, drawn with `#` and `.`."""
+    return [row.text() for row in map_drawing(path, asked_at).items()]
+
+
+def map_drawing(path: Path, asked_at: Place | None = None) -> Node:
+    """The same rows, each with its place."""
     lines = [line.strip() for line in read_text(path, asked_at).rstrip().split("\n")]
 
     def place(index: int, column: int = 0) -> Place:
@@ -63,7 +68,7 @@ def scenario_of_agents(path: Path, agents: int | None) -> Node:
 
     map_name, _, _ = _read_trip(*lines[0])
     map_path = locate(path.parent, map_name)
-    rows = read_map(map_path, lines[0][0]).plain()
+    rows = read_map(map_path, lines[0][0])
     entities = {}
     for number, (place, line) in enumerate(lines[:agents]):
         name, size, trip = _read_trip(place, line)

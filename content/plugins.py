@@ -1,6 +1,7 @@
 """Imports users' code: a file, a module, or an entry point of an installed package."""
 
 import ast
+import dataclasses
 import hashlib
 import importlib
 import importlib.metadata
@@ -12,6 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
+from ..ecs.definitions import mark_of
+from ..ecs.fields import fields_of
 from ..ecs.source import Node, Place, error_at, unknown
 from . import files
 from .documents import beside
@@ -78,11 +81,31 @@ def _import_file(path: Path, asked_at: Place, importers: tuple[str, ...]) -> Mod
     if name not in sys.modules:
         module = ModuleType(name)
         module.__file__ = file
-        with _importable({name: module, **siblings}), _blaming(path, file):
-            exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+        with _importable({name: module, **siblings}):
+            with _blaming(path, file):
+                exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+            _check_fields(tree, module, path)
         sys.modules[name] = module
     sys.modules[name].__file__ = file  # the same code may have come from elsewhere before
     return sys.modules[name]
+
+
+def _check_fields(tree: ast.Module, module: ModuleType, path: Path) -> None:
+    """Python lets two slips pass that would only show in mid-run: an unknown type, and a field with none."""
+    for written in (each for each in tree.body if isinstance(each, ast.ClassDef)):
+        cls = vars(module).get(written.name)
+        if (mark := mark_of(cls)) is None or not dataclasses.is_dataclass(cls):
+            continue
+        try:
+            fields_of(cls)
+        except NameError as error:
+            raise error_at(Place(str(path), written.lineno, 1), f"in the fields of {written.name}: {error}") from None
+        for line in written.body if mark.kind in ("component", "resource") else ():
+            if isinstance(line, ast.Assign) and isinstance(line.value, ast.Constant):
+                name, value = ast.unparse(line.targets[0]), line.value.value
+                if name[0].islower():  # capitals mean a constant
+                    message = f"a field needs a type: write {name}: {type(value).__name__} = {value!r}"
+                    raise error_at(Place(str(path), line.lineno, line.col_offset + 1), message)
 
 
 def _imported_names(tree: ast.Module) -> set[str]:

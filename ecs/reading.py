@@ -4,6 +4,7 @@ A type with a class method `read(node, reader)` reads itself.
 """
 
 import dataclasses
+import difflib
 import math
 import re
 import types
@@ -16,7 +17,7 @@ import numpy as np
 
 from .distributions import draw
 from .fields import Options, fields_of
-from .source import Node, Problems, unknown
+from .source import ContentError, Node, Problems, unknown
 
 if TYPE_CHECKING:
     from .world import World
@@ -124,7 +125,12 @@ class Reader:
         keys = [each.key for each in fields_of(cls) if each.in_content]
         if not keys or node.is_null or (node.is_mapping and (not node.value or set(keys) & set(node.value))):
             return self.record(cls, node)
-        return self.record(cls, Node({keys[0]: node}, node.place))
+        try:
+            return self.record(cls, Node({keys[0]: node}, node.place))
+        except ContentError:
+            if node.is_mapping and any(difflib.get_close_matches(key, keys, cutoff=0.8) for key in node.value):
+                return self.record(cls, node)  # its fields were meant after all, and this names the misspelt one
+            raise
 
     def definition(self, kind: str, node: Node) -> Any:
         """Read `{name: arguments}`, or a bare name, as an instance of a registered class of that kind."""

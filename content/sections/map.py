@@ -16,7 +16,7 @@ from ...systems.terrain.placing import reservations
 from ..assembly import POPULATE, Assembly, section
 from ..documents import beside
 from ..drawings import Floor, size_checked
-from ..movingai import read_map
+from ..movingai import map_drawing
 from ..room_plans import lay_out
 from ..tiled import import_tiled
 
@@ -37,7 +37,7 @@ def import_foreign_map(assembly: Assembly, node: Node) -> None:
     elif strays := entries.keys() & {"classes", "groups"}:
         raise entries[min(strays)].key_error(f"`{min(strays)}` only applies to a Tiled map")
     elif path and suffix == ".map":
-        drawn = Node({"floors": Node({"ground": read_map(path, entries["file"].place)}, node.place)}, node.place)
+        drawn = Node({"floors": Node({"ground": map_drawing(path, entries["file"].place)}, node.place)}, node.place)
     elif path:
         raise entries["file"].error(f"expected a Moving AI .map or a Tiled {', '.join(_TILED)}, found {path.name}")
     elif "plan" in entries:

@@ -135,6 +135,8 @@ def test_plugins_import_files_beside_them_and_share_their_classes():
     ("source", "message"),
     [
         ("x = 1\ndef f(:\n", "p.py:2:7: SyntaxError: invalid syntax"),
+        (HUNGER.replace("level: float", "level"), "p.py:5:5: a field needs a type: write level: float = 0.0"),
+        (HUNGER.replace("level: float", "level: 'Flot'"), "p.py:4:1: in the fields of Hunger: name 'Flot' is not"),
         ("x = 1\ny = nothing\n", "p.py:2:5: NameError: name 'nothing' is not defined"),
         ("from entworld.ecs import system\n@system\ndef f(world): ...", "p.py:2:2: TypeError: a system needs a phase"),
     ],

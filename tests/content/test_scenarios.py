@@ -182,6 +182,7 @@ def test_all_errors_come_at_once_in_order_of_their_places():
         ),
         ("map: {floors: {g: '#.'}}\nentities: {a: {is: ent, at: [0, 0]}}", "s.yaml:2:12: a: [0, 0, 0] is a wall"),
         ("map: {floors: {g: ., u: .}, places: {p: [0, 0]}}", "s.yaml:1:41: this map has floors (g, u), so write"),
+        ("entities: {a: {do: [{patrol: {stop: []}}]}}\n" + CORRIDOR, "s.yaml:1:31: unknown Patrol field 'stop'; did"),
         ("seed: !!python/object/apply:os.getcwd []", "s.yaml:1:7: the YAML tag"),
         ("seed: ${sed}\nparams: {seed: 1}\n" + CORRIDOR, "s.yaml:1:7: unknown parameter 'sed'; did you mean seed?"),
         ("params: {a: '${b}', b: '${a}'}\n" + CORRIDOR, "s.yaml:1:13: parameters use each other: b -> a -> b"),

@@ -83,8 +83,8 @@ def test_the_bundled_network_wins(entworld, opponent, least):
 
 
 @pytest.mark.parametrize("field", ["crossroads", "river"])
-def test_every_bundled_field_has_a_network_that_beats_the_script(entworld, field):
-    out = entworld(f"match {field} --blue trained --red scripted --swap --json --workers 1")[1]
+def test_every_bundled_field_has_a_network_that_beats_a_rush(entworld, field):
+    out = entworld(f"match {field} --blue trained --red rush --swap --json --workers 1")[1]
     assert json.loads(out)["blue"]["interval"][0] > 0.5
 
 

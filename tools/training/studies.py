@@ -34,6 +34,7 @@ _REPEATS = 3  # networks for each cell, as in the thesis
 _ARENA = 200
 _CURVE = (3, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 _CURVE_ITERATIONS = 300_000  # hundreds of noisy examples never get under the thesis's error
+_LIVE_DISCOUNT = 10  # the live genetic algorithm plays fewer matches, as each costs a hundredfold
 _SEARCH_STARTS = (10, 30, 50, 70)  # seconds into a match
 
 
@@ -144,9 +145,10 @@ class Studies:
             minds["improved"] = improved
         elif bundled := bundled_networks(self._graph):
             minds["improved"] = bundled.networks
-        return [row for name, pair in minds.items() for row in self.win_rates(name, pair)]
+        matches = dict.fromkeys(minds, self._matches) | {"genetic, live": math.ceil(self._matches / _LIVE_DISCOUNT)}
+        return [row for name, pair in minds.items() for row in self._win_rates(name, pair, matches[name])]
 
-    def win_rates(self, name: str, pair: Sequence[Commander]) -> list[Row]:
+    def _win_rates(self, name: str, pair: Sequence[Commander], matches: int) -> list[Row]:
         """Of blue's and red's commander together, against each yardstick."""
         return [
             {
@@ -157,7 +159,7 @@ class Studies:
                 "losses": lost,
                 "interval": [round(end, 3) for end in wilson_interval(won, played)],
             }
-            for opponent, (won, lost, played) in zip(YARDSTICKS, self._record(pair, self._matches).T.tolist())
+            for opponent, (won, lost, played) in zip(YARDSTICKS, self._record(pair, matches).T.tolist())
         ]
 
     def _record(self, pair: Sequence[Commander], matches: int) -> Array:

@@ -13,7 +13,8 @@ from entworld.systems.nn_command.genetic import Genetics
 from entworld.tools.executor import Workers
 from entworld.tools.matches import play_matches
 from entworld.tools.recipe import Recipe
-from entworld.tools.training import PRESETS, Preset, solve, train
+from entworld.tools.training import PRESETS, Preset, improving, solve, train
+from entworld.tools.training.checkpoints import read_checkpoint
 from entworld.tools.training.fitting import fit, squared_error
 from entworld.tools.training.learner import Learner, sigmoid
 from entworld.tools.training.policy_gradient import advantages, log_likelihood, policy_loss
@@ -191,3 +192,14 @@ def test_with_no_time_at_all_training_still_leaves_networks(tmp_path):
     training = train(race(), tmp_path / "hasty.npz", replace(QUICK, rounds=10**6), minutes=1e-9)
     assert training.origin["matches"] == 0
     assert len(read_networks(tmp_path / "hasty.npz", graph_of(race())).networks) == 2
+
+
+def test_candidates_take_turns_and_survive_a_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.setattr(improving, "_ROUNDS_FOR_TRYOUTS", 0)
+    train(race(), tmp_path / "tried.npz", replace(QUICK, examples=0, rounds=3))
+    course = read_checkpoint(tmp_path / "tried.checkpoint.npz", graph_of(race()))
+    assert [pupil.side for pupil in course.pupils] == [0, 1] * 4
+    assert [pupil.policy.steps > 0 for pupil in course.pupils] == [True] * 6 + [False] * 2
+    assert [pupil.best_score for pupil in course.leaders()] == [
+        max(pupil.best_score for pupil in course.pupils[side::2]) for side in (0, 1)
+    ]

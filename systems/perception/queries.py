@@ -1,6 +1,5 @@
 """What an ent sees and believes. Everything that an ent decides must come through here."""
 
-from collections.abc import Callable
 
 import numpy as np
 
@@ -89,28 +88,35 @@ def resting_place(world: World, thing: Entity) -> int | None:
 
 def believed_things(world: World, entity: Entity, match: Match) -> list[tuple[int, Thing]]:
     """Where an ent believes that matching things are, in order of tiles."""
-    return _believed(
-        world, entity, candidates(world, match), lambda thing: match.fits(world, thing.entity, thing.identity)
-    )
+    name, prototype = match.name, match.prototype
+    remembered = {
+        tile
+        for tile, seen in remembered_tiles(world, entity).items()
+        for _, identity, _, _ in seen.things
+        if (identity.name == name if name else not prototype or prototype in identity.lineage)
+    }
+    found = _believed(world, entity, candidates(world, match), remembered)
+    return [(tile, thing) for tile, thing in found if match.fits(world, thing.entity, thing.identity)]
 
 
 def believed_closed_containers(world: World, entity: Entity) -> list[tuple[int, Thing]]:
     closed = [holder for holder, inventory in world.query(Inventory) if inventory.closed]
-    return _believed(world, entity, closed, lambda thing: thing.closed)
+    remembered = {tile for tile, seen in remembered_tiles(world, entity).items() for thing in seen.things if thing.closed}
+    return [(tile, thing) for tile, thing in _believed(world, entity, closed, remembered) if thing.closed]
 
 
-def _believed(
-    world: World, entity: Entity, true: list[Entity], fits: Callable[[Thing], bool]
-) -> list[tuple[int, Thing]]:
-    """`true` are the things that fit now. Any others can only be on tiles that the ent remembers wrongly."""
-    tilemap, memory = world.resource(TileMap), world.try_get(entity, Memory)
-    tiles = {tile for thing in true if (tile := resting_place(world, thing))}
-    if memory:
-        tiles |= {tile for tile, seen in (tilemap.before | memory.tiles).items() if any(map(fits, seen.things))}
-        tiles = {tile for tile in tiles if tilemap.room[tile] not in memory.unknown_rooms}
-    return [
-        (tile, thing) for tile in sorted(tiles) for thing in believed_glimpse(world, memory, tile).things if fits(thing)
-    ]
+def remembered_tiles(world: World, entity: Entity) -> dict[int, Glimpse]:
+    """The tiles about which an ent may be wrong, with the changes that perception has yet to hand out."""
+    memory = world.try_get(entity, Memory)
+    return world.resource(TileMap).before | memory.tiles if memory else {}
+
+
+def _believed(world: World, entity: Entity, things: list[Entity], tiles: set[int]) -> list[tuple[int, Thing]]:
+    """All that the ent believes to be on these tiles, and on those where these things truly are."""
+    memory, room = world.try_get(entity, Memory), world.resource(TileMap).room
+    tiles = tiles | {tile for thing in things if (tile := resting_place(world, thing))}
+    known = sorted(tile for tile in tiles if not (memory and room.item(tile) in memory.unknown_rooms))
+    return [(tile, thing) for tile in known for thing in believed_glimpse(world, memory, tile).things]
 
 
 def candidates(world: World, match: Match) -> list[Entity]:

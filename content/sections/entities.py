@@ -1,19 +1,12 @@
 """`prototypes` and `entities`."""
 
-from typing import TypeVar
-
-from ...components.minds import Mind, Needs
-from ...ecs import Entity, World
 from ...ecs.prototypes import Blueprint, IncompleteBlueprint
 from ...ecs.reading import Reader
 from ...ecs.registry import BASE_PACK
 from ...ecs.source import Node, unknown
-from ...systems.steps.conditions import NeedLevel, NeedsReach
 from ...systems.timeline import read_count
 from ..assembly import POPULATE, Assembly, section
 from ..documents import SETTINGS_FILE
-
-T = TypeVar("T")
 
 
 def _is_a_setting(node: Node) -> bool:
@@ -83,24 +76,7 @@ def make_entities(assembly: Assembly, node: Node) -> None:
         with assembly.problems.gather():
             blueprint = blueprint_of(assembly, entity)
             if "count" in entity.value:
-                made = [world.build(blueprint, stem=name, reader=reader) for _ in range(entity.value["count"].value)]
+                for _ in range(entity.value["count"].value):
+                    world.build(blueprint, stem=name, reader=reader)
             else:
-                made = [world.build(blueprint, name, reader=reader)]
-            if made and Mind in blueprint.active:
-                _NeedChecker(world, made[0]).read(Mind, blueprint.active[Mind])
-
-
-class _NeedChecker(Reader):
-    """Reads an ent's behaviours again, since only now is it known which needs they can ask about."""
-
-    def __init__(self, world: World, entity: Entity) -> None:
-        super().__init__(world, None, trial=True)
-        self._needs = (world.try_get(entity, Needs) or Needs()).entries
-
-    def record(self, cls: type[T], node: Node) -> T:
-        value = super().record(cls, node)
-        asked = value.levels if isinstance(value, NeedsReach) else [value.name] if isinstance(value, NeedLevel) else ()
-        for name in asked:
-            if name not in self._needs:
-                raise node.error(unknown("need", name, self._needs) if self._needs else f"give the ent a need '{name}'")
-        return value
+                world.build(blueprint, name, reader=reader)

@@ -56,7 +56,9 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """Numba's own key overlooks callees and constants in other files, and the bounds-check switch."""
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        ingredients = repr([*_function_ingredients(self._py_func, set()), numba.config.BOUNDSCHECK])
+        # Numba imports the module by name when it loads a kernel, and a plugin's file can have several names.
+        function = self._py_func
+        ingredients = repr([*_function_ingredients(function, set()), function.__module__, numba.config.BOUNDSCHECK])
         return *super()._index_key(signature, codegen), hashlib.sha256(ingredients.encode()).hexdigest()
 
     def save_overload(self, signature: Any, data: Any) -> None:

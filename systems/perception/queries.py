@@ -1,6 +1,5 @@
 """What an ent sees and believes. Everything that an ent decides must come through here."""
 
-
 import numpy as np
 
 from ...components.motion import Mover, Position
@@ -101,7 +100,9 @@ def believed_things(world: World, entity: Entity, match: Match) -> list[tuple[in
 
 def believed_closed_containers(world: World, entity: Entity) -> list[tuple[int, Thing]]:
     closed = [holder for holder, inventory in world.query(Inventory) if inventory.closed]
-    remembered = {tile for tile, seen in remembered_tiles(world, entity).items() for thing in seen.things if thing.closed}
+    remembered = {
+        tile for tile, seen in remembered_tiles(world, entity).items() for thing in seen.things if thing.closed
+    }
     return [(tile, thing) for tile, thing in _believed(world, entity, closed, remembered) if thing.closed]
 
 

@@ -37,6 +37,15 @@ def test_the_disk_cache_is_used_and_notices_changes_in_other_files(tmp_path):
     assert [run(0, 1), run(0, 1), run(0, 2), run(10, 2)] == [["2", "0"], ["2", "1"], ["4", "0"], ["14", "0"]]
 
 
+def test_one_file_can_be_imported_under_two_names(tmp_path):
+    (tmp_path / "callee.py").write_text(CALLEE.format(step=0, bump=1))
+    by_name = "import callee; print(callee.bump(1))"
+    by_path = "import runpy; print(runpy.run_path(sys.argv[1], run_name='plugin')['bump'](1))"
+    for script, folder in ((by_name, tmp_path), (by_path, tmp_path.parent)):
+        command = [sys.executable, "-c", f"import sys; {script}", tmp_path / "callee.py"]
+        assert subprocess.check_output(command, cwd=folder, text=True) == "2\n"
+
+
 def test_a_helper_refuses_a_call_from_python():
     with pytest.raises(TypeError, match="only kernels"):
         helper(lambda number: number)(1)

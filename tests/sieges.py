@@ -1,7 +1,7 @@
 """Watches battles on tiles from the outside. Run this file to print the figures that the docs give."""
 
-import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from math import ceil, floor
 
@@ -105,7 +105,7 @@ class Watched:
             self._lines.add((start, end))
 
     def _count_idle(self):
-        """Ticks on one tile with somewhere else to be: a goal, a station, or its squad's zone. Firing only pauses it."""
+        """Ticks on one tile with somewhere else to be: a goal, a station, or its squad's zone. Firing pauses it."""
         world = self.world
         fighters, squads = world.table(Fighter), world.table(Squad)[world.table(Soldier)["squad"]]
         routes = world.table(Route)[world.rows(Fighter, Route)[1]]
@@ -133,22 +133,21 @@ def compare(one, other, matches):
     return wins["tiles"], wins["graph"], longest
 
 
-PAIRS = [
-    ("trained", "rush"),
-    ("trained", "scripted"),
-    ("trained", "random"),
-    ("trained", "hold"),
-    ("scripted", "rush"),
-    ("scripted", "random"),
-    ("random", "rush"),
-    ("hold", "rush"),
+TRIALS = [
+    ("trained", "rush", 100),
+    ("trained", "scripted", 20),
+    ("trained", "random", 20),
+    ("scripted", "rush", 20),
+    ("scripted", "random", 20),
+    ("random", "rush", 20),
+    ("hold", "rush", 10),
 ]
 
 if __name__ == "__main__":
     shares = []
-    for pair in PAIRS:
-        tiles, graph, longest = compare(*pair, int(sys.argv[1]) if sys.argv[1:] else 26)
-        shares.append((tiles, graph))
-        print(f"{' against '.join(pair)}: tiles {tiles:.0%}, graph {graph:.0%}, longest idle {longest}", flush=True)
+    with ProcessPoolExecutor(2) as pool:
+        for (one, other, count), (tiles, graph, longest) in zip(TRIALS, pool.map(compare, *zip(*TRIALS))):
+            shares.append((tiles, graph))
+            print(f"{one} against {other}: {tiles:.0%} of {count} on tiles, {graph:.0%} on the graph; idle {longest}")
     error = np.abs(np.diff(shares)).mean()
     print(f"correlation {np.corrcoef(np.transpose(shares))[0, 1]:.2f}, mean difference {error:.0%}")

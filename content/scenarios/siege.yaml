@@ -1,4 +1,4 @@
-# The upper floor is the ground floor turned half way round, so neither side has the better ground.
+# The upper floor is the ground floor turned half way round. Zones, links, fire lines and roads are all derived.
 description: Eighty soldiers fight through a castle of two floors, room by room and tile by tile
 seed: 1
 
@@ -86,6 +86,7 @@ battle:
   forces:
     blue:
       base: gatehouse
+      commander: trained
       squads: &opening [storm_squad, line_squad, storm_squad]
       reinforcements: &waves
         every: 25
@@ -93,6 +94,6 @@ battle:
         sequence: [line_squad, storm_squad, support_squad]
     red:
       base: keep
-      commander: rush
+      commander: trained
       squads: *opening
       reinforcements: *waves

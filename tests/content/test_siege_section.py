@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from sieges import HALLS, Watched, siege
@@ -9,6 +10,9 @@ from entworld.components.tilemap import TileMap
 from entworld.content import load
 from entworld.ecs import ContentError
 from entworld.systems.telling import summary
+from entworld.tools.matches import play_matches
+from entworld.tools.recipe import Recipe
+from entworld.tools.training import PRESETS, train
 
 TEN_LINES = """\
 map:
@@ -135,3 +139,22 @@ def test_bases_that_are_not_connected_are_named(shut):
 def test_faults_are_explained(setting, complaint):
     with pytest.raises(ContentError, match=re.escape(complaint)):
         siege(HALLS, blue=["line_squad"], set=setting)
+
+
+def test_a_siege_is_trained_on_its_graph_and_played_on_either(tmp_path):
+    (tmp_path / "fort.map").write_text(
+        "\n".join(["type octile", "height 20", "width 30", "map", *["." * 30] * 20]), "utf-8"
+    )
+    (tmp_path / "fort.yaml").write_text(TEN_LINES, "utf-8")
+    recipe, out = Recipe(tmp_path / "fort.yaml"), tmp_path / "fort.npz"
+    brief = recipe.setting("battle.rules.time_limit", "40")
+    train(brief, out, replace(PRESETS["default"], examples=4, rounds=0))
+    on_tiles = play_matches(brief.setting("battle.forces.blue.commander", f"net:{out}"), 1)
+    assert on_tiles.results["ending"].all()
+
+    on_tiles, on_graph = (play_matches(recipe, 2, zone_graph=each) for each in (False, True))
+    assert on_tiles.wins(0) == on_graph.wins(0) == 2
+    assert on_tiles.results["seconds"].tolist() != on_graph.results["seconds"].tolist()
+    assert (play_matches(recipe, 2, zone_graph=True, batch=1).results == on_graph.results).all()
+    replay = load(tmp_path / "fort.yaml", seed=on_tiles.seeds[1])
+    assert Watched(replay).finish().world.tick == on_tiles.results["seconds"][1]

@@ -18,10 +18,18 @@ from ..workers import uses_workers
 @click.option("--matches", type=click.IntRange(1, 10**7), default=100, show_default=True, help="How many to play.")
 @click.option("--swap", is_flag=True, help="Change sides for every other match. Wins stay with the commander.")
 @click.option("--batch", type=click.IntRange(1, 4096), help="Matches to a world. By default 128, where that is safe.")
+@click.option("--zone-graph", is_flag=True, help="Play a battle on tiles on its derived zone graph.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write a CSV row for each match.")
 def command(
-    recipe: Recipe, workers: Workers, matches: int, swap: bool, batch: int | None, as_json: bool, out: Path | None
+    recipe: Recipe,
+    workers: Workers,
+    matches: int,
+    swap: bool,
+    zone_graph: bool,
+    batch: int | None,
+    as_json: bool,
+    out: Path | None,
 ) -> None:
     """Play two commanders against each other, and count their wins."""
     from ....ecs.kernels import CompileWatch
@@ -35,6 +43,7 @@ def command(
             recipe,
             matches,
             swap=swap,
+            zone_graph=zone_graph,
             batch=batch,
             workers=workers,
             progress=lambda done: report("Matches", done / matches, ""),

@@ -42,6 +42,7 @@ def locate_soldiers(world: World) -> None:
     fighters, (own, placed) = world.table(Fighter), world.rows(Fighter, Position)
     fighters["tile"] = NOWHERE
     fighters["tile"][own] = world.table(Position)["tile"][placed]
+    fighters["tile"][world.table(Soldier)["service"] == Service.RESERVE.value] = NOWHERE  # even if placed by hand
 
 
 @system(Phase.SETTLE, after="reinforcements", before="outcome", needs=(Battleground,))

@@ -195,6 +195,16 @@ def test_reinforcements_find_a_tile_in_a_base_that_civilians_fill():
     assert np.count_nonzero(story.world.table(Fighter)["tile"]) == 5
 
 
+def test_a_reserve_that_is_placed_by_hand_takes_no_part_until_it_is_due():
+    waves = {"battle.forces.blue.reinforcements": {"every": 9, "waves": 1, "sequence": [["assault"]]}}
+    timeline = [{"tick": 1, "place": {"who": "blue-2-assault-1", "at": [8, 4]}}]
+    world = duel("dummy", timeline=timeline, set=waves).world
+    world.step(8)
+    assert world.get(world.named("red-1-dummy-1"), Soldier).health == 1000
+    world.step(9)
+    assert world.get(world.named("red-1-dummy-1"), Soldier).health < 1000
+
+
 def test_a_steered_soldier_goes_where_it_is_told_with_an_enemy_in_sight():
     story = duel("rifleman", timeline=pinned("blue-1-rifleman-1", [4, 4])).step(3)
     story.world.apply(steer={"who": "blue-1-rifleman-1", "do": "north"})

@@ -1,6 +1,8 @@
 """The data that entities are made of."""
 
 from .abilities import Bulldozer, Foresight, Pursuer, Searcher, Wishlist
+from .battle import Force, Order, Soldier, SoldierType, Squad, SquadType
+from .battle_plan import Battle
 from .look import Look
 from .minds import Mind, Needs, Orders, Usable
 from .motion import Act, Intent, Mover, Planner, Position
@@ -11,7 +13,9 @@ from .tilemap import Terrain, TileMap
 
 __all__ = [
     "Act",
+    "Battle",
     "Bulldozer",
+    "Force",
     "Foresight",
     "Goal",
     "Intent",
@@ -23,6 +27,7 @@ __all__ = [
     "Mind",
     "Mover",
     "Needs",
+    "Order",
     "Orders",
     "Planner",
     "Position",
@@ -30,7 +35,11 @@ __all__ = [
     "Reach",
     "Searcher",
     "Sight",
+    "Soldier",
+    "SoldierType",
     "Someone",
+    "Squad",
+    "SquadType",
     "Terrain",
     "Tile",
     "TileMap",

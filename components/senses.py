@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..ecs import component, field
+from ..ecs import Entity, Identity, component, field, resource
 from ..ecs.fields import Array
 from .places import Goal
 from .tilemap import NO_ROOM, Glimpse
@@ -37,4 +37,13 @@ class Memory:
 
     knows: list[Goal] | None = field(default=None, doc="The only rooms that it knows at first. By default, all.")
     unknown_rooms: set[int] = field(factory=set, internal=True)
+    knows_up_to: Entity = field(default=0, internal=True, doc="Later entities came after it, and are news to it.")
+    ruled_out: set[Entity] = field(factory=set, internal=True, doc="Ents that it has sought, and that are gone.")
     tiles: dict[int, Glimpse] = field(factory=dict, internal=True, doc="Changed tiles, as it last saw them.")
+
+
+@resource
+class Ghosts:
+    """The latest ents to have left the world, and where each started. Others may believe that they are still about."""
+
+    ents: dict[Entity, tuple[Identity, int]] = field(factory=dict)

@@ -161,6 +161,11 @@ class TileMap:
         stair = self.stair[tile]
         return [*beside, *filter(None, self.links[stair].tolist())] if stair else beside
 
+    def steps_between(self, one: int, other: int) -> int:
+        """Manhattan distance in x and y, whatever lies between."""
+        (x, y, _), (other_x, other_y, _) = self.position_of(one), self.position_of(other)
+        return abs(x - other_x) + abs(y - other_y)
+
     def square_round(self, tile: int, radius: int) -> tuple[int, int]:
         """The top left and bottom right tiles of a square, cut to the map."""
         x, y, floor = self.position_of(tile)

@@ -180,3 +180,9 @@ entities:
         rest: 40
         do: [{pursue: {is: resident}}, {say: "Tag!"}, {flee: {is: resident}}]
       roaming: {do: [{wander: [hall, living_room, garden, playroom, kitchen, west_landing]}]}
+
+  anna:
+    is: resident
+    at: [23, 10, upper]
+    behaviours:
+      reading: {do: [{wander: [library, study, living_room]}, {wait: 40}]}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...components.motion import Placement
+from ...components.motion import Placement, Position
 from ...components.places import Tile
 from ...components.senses import Memory
 from ...components.tilemap import NO_ROOM, SYMBOLS, Names, Terrain, TileMap, TileSpec
@@ -239,5 +239,7 @@ def end_reservations(assembly: Assembly, _: Node) -> None:
 def begin_with_true_beliefs(assembly: Assembly, _: Node) -> None:
     """Nothing that happened while loading was missed by anyone."""
     assembly.world.resource(TileMap).before.clear()
+    last = int(assembly.world.table(Position)["entity"].max(initial=0))
     for _entity, memory in assembly.world.query(Memory):
         memory.tiles.clear()
+        memory.knows_up_to = max(last, memory.knows_up_to)

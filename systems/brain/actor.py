@@ -8,6 +8,7 @@ import numpy as np
 from ...components.minds import NEVER, Claims, Frame, Step, Wait
 from ...components.motion import FAR, Act, Mover, Position
 from ...components.places import Goal, Reach
+from ...components.senses import Memory
 from ...components.things import Inventory, Match, Someone
 from ...components.tilemap import NOWHERE, Names, TileMap
 from ...ecs import Entity, World
@@ -16,11 +17,13 @@ from ...ecs.freezing import clone
 from ...ecs.reading import Reader
 from ...ecs.source import Node
 from ..pathfinding.queries import believed_cost
-from ..perception.queries import in_view
+from ..perception.queries import in_view, resting_place, sees_tile
 from ..terrain.regions import has_reached, room_of
 from .behaviours import Method, Outcome, name_of
 
 T = TypeVar("T")
+CLAIM_LEAD = 5
+"""An ent that is nearer to a thing than its claimant by more than this many steps goes for it anyway."""
 
 
 class Actor:
@@ -86,7 +89,7 @@ class Actor:
         self.world.emit(kind, self.entity, **details)
 
     def claim(self, thing: Entity) -> bool:
-        """Speak for a thing until this behaviour ends or is interrupted. False if another ent has."""
+        """Speak for a thing until this behaviour ends or is interrupted. False if it may not have it."""
         holders = self.world.resource(Claims).holders
         if thing not in holders and self.frame:
             holders[thing] = self.entity
@@ -94,8 +97,16 @@ class Actor:
         return self.may_have(thing)
 
     def may_have(self, thing: Entity) -> bool:
-        """Whether no other ent has claimed it."""
-        return self.world.resource(Claims).holders.get(thing, self.entity) == self.entity
+        """Whether no other ent has claimed it, of those that are in view and not much farther from it."""
+        world = self.world
+        claimant = world.resource(Claims).holders.get(thing, self.entity)
+        position, tile = world.try_get(claimant, Position), resting_place(world, thing)
+        if claimant == self.entity or position is None or tile is None:
+            return True
+        if world.has(self.entity, Memory) and not sees_tile(world, self.entity, position.tile):
+            return True
+        tilemap = world.resource(TileMap)
+        return tilemap.steps_between(self.tile, tile) + CLAIM_LEAD < tilemap.steps_between(position.tile, tile)
 
     def release(self) -> None:
         """Give up this behaviour's claims."""

@@ -31,7 +31,7 @@ AGENT = np.dtype(
     ],
     align=True,
 )
-SQUARE = np.dtype([("agent", np.int32), ("claimed", np.bool_)], align=True)
+SQUARE = np.dtype([("agent", np.int32), ("claimed", np.bool_), ("is_spot", np.bool_)], align=True)
 
 
 class Crowd(NamedTuple):
@@ -166,8 +166,10 @@ def _must_swap(nav: Navigation, crowd: Crowd, pusher: int, pushed: int, back: in
         if count == 0:
             break
         back, front, behind, before = front, onward, before, remaining_from(nav, pusher, onward)
-    wants_back = remaining_from(nav, pushed, back) < min(remaining_from(nav, pushed, front), FAR)
-    return wants_back and (behind == 0 or before < behind)
+    pushed_from_back = remaining_from(nav, pushed, back)
+    if behind == 0 and pushed_from_back == 0:  # they share the goal, so their order does not matter
+        return False
+    return pushed_from_back < min(remaining_from(nav, pushed, front), FAR) and (behind == 0 or before < behind)
 
 
 @helper

@@ -81,10 +81,14 @@ def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, squares: Array, grou
     for first in range(len(groups)):
         if groups[first] or not stalled[first]:
             continue
-        groups[first], queue[0], head, tail, is_queue = first + 1, first, 0, 1, False
+        groups[first], queue[0], head, tail = first + 1, first, 0, 1
+        anyone_gets_on = a_walker_gets_on = a_walker_waits = False
         while head < tail:
             position, _, _, route = body(bodies, queue[head])
-            is_queue |= 0 < route.remaining < FAR and not stalled[queue[head]]
+            gets_on = 0 < route.remaining < FAR and not stalled[queue[head]]
+            anyone_gets_on |= gets_on
+            a_walker_gets_on |= gets_on and route.walking
+            a_walker_waits |= stalled[queue[head]] and route.walking
             head += 1
             for way in range(ways_from(grid, position.tile)):
                 beside = neighbour(grid, position.tile, way)
@@ -93,6 +97,8 @@ def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, squares: Array, grou
                     if other != NOBODY and not groups[other]:
                         groups[other], queue[tail] = first + 1, other
                         tail += 1
+        # Ents that are only pushed off their spots and step back are no sign that a walker's turn will come.
+        is_queue = a_walker_gets_on if a_walker_waits else anyone_gets_on
         for member in range(tail if is_queue else 0):
             groups[queue[member]] = -1
     for index in range(len(groups)):
@@ -115,9 +121,9 @@ def _untangle(world: World, knot: list[Entity]) -> Manoeuvre | None:
     if not steps and routes[leader].walking and any(puzzle.resting):
         steps = solve(puzzle, displace_resting=True)
     if steps:
-        for entity in members:
-            if (route := world.get(entity, Route)).trouble == Trouble.BLOCKED:
-                route.trouble = Trouble.NONE
+        for route in (routes[entity] for entity in stalled):
+            hopeless = route.walking and route.stalled >= _stall_limit(route.setback) + 2 * CROWD_GRACE
+            route.trouble = Trouble.BLOCKED if hopeless else Trouble.NONE
         goals: dict[Entity, object] = {entity: world.get(entity, Destination).goal for entity in members}
         return Manoeuvre([(members[index], start, end) for index, start, end in steps], goals)
     if not any(_go_another_way(world, entity, knot) for entity in reversed(stalled[:MOST_ENTS])):

@@ -111,13 +111,11 @@ def _move(
 @helper
 def _decide(nav: Navigation, crowd: Crowd, bodies: Bodies, order: Array, news: Array) -> None:
     _line_up(nav, crowd, bodies)
+    _find_the_crowded_out(crowd, news)
     for index in order:
         agent = crowd.agents[index]
-        if agent.next == NOWHERE and agent.wish != agent.tile:
-            if _is_crowded_out(crowd, agent):
-                news[index] = _HAS_NEW_SPOT
-            else:
-                settle(nav, crowd, index)
+        if agent.next == NOWHERE and agent.wish != agent.tile and not news[index]:
+            settle(nav, crowd, index)
     for agent in crowd.agents:
         crowd.squares[agent.tile].agent, crowd.squares[agent.next].claimed = NOBODY, False
 
@@ -184,15 +182,23 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
 
 
 @helper
-def _is_crowded_out(crowd: Crowd, agent: Row) -> bool:
-    """Whether an ent on its way back finds another at home there, and had better stay where it is."""
-    route, index = crowd.routes[agent.route], crowd.squares[agent.wish].agent
-    if route.walking or index == NOBODY:
-        return False
-    other = crowd.routes[crowd.agents[index].route]
-    if route.spot == NOWHERE:
-        return bool(not other.walking and route.crowded_out > MOST_TICKS_CROWDED_OUT)
-    return bool(route.spot == agent.wish and not other.walking and other.remaining == 0)
+def _find_the_crowded_out(crowd: Crowd, news: Array) -> None:
+    """An ent with nothing to do stays where it is if its spot is another's too, or if its room seems full."""
+    squares = crowd.squares
+    for agent in crowd.agents:
+        route = crowd.routes[agent.route]
+        squares[agent.tile].is_spot = not route.walking and route.spot == agent.tile
+    for index, agent in enumerate(crowd.agents):
+        route = crowd.routes[agent.route]
+        if route.walking or route.remaining == 0 or route.spot == agent.tile:
+            continue
+        if route.spot != NOWHERE:
+            gives_up, squares[route.spot].is_spot = squares[route.spot].is_spot, True
+        else:
+            gives_up = route.crowded_out > MOST_TICKS_CROWDED_OUT and squares[agent.wish].agent != NOBODY
+        news[index] = _HAS_NEW_SPOT if gives_up else 0
+    for agent in crowd.agents:
+        squares[crowd.routes[agent.route].spot].is_spot = False
 
 
 @inlined

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...components.motion import Mover, Position
-from ...components.senses import Memory, Sight
+from ...components.senses import Ghosts, Memory, Sight
 from ...components.things import Held, Inventory, Match
 from ...components.tilemap import NO_ROOM, Glimpse, Thing, TileMap
 from ...ecs import Entity, Identity, World, on_add, on_remove
@@ -11,6 +11,8 @@ from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.editing import glimpse
 from ..terrain.regions import area_tiles, room_of, room_surroundings
 from .vision import can_see, mark_visible, scenery_of
+
+MOST_GHOSTS = 64
 
 
 def _radius(world: World, entity: Entity) -> int:
@@ -151,11 +153,28 @@ def unindex_entity(world: World, entity: Entity) -> None:
             index[prototype].discard(entity)
 
 
-def last_known_tile(world: World, entity: Entity, other: Entity) -> int:
-    """Where one ent believes that another is: where it sees it, last saw it, or knows that it started."""
-    position = world.get(other, Position)
-    if not world.has(entity, Memory) or sees_tile(world, entity, position.tile):
-        return position.tile
+def believed_ents(world: World, entity: Entity, match: Match) -> dict[Entity, int]:
+    """The matching others that an ent believes in, each with where it last saw it or knows that it started."""
+    memory = world.try_get(entity, Memory)
+    present = {each: position for each in candidates(world, match) if (position := world.try_get(each, Position))}
+    present.pop(entity, None)
+    if memory is None:
+        return {each: position.tile for each, position in present.items()}
+    origins = {each: position.origin for each, position in present.items()}
+    for each, (identity, origin) in world.resource(Ghosts).ents.items():
+        if each not in memory.ruled_out and match.fits(world, each, identity):
+            origins[each] = origin
     sight = world.get(entity, Sight)
-    noted = np.flatnonzero(sight.seen_ents == other)
-    return int(sight.seen_tiles[noted[0]]) if len(noted) else position.origin
+    seen = dict(zip(sight.seen_ents.tolist(), sight.seen_tiles.tolist()))
+    return {
+        each: seen.get(each, origins[each]) for each in sorted(origins) if each in seen or each <= memory.knows_up_to
+    }
+
+
+@on_remove(Mover)
+def leave_a_ghost(world: World, entity: Entity) -> None:
+    ghosts, identity = world.resource(Ghosts).ents, world.try_get(entity, Identity)
+    if identity and world.has_any(Memory) and (position := world.try_get(entity, Position)):
+        ghosts[entity] = identity, position.origin
+        if len(ghosts) > MOST_GHOSTS:
+            del ghosts[next(iter(ghosts))]

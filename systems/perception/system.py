@@ -127,6 +127,7 @@ def _learn_rooms(world: World, entity: Entity, memory: Memory) -> None:
 def begin_to_remember(world: World, entity: Entity) -> None:
     """An ent starts out knowing the world as it then is, or only the rooms that it `knows`."""
     memory, tilemap = world.get(entity, Memory), world.try_resource(TileMap)
+    memory.knows_up_to = entity
     if tilemap is None:
         return
     if tilemap.before:

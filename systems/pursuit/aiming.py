@@ -95,7 +95,7 @@ def cut_off_point(chase: Chase, wall_point: int) -> int:
     if not behind:
         return NOWHERE
     to_door = believed_cost(chase.world, chase.pursuer, Goal((door,)))
-    if to_door <= _steps(chase.tilemap, chase.target, door) * chase.pace + 1:
+    if to_door <= chase.tilemap.steps_between(chase.target, door) * chase.pace + 1:
         return door
     room_behind = Goal(rooms=(room,)) if (room := room_of(chase.tilemap, behind)) != NO_ROOM else Goal((behind,))
     if 0 < believed_cost(chase.world, chase.pursuer, room_behind) < to_door:
@@ -113,12 +113,16 @@ def likely_door(chase: Chase, wall_point: int) -> int:
     times = sum(chase.habits.get(door, 0) for door in doors)
     # A door that the target is walking away from is not one that it is making for.
     behind_it = chase.target - chase.heading
-    doors = [door for door in doors if _steps(tilemap, chase.target, door) < _steps(tilemap, behind_it, door)]
+    doors = [
+        door for door in doors if tilemap.steps_between(chase.target, door) < tilemap.steps_between(behind_it, door)
+    ]
 
     def likelihood(door: int) -> float:
         """The more of a habit a door is, the less its distance counts against it."""
         doubt = 1 - chase.habits.get(door, 0) / (times + 1)
-        return sum(NEARNESS - doubt * PER_STEP * _steps(tilemap, tile, door) for tile in (chase.target, wall_point))
+        return sum(
+            NEARNESS - doubt * PER_STEP * tilemap.steps_between(tile, door) for tile in (chase.target, wall_point)
+        )
 
     best = max(doors, key=likelihood, default=NOWHERE)
     return best if best and likelihood(best) > 0 else NOWHERE
@@ -134,11 +138,7 @@ def beyond(tilemap: TileMap, door: int, room: int) -> int:
 
 def exact_goal(tilemap: TileMap, tile: int, pursuer: int, target: int) -> Goal:
     """A goal to which distances are exact all round the chase, since a step decides whether a meeting is possible."""
-    return Goal((tile,), exact_within=min(_steps(tilemap, pursuer, target) // SECTOR + 2, MOST_SECTORS) * SECTOR)
-
-
-def _steps(tilemap: TileMap, one: int, other: int) -> int:
-    return sum(abs(a - b) for a, b in zip(tilemap.position_of(one)[:2], tilemap.position_of(other)[:2]))
+    return Goal((tile,), exact_within=min(tilemap.steps_between(pursuer, target) // SECTOR + 2, MOST_SECTORS) * SECTOR)
 
 
 def _costs_from(chase: Chase, start: int, tiles: list[int]) -> list[int]:

@@ -8,13 +8,13 @@ from ...components.abilities import Pursuit
 from ...components.minds import NEVER, Wait
 from ...components.motion import FAR, Mover, Position
 from ...components.places import Goal
-from ...components.senses import Memory
+from ...components.senses import Ghosts, Memory
 from ...components.things import Match, Someone
-from ...components.tilemap import TileMap
+from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, field
 from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..pathfinding.queries import believed_costs
-from ..perception.queries import candidates, last_known_tile
+from ..perception.queries import believed_ents
 from ..steps.searching import RoomSearch
 from ..terrain.regions import area_tiles
 
@@ -35,44 +35,41 @@ class Pursue(Behaviour):
     who: Someone
     search: RoomSearch | None = field(default=None, internal=True)
     stop: Goal | None = field(default=None, internal=True)
+    target: Entity = field(default=0, internal=True)
     tours: int = field(default=0, internal=True)
     starts_over: ClassVar[bool] = True
 
     def start(self, me: Actor) -> Outcome:
-        seen = _ents_in_view(me, self.who)
-        target = seen[0] if seen else self._nearest_believed(me) if self.search is None else None
-        if target is None:
-            return self._search(me)
-        self.search, self.tours = None, 0
-        return me.until(self.chasing(me, target), otherwise=self.lose)
-
-    def chasing(self, me: Actor, target: Entity) -> Wait:
-        return Wait(events=("caught",), fails_on=("lost",), component=Pursuit(target))
-
-    def _nearest_believed(self, me: Actor) -> Entity | None:
-        world = me.world
-        others = [each for each in candidates(world, self.who) if each != me.entity and world.has(each, Position)]
-        if len(others) < 2:
-            return others[0] if others else None
-        tiles = [last_known_tile(world, me.entity, other) for other in others]
-        return others[int(believed_costs(world, me.entity, Goal((me.tile,)), tiles).argmin())]
-
-    def lose(self, me: Actor) -> Outcome:
-        if me.failure != "lost":
-            return me.fail(me.failure or "blocked")
-        self.search = RoomSearch()
-        return self.start(me)
-
-    def _search(self, me: Actor) -> Outcome:
-        while me.world.has(me.entity, Memory) and self.tours < TOURS:
+        if seen := _ents_in_view(me, self.who):
+            return self._go_after(me, Pursuit(seen[0]))
+        remembers = me.world.has(me.entity, Memory)
+        believed = {} if self.search and remembers else believed_ents(me.world, me.entity, self.who)
+        if believed:
+            costs = believed_costs(me.world, me.entity, Goal((me.tile,)), list(believed.values()))
+            target = list(believed)[int(costs.argmin())]
+            return self._go_after(me, Pursuit(target, rule="last_seen", aim=believed[target] if remembers else NOWHERE))
+        while remembers and self.tours < TOURS:
             self.search = self.search or RoomSearch()
             self.stop = self.search.next_stop(me)
             if self.stop:
                 return me.walk(self.stop, watching=True, then=self.start, otherwise=self.skip)
             self.search, self.tours = RoomSearch(), self.tours + 1
-        if self.search and (target := None if me.world.has(me.entity, Memory) else self._nearest_believed(me)):
-            return me.until(self.chasing(me, target), otherwise=self.lose)
         return me.fail("not_found")
+
+    def _go_after(self, me: Actor, pursuit: Pursuit) -> Outcome:
+        self.search, self.tours, self.target = None, 0, pursuit.target
+        return me.until(self.chasing(pursuit), otherwise=self.lose)
+
+    def chasing(self, pursuit: Pursuit) -> Wait:
+        return Wait(events=("caught",), fails_on=("lost",), component=pursuit)
+
+    def lose(self, me: Actor) -> Outcome:
+        if me.failure != "lost":
+            return me.fail(me.failure or "blocked")
+        if memory := me.world.try_get(me.entity, Memory):
+            memory.ruled_out = {self.target, *memory.ruled_out} & me.world.resource(Ghosts).ents.keys()
+        self.search = RoomSearch()
+        return self.start(me)
 
     def skip(self, me: Actor) -> Outcome:
         if self.search:
@@ -96,9 +93,9 @@ class Follow(Pursue):
             self.last_tick = me.world.tick + self.ticks - 1 if self.ticks else NEVER
         return super().start(me)
 
-    def chasing(self, me: Actor, target: Entity) -> Wait:
-        following = Pursuit(target, catches=False, distance=self.distance)
-        return Wait(until_tick=self.last_tick or NEVER, fails_on=("lost",), component=following)
+    def chasing(self, pursuit: Pursuit) -> Wait:
+        pursuit.catches, pursuit.distance = False, self.distance
+        return Wait(until_tick=self.last_tick or NEVER, fails_on=("lost",), component=pursuit)
 
 
 @behaviour

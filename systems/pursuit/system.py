@@ -4,11 +4,12 @@ from ...components.abilities import Pursuer, Pursuit
 from ...components.motion import Mover, Position, Route
 from ...components.places import Goal, Reach
 from ...components.senses import Memory
+from ...components.things import Match
 from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import Entity, Phase, World, system
 from ..pathfinding.goals import redirect, set_out
 from ..pathfinding.queries import believed_cost
-from ..perception.queries import last_known_tile, sees_tile
+from ..perception.queries import believed_ents, sees_tile
 from ..telling import wording
 from .aiming import Chase, aim, exact_goal
 
@@ -73,10 +74,15 @@ def _note_habit(skill: Pursuer, target: Entity, door: int) -> None:
 def _last_trace(world: World, entity: Entity, state: Pursuit) -> int:
     """Out of sight: keep to the point that was meant to head the target off, or go to where it was last seen."""
     if not state.aim:
-        state.rule, state.aim = "last_seen", last_known_tile(world, entity, state.target)
+        state.rule, state.aim = "last_seen", _believed_tile(world, entity, state.target)
     elif state.rule == "chase" or (state.rule != "last_seen" and state.aim == world.get(entity, Position).tile):
         state.rule, state.aim = "last_seen", state.last_seen
     return state.aim
+
+
+def _believed_tile(world: World, entity: Entity, target: Entity) -> int:
+    believed = believed_ents(world, entity, Match(name=world.name_of(target)))
+    return believed.get(target, world.get(entity, Position).tile)
 
 
 @system(Phase.SETTLE, before="progress", needs=(Pursuit,))

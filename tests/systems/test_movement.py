@@ -141,3 +141,26 @@ def test_the_referee_catches_fouls(after, fault):
 def test_a_crowd_that_borrows_its_labels_gets_home(seed, monkeypatch):
     monkeypatch.setattr(navigator, "MOST_OWN_LABELS", 0)
     test_a_crowd_gets_home(open_ground, 400, seed)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("goal", [[3, 3], [0, 0]])
+def test_many_with_one_goal_all_arrive_and_come_to_rest(goal, seed):
+    guests = {"is": "walker", "count": 12, "in": "hall", "do": [{"go_to": goal}]}
+    story = Story(["." * 6] * 6, map={"rooms": {"hall": [0, 0]}}, entities={"guest": guests}, seed=seed).finish(60)
+    assert len(story.happened("done")) == 12
+
+
+def test_two_with_one_goal_in_a_corner_do_not_back_away():
+    entities = {name: walker([0, y], {"go_to": [3, 0]}) for y, name in enumerate("ab")}
+    assert Story(["....", "...."], entities=entities).finish().world.tick <= 6
+
+
+@pytest.mark.parametrize("count", [5, 6, 10])
+@pytest.mark.parametrize("kind", ["ent", "walker"])
+def test_those_sent_to_a_room_that_is_too_small_arrive_or_say_that_they_are_blocked(kind, count):
+    guests = {"is": kind, "count": count, "in": "hall", "do": [{"go_to": "closet"}]}
+    names = {"rooms": {"hall": [0, 0], "closet": [5, 0]}}
+    story = Story(["....#.", "....+.", "....##"], map=names, entities={"guest": guests}).finish(1000)
+    assert {event.reason for event in story.happened("failed")} <= {"blocked"}
+    assert len(story.happened("done")) >= 2

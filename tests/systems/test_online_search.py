@@ -109,3 +109,9 @@ def test_nobody_waits_for_a_wished_thing_that_another_is_collecting():
     entities = {name: ent(name.upper(), {"go_to": [x, 1]}, wants=["flute"]) for name, x in (("a", 0), ("b", 12))}
     story = Story(["A.....f.....B", "." * 13], entities=entities).finish()
     assert sorted(story.ent(name)["ended_at"] for name in "ab")[0] == 1
+
+
+def test_a_claim_counts_only_from_an_ent_in_view_that_is_about_as_near():
+    entities = {name: ent(name.upper(), {"fetch": "key"}) for name in "ab"}
+    assert Story("A..k..+....+...B", entities=entities).step(2).ent("b")["moves"] == 2
+    assert Story("A...........k.B", entities=entities).step(2).ent("b")["holds"] == ["key"]

@@ -118,3 +118,14 @@ def test_fleeing_ends_out_of_sight():
     story = Story([".......#......", "W..F...+......", ".......#......"], entities=entities).finish()
     assert story.ent("f")["status"] == "done"
     assert story.at("f")[0] > 7
+
+
+@pytest.mark.parametrize(
+    ("others", "change"),
+    [({}, {"spawn": walker([0, 0])}), ({"west": walker([0, 0])}, {"remove": "west"})],
+)
+def test_it_does_not_know_who_has_come_or_gone_unseen(others, change):
+    entities = {"p": ent([4, 0], {"wait": 2}, {"pursue": {"is": "walker"}}), "east": walker([11, 0]), **others}
+    plain, changed = (Story("..+...+..+..", entities=entities, timeline=each) for each in ([], [{"tick": 1, **change}]))
+    assert plain.step(4).track("p") == changed.step(4).track("p")
+    assert changed.finish().happened("caught")

@@ -65,4 +65,4 @@ def chooses_commanders(command: Command) -> Command:
 
 
 def announce_compiling() -> None:
-    click.echo("Compiling kernels. This happens once, and later runs start at once.", err=True)
+    click.echo("Compiling kernels, which can take a minute. Later runs start at once.", err=True)

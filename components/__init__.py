@@ -8,6 +8,7 @@ from .minds import Mind, Needs, Orders, Usable
 from .motion import Act, Intent, Mover, Planner, Position
 from .places import Goal, Reach, Tile
 from .senses import Memory, Sight
+from .siege import Supply
 from .things import Inventory, Item, Match, Someone
 from .tilemap import Terrain, TileMap
 
@@ -40,6 +41,7 @@ __all__ = [
     "Someone",
     "Squad",
     "SquadType",
+    "Supply",
     "Terrain",
     "Tile",
     "TileMap",

@@ -79,6 +79,7 @@ class Route:
     trouble: Trouble = Trouble.NONE
     waited: int = field(default=0, dtype=np.int32, doc="Patience used.")
     crowded_out: int = field(default=0, dtype=np.int32, doc="Ticks off its spot since it came to rest.")
+    adrift: bool = field(default=False, doc="It has given up its spot, and stays wherever it is pushed.")
     has_legs: bool = False
     ways: Array = field(default=0, dtype=np.int32, shape=(MAX_WAYS,), derived=True, doc="`remaining` by each way.")
     surveyed: int = field(default=NOWHERE, dtype=np.int32, derived=True, doc="The tile for which `ways` holds.")

@@ -9,7 +9,7 @@ from ..ecs import Entity, Phase, World, keeps_running, kernel, system
 from ..ecs.fields import NO_ENTITY, Array
 from .brain.running import end_wait
 from .movement.system import Bodies, bodies_of, body, is_mid_step
-from .pathfinding.goals import keep_to_goal, stay_here
+from .pathfinding.goals import give_up_spot, keep_to_goal
 from .terrain.regions import has_reached
 
 _ARRIVED, _OUT_OF_PATIENCE = 1, 2
@@ -62,7 +62,7 @@ def _end_walk(world: World, entity: Entity, *, arrived: bool) -> None:
         keep_to_goal(world, entity)
     failure = None if arrived else route.trouble.name.lower()
     if not arrived:
-        stay_here(world, entity)
+        give_up_spot(world, entity)
     if name and wait:
         end_wait(world, entity, name, failure)
 

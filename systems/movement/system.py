@@ -10,7 +10,7 @@ from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import expanded, helper, inlined
 from ...ecs.references import by_reference
-from ..pathfinding.goals import stay_here
+from ..pathfinding.goals import give_up_spot, stay_here
 from ..pathfinding.guides import Navigation, cost_in_view, remaining_from
 from ..pathfinding.system import guide_everyone, step_dice
 from ..telling import wording
@@ -20,11 +20,13 @@ from .right_of_way import AGENT, NOBODY, SQUARE, Crowd, settle
 ENTERED = wording("entered", "{who} enters {room}")
 MOST_TICKS_CROWDED_OUT = 40
 """An ent that has been pushed out of its room or area for so long in all takes it to be full."""
+MOST_TICKS_OFF_SPOT = 2000
+"""The same for one tile, which an ent in a dense crowd can lose and regain many times."""
 _ROUNDING = 1e-9
 _INDICES = 1 << 20
 
 # What Python has to do about an ent after the kernel, as bits:
-_CHANGED_ROOM, _HAS_NEW_SPOT = 1, 2
+_CHANGED_ROOM, _HAS_NEW_SPOT, _GIVES_UP_SPOT = 1, 2, 4
 
 
 class Bodies(NamedTuple):
@@ -93,6 +95,8 @@ def movement(world: World) -> None:
             world.emit("entered", entity, room=names.room(int(tilemap.room[position["tile"]])))
         if news[index] & _HAS_NEW_SPOT:
             stay_here(world, entity)
+        elif news[index] & _GIVES_UP_SPOT:
+            give_up_spot(world, entity)
 
 
 def _most_urgent_first(urgency: Array) -> Array:
@@ -144,6 +148,8 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
                 news[index] |= _CHANGED_ROOM
             if intent.action == Act.MOVE and not (intent.routed or route.walking):
                 news[index] |= _HAS_NEW_SPOT
+            elif route.adrift:
+                news[index] |= _GIVES_UP_SPOT
         mover.debt = max(mover.debt - 1, 0.0)
         _note_progress(route, was_free and intent.action <= Act.MOVE)
 
@@ -187,7 +193,7 @@ def _find_the_crowded_out(crowd: Crowd, news: Array) -> None:
     squares = crowd.squares
     for agent in crowd.agents:
         route = crowd.routes[agent.route]
-        squares[agent.tile].is_spot = not route.walking and route.spot == agent.tile
+        squares[agent.tile].is_spot = not (route.walking or route.adrift) and route.spot == agent.tile
     for index, agent in enumerate(crowd.agents):
         route = crowd.routes[agent.route]
         if route.walking or route.remaining == 0 or route.spot == agent.tile:
@@ -196,7 +202,7 @@ def _find_the_crowded_out(crowd: Crowd, news: Array) -> None:
             gives_up, squares[route.spot].is_spot = squares[route.spot].is_spot, True
         else:
             gives_up = route.crowded_out > MOST_TICKS_CROWDED_OUT and squares[agent.wish].agent != NOBODY
-        news[index] = _HAS_NEW_SPOT if gives_up else 0
+        news[index] = _GIVES_UP_SPOT if gives_up or route.crowded_out > MOST_TICKS_OFF_SPOT else 0
     for agent in crowd.agents:
         squares[crowd.routes[agent.route].spot].is_spot = False
 

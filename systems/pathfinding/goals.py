@@ -20,7 +20,7 @@ def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) ->
     destination, route = world.get(entity, Destination), world.get(entity, Route)
     if destination.avoided:
         destination.avoided, route.stale = [], True
-    route.walking, route.trouble = walking, Trouble.NONE
+    route.walking, route.adrift, route.trouble = walking, False, Trouble.NONE
     route.remaining, route.best, route.surveyed = FAR, FAR, NOWHERE
     route.setback = route.stalled = route.waited = route.crowded_out = 0
 
@@ -38,6 +38,12 @@ def stay_here(world: World, entity: Entity) -> None:
     """Make the ent's own tile its spot."""
     if world.has(entity, Mover) and (position := world.try_get(entity, Position)):
         _start_afresh(world, entity, Goal((position.tile,)), walking=False)
+
+
+def give_up_spot(world: World, entity: Entity) -> None:
+    """It makes no claim to its new tile either, or a crowd with too few spots would jostle for ever."""
+    stay_here(world, entity)
+    world.get(entity, Route).adrift = True
 
 
 @on_add(Position)

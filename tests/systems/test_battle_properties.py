@@ -98,7 +98,7 @@ def gambler(situation):
         {"plugins": (ambush_at_the_gate,)},
         {"plugins": (gambler,), "settings": ("battle.forces.red.commander=gambler",)},
         {"settings": ("timeline=[{tick: 1, post: {who: blue-1, to: 1}}]",)},
-        {"settings": ("prototypes.assault={is: assault, SoldierType: {health: {uniform: [10, 300]}}}",)},
+        {"settings": ("prototypes.assault={SoldierType: {health: {uniform: [10, 300]}}}",)},
     ],
 )
 def test_content_that_expects_a_world_to_itself_gets_one(options):
@@ -119,7 +119,7 @@ def poison(world):
 
 
 def test_each_match_in_a_batch_has_its_own_copy_of_a_users_components():
-    settings = ("prototypes.rifleman={is: rifleman, Poisoned: {}}", "battle.rules.time_limit=3")
+    settings = ("prototypes.rifleman={Poisoned: {}}", "battle.rules.time_limit=3")
     recipe = duel("thirteen_roads", "hold", "hold", plugins=(Poisoned, poison), settings=settings)
     assert [row["blue_soldiers"] for row in play_matches(recipe, 5, batch=3).rows()] == [15 - 7] * 5
     early = play_matches(recipe.setting("battle.rules.time_limit", 2), 5, batch=3)

@@ -65,7 +65,7 @@ def test_the_stages_run_apart_with_files_between_them(entworld, tmp_path):
         ("match fork.yaml --out nowhere/rows.csv", "cannot write there"),
         ("train fork.yaml --out nowhere/net.npz", "cannot write there"),
         ("train fork.yaml --out net.npz --resume", "no checkpoint"),
-        ("train fork.yaml --out net.npz --solutions none.csv", "cannot read"),
+        ("train fork.yaml --out net.npz --solutions none.csv", "no such file"),
         ("train fork.yaml --out net.npz --start a.npz --resume", "give one"),
         ("train fork.yaml --out net.npz --curve curve.txt", "ends in .png"),
     ],

@@ -48,6 +48,10 @@ class Crowd(NamedTuple):
 def settle(nav: Navigation, crowd: Crowd, first: int) -> None:
     """Decide the move of one ent, and of all that it has to push. The `pusher` fields are the stack."""
     agents, squares = crowd.agents, crowd.squares
+    own, square = agents[first], squares[agents[first].wish]
+    if square.agent == NOBODY and not square.claimed and _ways_on(nav.grid, crowd, own.tile, own.wish)[0] >= 2:
+        own.next, square.claimed = own.wish, True  # the usual case: a free tile, in the open
+        return
     current, pusher, is_new = first, NOBODY, True
     while current != NOBODY:
         agent = agents[current]
@@ -185,9 +189,9 @@ def _junction_behind(grid: Grid, crowd: Crowd, here: int, ahead: int) -> bool:
     return False
 
 
-@helper
+@inlined
 def _ways_on(grid: Grid, crowd: Crowd, previous: int, tile: int) -> tuple[int, int]:
-    """How many tiles one can go on to, and one of them. A niche whose occupant is at home does not count."""
+    """How many tiles one can go on to, up to 2, and one of them. A niche whose occupant is at home does not count."""
     count, onward = 0, NOWHERE
     for way in range(ways_from(grid, tile)):
         beside = neighbour(grid, tile, way)
@@ -201,4 +205,6 @@ def _ways_on(grid: Grid, crowd: Crowd, previous: int, tile: int) -> tuple[int, i
             if exits == 1:
                 continue
         count, onward = count + 1, beside
+        if count == 2:
+            break
     return count, onward

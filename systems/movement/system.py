@@ -12,6 +12,7 @@ from ...ecs.kernels import expanded, helper, inlined
 from ...ecs.references import by_reference
 from ..pathfinding.goals import give_up_spot, stay_here
 from ..pathfinding.guides import Navigation, cost_in_view, remaining_from
+from ..pathfinding.steering import JUST_STEPPED
 from ..pathfinding.system import guide_everyone, step_dice
 from ..telling import wording
 from ..terrain.geometry import are_neighbours, coordinates, is_open, side_step
@@ -143,7 +144,7 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
             position.x, position.y, position.floor = coordinates(nav.grid, end)
             mover.moves += 1
             mover.debt += nav.grid.tiles[end].cost / mover.speed
-            route.remaining, route.surveyed = _remaining_after(nav, route, start, end), NOWHERE
+            route.remaining, route.surveyed = _remaining_after(nav, route, start, end), JUST_STEPPED
             if room[end] != room[start] and room[end] != NO_ROOM and nav.grid.tiles[end].terrain != Terrain.DOOR:
                 news[index] |= _CHANGED_ROOM
             if intent.action == Act.MOVE and not (intent.routed or route.walking):

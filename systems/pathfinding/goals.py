@@ -51,3 +51,5 @@ def take_up_spot(world: World, entity: Entity) -> None:
     """An ent that is put somewhere belongs there, unless it is on its way to somewhere else."""
     if (route := world.try_get(entity, Route)) and not route.walking:
         stay_here(world, entity)
+    elif route:
+        route.surveyed = NOWHERE

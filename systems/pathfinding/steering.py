@@ -12,6 +12,9 @@ from ...ecs.references import by_reference
 from ..terrain.geometry import IMPASSABLE, neighbour, ways_from
 from .guides import Navigation, cost_in_view, known_remaining, remaining_from
 
+JUST_STEPPED = -1
+"""For `Route.surveyed`: `ways` is out of date, but `remaining` is right."""
+
 # Among equally good steps, in steps:
 OCCUPIED = 0.3
 NOISE = 0.4
@@ -27,7 +30,7 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
     """Fill `route.ways`, and return what remains from the tile itself."""
     if route.surveyed == tile:
         return int(route.remaining)
-    route.surveyed = tile
+    stepped_here, route.surveyed = route.surveyed == JUST_STEPPED, tile
     view, least = nav.atlas.guides[route.guide].view_row, FAR
     for way in range(MAX_WAYS):
         route.ways[way] = FAR
@@ -37,7 +40,7 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
         if cost != IMPASSABLE:
             route.ways[way] = min(cost + remaining_from(nav, route.guide, beside), FAR)
             least = min(least, route.ways[way])
-    own = remaining_from(nav, route.guide, tile)
+    own = route.remaining if stepped_here else remaining_from(nav, route.guide, tile)
     return own if own < FAR else least  # it may stand where it could not enter
 
 

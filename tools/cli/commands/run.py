@@ -99,7 +99,8 @@ def _tell(world: "World", events: list["Event"]) -> None:
 
 def _in_words(result: dict[str, Any]) -> str:
     words = f"{'Finished' if result['finished'] else 'Stopped'} after {result['ticks']} ticks"
-    if statuses := [ent["status"] for ent in result.get("ents", {}).values()]:
+    statuses = [ent["status"] for ent in result.get("ents", {}).values()]
+    if statuses and "winner" not in result:  # soldiers have no lists to be done with
         counts = {status: statuses.count(status) for status in ("done", "failed", "running")}
         words += ": " + ", ".join(f"{count} {status}" for status, count in counts.items() if count)
     if "winner" in result:

@@ -2,11 +2,11 @@
 
 import multiprocessing
 import random
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from statistics import mean
 from typing import Any
 
@@ -157,9 +157,12 @@ def _alone(settings: Settings, scale: int) -> tuple[Journey, float, float]:
 
 
 def _peak_megabytes() -> float:
-    usage = peer("resource")  # Windows has none
-    peak = usage.getrusage(usage.RUSAGE_SELF).ru_maxrss if usage else float("nan")
-    return float(peak / (2**20 if sys.platform == "darwin" else 2**10))
+    # On Linux getrusage starts from the peak of the parent process, so it would hide a smaller child's.
+    status = Path("/proc/self/status")
+    if status.exists():
+        return int(status.read_text(encoding="utf-8").partition("VmHWM:")[2].split()[0]) / 2**10
+    usage = peer("resource")  # macOS counts bytes, and Windows has none
+    return float(usage.getrusage(usage.RUSAGE_SELF).ru_maxrss / 2**20) if usage else float("nan")
 
 
 def _in_own_process(settings: Settings, scale: int) -> tuple[Journey, float, float]:

@@ -324,6 +324,10 @@ class World:
     def queued_actions(self) -> list[Action]:
         return self._ledger.actions
 
+    @property
+    def hopeless_actions(self) -> int:
+        return self._ledger.hopeless
+
     def put_off(self, actions: list[Action], *, hopeless: bool) -> None:
         """Return actions to the head of the queue. `hopeless` ones are still tried, but keep no run going."""
         self._ledger.actions[:0] = actions

@@ -26,6 +26,7 @@ from .telling import wording
 MAX_ENTITIES = 1_000_000
 SPAWNED = wording("spawned", "{who} appears")
 REMOVED = wording("removed", "{who} is removed")
+WAITING = wording("waiting", "{action} is still waiting for its tile, and nobody is going to move")
 REFUSED = wording("refused", "cannot {action}: {reason}")
 
 
@@ -40,7 +41,7 @@ class Timeline:
 @system(Phase.SENSE)
 def timeline(world: World) -> None:
     """Perform the actions that are due."""
-    queue = world.queued_actions
+    queue, already_hopeless = world.queued_actions, world.hopeless_actions
     if (scheduled := world.try_resource(Timeline)) and world.tick in scheduled.entries:
         queue[:0] = clone(scheduled.entries[world.tick])
     due, queue[:] = queue[:], []
@@ -51,10 +52,17 @@ def timeline(world: World) -> None:
         except Postponed:
             postponed.append(each)
         except Refused as refusal:
-            mark = mark_of(type(each))
-            world.emit("refused", action=mark.name if mark else type(each).__name__, reason=str(refusal))
+            world.emit("refused", action=_name_of(each), reason=str(refusal))
     # An action that waits in a world where nothing else is going on would keep the run from ever finishing.
-    world.put_off(postponed, hopeless=bool(postponed) and len(postponed) == len(due) and world.finished)
+    hopeless = bool(postponed) and len(postponed) == len(due) and world.finished
+    for each in postponed[already_hopeless:] if hopeless else ():
+        world.emit("waiting", action=_name_of(each))
+    world.put_off(postponed, hopeless=hopeless)
+
+
+def _name_of(performed: Action) -> str:
+    mark = mark_of(type(performed))
+    return mark.name if mark else type(performed).__name__
 
 
 @keeps_running

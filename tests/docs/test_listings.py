@@ -17,7 +17,7 @@ def listings(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S)
 
 
-@pytest.mark.parametrize("page", ["modding.md", "embedding.md"])
+@pytest.mark.parametrize("page", ["modding.md", "embedding.md", "ents.md", "../README.md"])
 def test_python_listings_run_in_order(page):
     assert listings(page, "python")
     exec("\n".join(listings(page, "python")), {})

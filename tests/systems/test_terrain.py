@@ -21,6 +21,7 @@ def test_an_action_that_waits_for_ever_lets_the_run_finish_and_is_still_tried():
     story = Story("SG", entities={"a": walker("S")}, timeline=[{"tick": 2, "set_tile": {"at": "S", "to": "#"}}]).finish(
         3
     )
+    assert [event.action for event in story.step(3).happened("waiting")] == ["set_tile"]
     story.world.apply(order={"who": "a", "do": [{"go_to": "G"}]})
     assert terrain_at(story.finish(), 0) == Terrain.WALL
 

@@ -6,6 +6,7 @@ from referee import Plan, Referee
 from stories import Story, ent, walker
 
 from entworld.components import Act, Intent, Position
+from entworld.components.motion import Route
 from entworld.ecs import Phase, system
 from entworld.systems.pathfinding import navigator
 
@@ -109,16 +110,21 @@ def test_a_users_intent_moves_an_ent_but_never_through_a_wall_or_far():
     assert [steering(offset) for offset in (1, 2, 10**6, -(10**6))] == [[2, 0, 0], *[[0, 0, 0]] * 3]
 
 
-@pytest.mark.parametrize(("make", "count"), [(building, 40), (open_ground, 400)])
-@pytest.mark.parametrize("seed", range(3))
-def test_a_crowd_gets_home(make, count, seed):
+def crowd_with_goals(make, count, seed):
     rng = random.Random(seed)
     floors, stairs = make(rng)
     plan = Plan(floors, stairs, solid="t")
     tiles = sorted(max((plan.distances(tile) for tile in rng.sample(plan.open_tiles(), 4)), key=len))
     goals = dict(zip(map(str, range(count)), rng.sample(tiles, count)))
     entities = {name: walker(at, {"go_to": goal}) for (name, goal), at in zip(goals.items(), rng.sample(tiles, count))}
-    assert_all_home(Story(*floors, map={"stairs": stairs}, entities=entities, seed=seed).finish(1500), goals)
+    return Story(*floors, map={"stairs": stairs}, entities=entities, seed=seed), goals
+
+
+@pytest.mark.parametrize(("make", "count"), [(building, 40), (open_ground, 400)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crowd_gets_home(make, count, seed):
+    story, goals = crowd_with_goals(make, count, seed)
+    assert_all_home(story.finish(1500), goals)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +146,10 @@ def test_the_referee_catches_fouls(after, fault):
 @pytest.mark.parametrize("seed", range(2))
 def test_a_crowd_that_borrows_its_labels_gets_home(seed, monkeypatch):
     monkeypatch.setattr(navigator, "MOST_OWN_LABELS", 0)
-    test_a_crowd_gets_home(open_ground, 400, seed)
+    story, goals = crowd_with_goals(open_ground, 400, seed)
+    world = story.step().world
+    assert (navigator.navigator_of(world).atlas.guides["lender"][world.table(Route)["guide"]] >= 0).all()
+    assert_all_home(story.finish(1500), goals)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -72,7 +72,7 @@ class SquadType:
 
 
 @component(columnar=True, internal=True)
-class Match:
+class MatchState:
     """One battle, with its own clock and dice."""
 
     dice: int = field(default=0, doc="The key of all its random draws.")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..components.battle import SIDES, Board, Force, March, Match, Order, Soldier, Squad, Volley
+from ..components.battle import SIDES, Board, Force, March, MatchState, Order, Soldier, Squad, Volley
 from ..components.battle_plan import Battle
 from ..components.motion import Intent, Position, Route
 from ..components.tilemap import NO_ROOM, Terrain, TileMap
@@ -21,7 +21,7 @@ def outline(world: World) -> list[Any]:
         found += [tilemap.links.shape[1:], tilemap.links.dtype]
     if board := world.try_resource(Board):
         found += [(each.shape, each.dtype) for each in (board.owners, board.coefficients)]
-        found += [len(world.table(cls)) for cls in (Match, Force, Squad, Order, March, Volley, Soldier)]
+        found += [len(world.table(cls)) for cls in (MatchState, Force, Squad, Order, March, Volley, Soldier)]
     return found
 
 
@@ -39,7 +39,7 @@ def check_bounds(world: World) -> None:
         _columns_within(world, Route, 0, spot=tiles, next=tiles)
     if battle := world.try_resource(Battle):
         zones, squads, soldiers = len(battle.graph.names), len(world.table(Squad)), len(world.table(Soldier))
-        _columns_within(world, Match, 0, first_squad=squads + 1, end_squad=squads + 1)
+        _columns_within(world, MatchState, 0, first_squad=squads + 1, end_squad=squads + 1)
         _columns_within(world, Force, 0, match=1, side=len(SIDES), base=zones, next_squad=squads + 1)
         _columns_within(world, Force, 0, end_squad=squads + 1)
         _columns_within(world, Squad, 0, match=1, side=len(SIDES), first_soldier=soldiers + 1, end_soldier=soldiers + 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..components.battle import SIDES, Board, Ending, Match, Service, Soldier, Squad
+from ..components.battle import SIDES, Board, Ending, MatchState, Service, Soldier, Squad
 from ..components.battle_plan import Battle
 from ..ecs import Phase, World, system
 from .outcome import side_name
@@ -23,7 +23,7 @@ _RESULTS = {
 
 
 def is_told(world: World) -> bool:
-    return len(world.table(Match)) == 1
+    return len(world.table(MatchState)) == 1
 
 
 class _Before:
@@ -36,7 +36,7 @@ class _Before:
         self.squads = world.table(Squad)["service"].copy()
         self.soldiers = world.table(Soldier)["service"].copy()
         self.owners = world.resource(Board).owners[0].copy()
-        self.ending = int(world.table(Match)["ending"][0])
+        self.ending = int(world.table(MatchState)["ending"][0])
 
 
 @system(Phase.SENSE, after="threat", needs=(Battle,))
@@ -50,7 +50,7 @@ def battle_news(world: World) -> None:
     if not is_told(world):
         return
     before, names = world.cache(_Before), world.resource(Battle).graph.names
-    squads, soldiers, match = world.table(Squad), world.table(Soldier), world.table(Match)[0]
+    squads, soldiers, match = world.table(Squad), world.table(Soldier), world.table(MatchState)[0]
     for entity in soldiers["entity"][
         (soldiers["service"] == Service.DEAD.value) > (before.soldiers == Service.DEAD.value)
     ]:

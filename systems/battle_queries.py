@@ -2,7 +2,20 @@
 
 from dataclasses import dataclass
 
-from ..components.battle import SIDES, Board, Deed, Ending, Force, March, Match, Order, Service, Soldier, Squad, Volley
+from ..components.battle import (
+    SIDES,
+    Board,
+    Deed,
+    Ending,
+    Force,
+    March,
+    MatchState,
+    Order,
+    Service,
+    Soldier,
+    Squad,
+    Volley,
+)
 from ..components.battle_plan import Battle
 from ..components.zones import NO_ZONE, ZoneGraph
 from ..ecs import Entity, World
@@ -76,7 +89,7 @@ class NetworkView:
 
 
 def view_match(world: World, match: int = 0) -> MatchView:
-    battle, board, state = world.resource(Battle), world.resource(Board), world.table(Match)[match]
+    battle, board, state = world.resource(Battle), world.resource(Board), world.table(MatchState)[match]
     squads, volleys = world.table(Squad), world.table(Volley)
     rows, ending = range(state["first_squad"], state["end_squad"]), Ending(state["ending"])
     names = world.resource(Commanders).names

@@ -2,7 +2,7 @@
 
 import math
 
-from ..components.battle import SIDES, Deed, Ending, March, Match, OpenField, Order, Service, Squad
+from ..components.battle import SIDES, Deed, Ending, March, MatchState, OpenField, Order, Service, Squad
 from ..components.battle_plan import Battle
 from ..components.zones import NO_ZONE
 from ..ecs import Phase, World, kernel, system
@@ -15,7 +15,9 @@ from .reinforcements import crowd_in
 @system(Phase.ACT, after="casualties", needs=(Battle, OpenField))
 def marching(world: World) -> None:
     graph = world.resource(Battle).graph
-    _march(world.table(Match), world.table(Squad), world.table(Order), world.table(March), graph.zones, graph.exits)
+    _march(
+        world.table(MatchState), world.table(Squad), world.table(Order), world.table(March), graph.zones, graph.exits
+    )
 
 
 @kernel(allocates=False)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..components.battle import NOBODY, SIDES, Board, Force, March, Match, Order, Soldier, Squad, Volley
+from ..components.battle import NOBODY, SIDES, Board, Force, March, MatchState, Order, Soldier, Squad, Volley
 from ..components.battle_plan import Battle, SquadPlan
 from ..ecs import Entity, Identity, Refused, World, on_remove
 from ..ecs.chance import stream_seed
@@ -27,7 +27,7 @@ def open_battle(world: World, battle: Battle) -> None:
     owners[0, list(graph.bases)] = range(len(SIDES))
     world.add_resource(battle, constant=True)
     world.add_resource(Board(owners, np.full((1, len(SIDES), len(graph.roads)), HOLD)))
-    world.create(Match(dice=dice_of(world.seed), end_squad=sum(map(len, battle.squads))))
+    world.create(MatchState(dice=dice_of(world.seed), end_squad=sum(map(len, battle.squads))))
     for side, squads in enumerate(battle.squads):
         first = len(world.table(Squad))
         world.create(Force(0, side, graph.bases[side], side, first, first + len(squads)), name=SIDES[side])
@@ -53,8 +53,8 @@ def dice_of(seed: int) -> int:
 
 def multiply_match(world: World, count: int) -> None:
     """Copy a world's one match, users' components included, until it has `count`. The copies have no names."""
-    tables = (Match, Force, Squad, Soldier)
-    if len(world.table(Match)) != 1:
+    tables = (MatchState, Force, Squad, Soldier)
+    if len(world.table(MatchState)) != 1:
         raise ValueError("only a world with one match can be multiplied")
     squads, soldiers = len(world.table(Squad)), len(world.table(Soldier))
     entities = sorted(entity for cls in tables for entity in world.table(cls)["entity"].tolist())
@@ -63,7 +63,7 @@ def multiply_match(world: World, count: int) -> None:
         for columnar, plain in originals:
             world.create(*columnar, *map(clone, plain))
     references = {
-        Match: {"first_squad": squads, "end_squad": squads},
+        MatchState: {"first_squad": squads, "end_squad": squads},
         Force: {"match": 1, "next_squad": squads, "end_squad": squads},
         Squad: {"match": 1, "first_soldier": soldiers, "end_soldier": soldiers},
         Soldier: {"squad": squads},
@@ -89,7 +89,7 @@ def _values_of(world: World, entity: Entity) -> tuple[list[Any], list[Any]]:
 
 def seed_matches(world: World, seeds: Sequence[int]) -> None:
     """Give the first matches the dice that each would have in a world loaded with that seed."""
-    world.table(Match)["dice"][: len(seeds)] = [dice_of(seed) for seed in seeds]
+    world.table(MatchState)["dice"][: len(seeds)] = [dice_of(seed) for seed in seeds]
 
 
 def _stays(cls: type) -> object:
@@ -101,5 +101,5 @@ def _stays(cls: type) -> object:
 
 
 # Kernels find these by row, so none may leave its table.
-KEEP_MATCH, KEEP_FORCE, KEEP_SQUAD, KEEP_SOLDIER = map(_stays, (Match, Force, Squad, Soldier))
+KEEP_MATCH, KEEP_FORCE, KEEP_SQUAD, KEEP_SOLDIER = map(_stays, (MatchState, Force, Squad, Soldier))
 KEEP_ORDER, KEEP_MARCH, KEEP_VOLLEY = map(_stays, (Order, March, Volley))

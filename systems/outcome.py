@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..components.battle import BLUE, NOBODY, RED, SIDES, Board, Ending, Match, Service, Squad
+from ..components.battle import BLUE, NOBODY, RED, SIDES, Board, Ending, MatchState, Service, Squad
 from ..components.battle_plan import Battle
 from ..components.zones import NO_ZONE
 from ..ecs import Phase, World, keeps_running, kernel, system
@@ -13,20 +13,20 @@ from .telling import reports
 
 @system(Phase.SETTLE, before="reinforcements", needs=(Battle,))
 def battle_clock(world: World) -> None:
-    matches = world.table(Match)
+    matches = world.table(MatchState)
     matches["clock"] += matches["ending"] == Ending.NONE.value
 
 
 @system(Phase.SETTLE, needs=(Battle,))
 def outcome(world: World) -> None:
     battle, owners = world.resource(Battle), world.resource(Board).owners
-    if not _settle(world.table(Match), world.table(Squad), owners, battle.graph.bases, battle.rules.time_limit):
+    if not _settle(world.table(MatchState), world.table(Squad), owners, battle.graph.bases, battle.rules.time_limit):
         world.stop()
 
 
 @keeps_running
 def battle_undecided(world: World) -> bool:
-    return world.has_any(Battle) and bool((world.table(Match)["ending"] == Ending.NONE.value).any())
+    return world.has_any(Battle) and bool((world.table(MatchState)["ending"] == Ending.NONE.value).any())
 
 
 @kernel(allocates=False)
@@ -90,7 +90,7 @@ def side_name(side: int) -> str | None:
 def battle_report(world: World) -> dict[str, Any]:
     if not world.has_any(Battle):
         return {}
-    match, owners, squads = world.table(Match)[0], world.resource(Board).owners[0], world.table(Squad)
+    match, owners, squads = world.table(MatchState)[0], world.resource(Board).owners[0], world.table(Squad)
     forces = {
         name: {
             "zones": int((owners == side).sum()),

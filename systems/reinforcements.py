@@ -1,6 +1,6 @@
 """Squads join the battle at their base when they are due, in order, and wait while it is full."""
 
-from ..components.battle import Ending, Force, Match, Service, Soldier, Squad
+from ..components.battle import Ending, Force, MatchState, Service, Soldier, Squad
 from ..components.battle_plan import Battle
 from ..ecs import Phase, World, kernel, system
 from ..ecs.fields import Array, Row
@@ -11,7 +11,7 @@ from .combat.casualties import summarise
 @system(Phase.SETTLE, needs=(Battle,))
 def reinforcements(world: World) -> None:
     zones = world.resource(Battle).graph.zones
-    _reinforce(world.table(Match), world.table(Force), world.table(Squad), world.table(Soldier), zones)
+    _reinforce(world.table(MatchState), world.table(Force), world.table(Squad), world.table(Soldier), zones)
 
 
 @kernel(allocates=False)

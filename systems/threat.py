@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..components.battle import SIDES, Ending, Match, Service, Squad
+from ..components.battle import SIDES, Ending, MatchState, Service, Squad
 from ..components.battle_plan import Battle
 from ..components.zones import NO_ZONE
 from ..ecs import Phase, World, kernel, system
@@ -26,7 +26,7 @@ class Survey(NamedTuple):
 
 
 def _blank(world: World) -> Survey:
-    shape = len(world.table(Match)), len(SIDES), len(world.resource(Battle).graph.names)
+    shape = len(world.table(MatchState)), len(SIDES), len(world.resource(Battle).graph.names)
     return Survey(*(np.zeros(shape, dtype) for dtype in (np.float32, np.float32, np.float32, np.int32)))
 
 
@@ -41,7 +41,7 @@ class _Latest:
 def tick_survey(world: World) -> Survey:
     """For systems: the survey that `threat` made at the start of this tick, of the matches still in play."""
     latest = world.cache(_Latest)
-    if len(latest.survey.threat) != len(world.table(Match)):
+    if len(latest.survey.threat) != len(world.table(MatchState)):
         latest.survey = _blank(world)
     return latest.survey
 
@@ -49,14 +49,14 @@ def tick_survey(world: World) -> Survey:
 def fresh_survey(world: World) -> Survey:
     """For use between ticks: a new survey of all matches as they stand. It leaves the world alone."""
     graph, survey = world.resource(Battle).graph, _blank(world)
-    _survey(world.table(Match), world.table(Squad), graph.zones, graph.fire, True, *survey)
+    _survey(world.table(MatchState), world.table(Squad), graph.zones, graph.fire, True, *survey)
     return survey
 
 
 @system(Phase.SENSE, needs=(Battle,))
 def threat(world: World) -> None:
     graph = world.resource(Battle).graph
-    _survey(world.table(Match), world.table(Squad), graph.zones, graph.fire, False, *tick_survey(world))
+    _survey(world.table(MatchState), world.table(Squad), graph.zones, graph.fire, False, *tick_survey(world))
 
 
 @kernel(allocates=False)

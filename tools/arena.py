@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..components.battle import SIDES, Board, Ending, Force, Match, OpenField, Squad
+from ..components.battle import SIDES, Board, Ending, Force, MatchState, OpenField, Squad
 from ..components.battle_plan import Battle
 from ..content.scenario import Scenario
 from ..ecs import ContentError, World
@@ -68,7 +68,7 @@ def on_zone_graph(world: World) -> World:
 
 def results_of(world: World) -> Array:
     """A `RESULT` record for each match of a world."""
-    matches, squads, owners = world.table(Match), world.table(Squad), world.resource(Board).owners
+    matches, squads, owners = world.table(MatchState), world.table(Squad), world.resource(Board).owners
     results = np.zeros(len(matches), RESULT)
     results["winner"], results["ending"], results["seconds"] = matches["winner"], matches["ending"], matches["clock"]
     for side in range(len(SIDES)):
@@ -97,7 +97,7 @@ class Arena:
         world = self.world
         world.restore(self._start)
         seed_matches(world, seeds)
-        world.table(Match)["ending"][len(seeds) :] = Ending.DRAW
+        world.table(MatchState)["ending"][len(seeds) :] = Ending.DRAW
         names = tuple(getattr(mind, "__name__", type(mind).__name__) for mind in minds)
         world.add_resource(Commanders(names, tuple(minds)) if minds else self.commanders, constant=True)
         if places is not None:
@@ -110,7 +110,7 @@ class Arena:
         ticks = last_tick(world)
         for _ in range(limit if ticks is None else min(limit, ticks)):
             world.step()
-            if world.table(Match)["ending"].all():
+            if world.table(MatchState)["ending"].all():
                 break
         return results_of(world)[: len(seeds)]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...components.battle import Deed, Ending, Match, Order, Service, Soldier, Squad
+from ...components.battle import Deed, Ending, MatchState, Order, Service, Soldier, Squad
 from ...components.battle_plan import Battle
 from ...components.zones import NO_ZONE
 from ...ecs import Phase, World, kernel, system
@@ -12,7 +12,7 @@ from ...ecs.kernels import helper
 
 @system(Phase.ACT, after="combat", needs=(Battle,))
 def casualties(world: World) -> None:
-    _count_the_dead(world.table(Match), world.table(Squad), world.table(Order), world.table(Soldier))
+    _count_the_dead(world.table(MatchState), world.table(Squad), world.table(Order), world.table(Soldier))
 
 
 @kernel(allocates=False)

@@ -3,7 +3,7 @@
 All fire of a tick is simultaneous: wounds count only when `casualties` runs.
 """
 
-from ...components.battle import NO_SQUAD, Deed, Ending, Match, OpenField, Order, Service, Soldier, Squad, Volley
+from ...components.battle import NO_SQUAD, Deed, Ending, MatchState, OpenField, Order, Service, Soldier, Squad, Volley
 from ...components.battle_plan import Battle
 from ...ecs import Phase, World, kernel, system
 from ...ecs.chance import roll
@@ -16,7 +16,7 @@ from .weapons import exposure_of
 @system(Phase.ACT, needs=(Battle, OpenField))
 def combat(world: World) -> None:
     graph, table = world.resource(Battle).graph, world.table
-    _fire(table(Match), table(Squad), table(Order), table(Volley), table(Soldier), graph.zones, graph.fire)
+    _fire(table(MatchState), table(Squad), table(Order), table(Volley), table(Soldier), graph.zones, graph.fire)
 
 
 @kernel(allocates=False)

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...components.battle import BY_HAND, SIDES, Board, Ending, Force, Match
+from ...components.battle import BY_HAND, SIDES, Board, Ending, Force, MatchState
 from ...components.battle_plan import Battle
 from ...ecs import Action, Phase, Refused, World, action, field, system
 from ...ecs.definitions import define
@@ -47,7 +47,7 @@ def last_inputs(world: World) -> dict[int, Array]:
 
 @system(Phase.DECIDE, needs=(Battle, Commanders))
 def nn_command(world: World) -> None:
-    matches, every = world.table(Match), world.resource(Battle).rules.decide_every
+    matches, every = world.table(MatchState), world.resource(Battle).rules.decide_every
     due = (matches["clock"] % every == 0) & (matches["ending"] == Ending.NONE.value)
     if not due.any():
         return

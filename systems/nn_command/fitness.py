@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from ...components.battle import BY_HAND, SIDES, Board, Ending, Force, Match
+from ...components.battle import BY_HAND, SIDES, Board, Ending, Force, MatchState
 from ...ecs import World
 from ...ecs.fields import Array
 from ...ecs.twins import twin_of
@@ -34,7 +34,7 @@ class Fitness:
         """The weighted sum for each match. A chromosome's fitness is the change in it."""
         survey, rows, side, unit = situation.survey, situation.matches, situation.side, situation.battle.squad_health
         under_fire = (survey.threat[rows] * survey.exposure[rows]).sum(axis=2) / unit
-        winner = situation.world.table(Match)["winner"][rows]
+        winner = situation.world.table(MatchState)["winner"][rows]
         measures = (
             situation.held.mean(axis=1),
             situation.strength.sum(axis=1),
@@ -71,7 +71,7 @@ class Trials:
         self._side, self._rows, self._fitness, self._seconds = situation.side, situation.matches, fitness, seconds
         self._world = world = situation.world.cache(_Sandbox).world
         world.restore(situation.world.snapshot())
-        matches = world.table(Match)
+        matches = world.table(MatchState)
         matches["ending"][np.setdiff1d(np.arange(len(matches)), self._rows)] = Ending.DRAW  # so that they cost nothing
         matches["dice"][self._rows] = situation.random(1, stream)[:, 0] * 2**53
         world.table(Force)["commander"] = BY_HAND

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...components.battle import Board, Match
+from ...components.battle import Board, MatchState
 from ...components.battle_plan import Battle
 from ...components.zones import ZoneGraph
 from ...ecs import World, kernel
@@ -25,7 +25,7 @@ class Situation:
     def __init__(self, world: World, side: int, matches: Array | None = None, survey: Survey | None = None) -> None:
         self.world = world
         self.side = side
-        self.matches = np.arange(len(world.table(Match))) if matches is None else matches
+        self.matches = np.arange(len(world.table(MatchState))) if matches is None else matches
         """Their rows in the table of matches."""
         self.battle = world.resource(Battle)
         self.graph = self.battle.graph
@@ -37,7 +37,7 @@ class Situation:
     def random(self, count: int, stream: int = 0) -> Array:
         """`[match, count]` draws from [0, 1) by each match's own dice. Another `stream` gives other draws."""
         draws = np.empty((len(self), count))
-        roll_for_commanders(self.world.table(Match), self.matches, self.side, stream, draws)
+        roll_for_commanders(self.world.table(MatchState), self.matches, self.side, stream, draws)
         return draws
 
     def along_roads(self, by_zone: Array) -> Array:
@@ -49,7 +49,7 @@ class Situation:
     @cached_property
     def clock(self) -> Array:
         """Seconds played."""
-        return self.world.table(Match)["clock"][self.matches]
+        return self.world.table(MatchState)["clock"][self.matches]
 
     @cached_property
     def coefficients(self) -> Array:

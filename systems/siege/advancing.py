@@ -1,6 +1,6 @@
 """A squad sets out by the same rule as on a zone graph, but is where its soldiers are."""
 
-from ...components.battle import Ending, March, Match, Order, Squad
+from ...components.battle import Ending, March, MatchState, Order, Squad
 from ...components.battle_plan import Battle
 from ...components.siege import Battleground, Fighter
 from ...components.zones import NO_ZONE
@@ -16,7 +16,7 @@ GRACE = 20
 @system(Phase.DECIDE, after="squad_tactics", needs=(Battleground,))
 def setting_out(world: World) -> None:
     graph, table = world.resource(Battle).graph, world.table
-    _set_out(table(Match), table(Squad), table(Order), table(March), graph.zones, graph.exits)
+    _set_out(table(MatchState), table(Squad), table(Order), table(March), graph.zones, graph.exits)
 
 
 @kernel(allocates=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...components.abilities import Pursuer, Pursuit
-from ...components.battle import Match, Soldier
+from ...components.battle import MatchState, Soldier
 from ...components.motion import Position
 from ...components.siege import NO_SOLDIER, Battleground, Fighter
 from ...components.tilemap import NOWHERE
@@ -19,7 +19,7 @@ GAVE_CHASE = wording("gave_chase", "{who} goes after {what}")
 @system(Phase.DECIDE, after=("setting_out", "online_search"), needs=(Battleground,))
 def chasing(world: World) -> None:
     fighters, rules = world.table(Fighter), world.resource(Battleground).rules
-    clock, squad_of = int(world.table(Match)["clock"][0]), world.table(Soldier)["squad"]
+    clock, squad_of = int(world.table(MatchState)["clock"][0]), world.table(Soldier)["squad"]
     for row in np.flatnonzero(fighters["pursues_until"]):
         entity = int(fighters["entity"][row])
         pursuit = world.try_get(entity, Pursuit)

@@ -5,7 +5,7 @@ All fire of a tick is simultaneous: wounds count only when `casualties` runs.
 
 from dataclasses import dataclass
 
-from ...components.battle import Ending, Match, Soldier, Squad
+from ...components.battle import Ending, MatchState, Soldier, Squad
 from ...components.motion import Act, Intent, Route
 from ...components.siege import NO_SOLDIER, Battleground, Fighter
 from ...components.tilemap import NOWHERE, Grid, TileMap
@@ -25,7 +25,7 @@ GOOD_SHOT = 0.5
 @system(Phase.PLAN, after="avoidance", before="untangling", needs=(Battleground,))
 def aiming(world: World) -> None:
     table, doorway = world.table, world.resource(Battleground).doorway
-    rows, clock = world.rows(Fighter, Intent, Route), int(table(Match)["clock"][0])
+    rows, clock = world.rows(Fighter, Intent, Route), int(table(MatchState)["clock"][0])
     _aim(table(Fighter), table(Soldier), table(Squad), table(Intent), table(Route), rows, doorway, clock)
 
 
@@ -70,7 +70,7 @@ def shooting(world: World) -> None:
     ground, table = world.resource(Battleground), world.table
     _shoot(
         world.resource(TileMap).grid,
-        table(Match),
+        table(MatchState),
         table(Fighter),
         table(Soldier),
         table(Intent),
@@ -145,7 +145,7 @@ def shots(world: World) -> list[Shot]:
     if not world.has_any(Battleground):
         return []
     fighters, place = world.table(Fighter), world.resource(TileMap).position_of
-    fired = fighters[fighters["fired_at"] == world.table(Match)["clock"][0]]
+    fired = fighters[fighters["fired_at"] == world.table(MatchState)["clock"][0]]
     columns = ["entity", "target", "side", "fired_from", "target_tile", "dealt"]
     return [
         Shot(shooter, int(fighters["entity"][target]), side, place(start), place(end), dealt)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components.battle import Board, Deed, Match, Order, Service, Soldier, Squad
+from ...components.battle import Board, Deed, MatchState, Order, Service, Soldier, Squad
 from ...components.battle_plan import Battle
 from ...components.siege import Battleground, Fighter
 from ...components.tilemap import NOWHERE, Grid, TileMap
@@ -84,7 +84,7 @@ def list_options(world: World) -> Array:
         ground.damage,
         float(ground.rules.cover),
     )
-    clock, orders, soldiers = int(world.table(Match)["clock"][0]), world.table(Order), world.table(Soldier)
+    clock, orders, soldiers = int(world.table(MatchState)["clock"][0]), world.table(Order), world.table(Soldier)
     count = _list(land, fighters, soldiers, squads, orders, space.storming, clock, space.enemies, space.options)
     return space.options[:count]
 

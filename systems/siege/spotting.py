@@ -1,6 +1,6 @@
 """What each soldier has in its sights. An enemy that one has seen is known to its whole side for a while."""
 
-from ...components.battle import March, Match, Soldier, Squad
+from ...components.battle import March, MatchState, Soldier, Squad
 from ...components.battle_plan import Battle
 from ...components.motion import FAR
 from ...components.siege import NO_SOLDIER, Battleground, Fighter
@@ -20,7 +20,7 @@ def spotting(world: World) -> None:
     locate_soldiers(world)
     fighters, soldiers, table = world.table(Fighter), world.table(Soldier), world.table
     _note_retreats(fighters, soldiers, table(Squad), table(March), world.resource(Battle).graph.to_base)
-    damage, clock = world.resource(Battleground).damage, int(table(Match)["clock"][0])
+    damage, clock = world.resource(Battleground).damage, int(table(MatchState)["clock"][0])
     _spot(world.resource(TileMap).grid, fighters, soldiers, damage, clock)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...components.battle import SIDES, Board, Deed, Ending, Match, Service, Squad
+from ...components.battle import SIDES, Board, Deed, Ending, MatchState, Service, Squad
 from ...components.battle_plan import Battle
 from ...components.zones import NO_ROAD, NO_ZONE
 from ...ecs import World, kernel
@@ -51,7 +51,7 @@ def list_options(world: World, survey: Survey) -> Array:
     if len(space.options) < len(squads) * space.most_options:
         space.options = np.zeros(len(squads) * space.most_options, OPTION)
     count = _list_options(
-        world.table(Match),
+        world.table(MatchState),
         squads,
         world.resource(Board).coefficients,
         graph.zones,

@@ -8,7 +8,7 @@ from battlefield import commanded, generated, kill, play
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from entworld.components.battle import Match, Service, Soldier, Squad, Volley
+from entworld.components.battle import MatchState, Service, Soldier, Squad, Volley
 from entworld.components.battle_plan import Battle
 from entworld.ecs import Phase, component, on_event, system
 from entworld.systems.nn_command import commander
@@ -32,7 +32,7 @@ def test_capacity_holds_squads_stay_on_roads_and_the_dead_never_act(world):
     while not world.finished and world.tick < 150:
         squads, soldiers = world.table(Squad).copy(), world.table(Soldier).copy()
         world.step()
-        now, fired = world.table(Squad), world.table(Volley)["second"] == world.table(Match)["clock"][0]
+        now, fired = world.table(Squad), world.table(Volley)["second"] == world.table(MatchState)["clock"][0]
         living = world.table(Soldier)[world.table(Soldier)["health"] > 0]
         crowds = Counter(now["zone"][living["squad"][living["service"] == Service.ALIVE]].tolist())
         assert all(crowd <= graph.zones["capacity"][zone] for zone, crowd in crowds.items())

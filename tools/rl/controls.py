@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from ...components.battle import Board, Match, Service, Squad
+from ...components.battle import Board, MatchState, Service, Squad
 from ...components.battle_plan import Battle
 from ...components.zones import NO_ZONE
 from ...ecs import World
@@ -17,7 +17,7 @@ NO_ORDER = 0
 
 def squad_rows(world: World, side: int) -> Array:
     """`[match, squad]`: a side's rows in the table of squads. A squad keeps its place for the whole match."""
-    return np.flatnonzero(world.table(Squad)["side"] == side).reshape(len(world.table(Match)), -1)
+    return np.flatnonzero(world.table(Squad)["side"] == side).reshape(len(world.table(MatchState)), -1)
 
 
 def _shaped(action: ArrayLike, shape: tuple[int, ...]) -> Array:
@@ -38,7 +38,7 @@ class Coefficients:
         return spaces.Box(0, 1, (self._roads,), np.float32)
 
     def checked(self, side: int, action: ArrayLike) -> Array:
-        values = _shaped(action, (len(self._world.table(Match)), self._roads)).astype(float)
+        values = _shaped(action, (len(self._world.table(MatchState)), self._roads)).astype(float)
         if np.isnan(values).any():
             raise ValueError("a coefficient is not a number")
         return np.asarray(values.clip(0, 1))

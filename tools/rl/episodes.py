@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...components.battle import BY_HAND, NOBODY, SIDES, Board, Ending, Force, Match, Soldier, Squad
+from ...components.battle import BY_HAND, NOBODY, SIDES, Board, Ending, Force, MatchState, Soldier, Squad
 from ...components.battle_plan import Battle
 from ...content.scenario import Scenario, Source
 from ...ecs import Snapshot
@@ -96,7 +96,7 @@ class Episodes:
         self.world.table(Force)["commander"][np.isin(self.world.table(Force)["side"], self.sides)] = BY_HAND
         self._start = self.world.snapshot()
         self._entities = np.hstack(
-            [self.world.table(cls)["entity"].reshape(size, -1) for cls in (Match, Force, Squad, Soldier)]
+            [self.world.table(cls)["entity"].reshape(size, -1) for cls in (MatchState, Force, Squad, Soldier)]
         )
         self._situations: dict[int, Situation] = {}
 
@@ -109,7 +109,7 @@ class Episodes:
             raise RuntimeError("the first reset must be of all matches")
         else:
             self._rewind(matches)
-        self.world.table(Match)["dice"][matches] = [dice_of(seed) for seed in seeds.values()]
+        self.world.table(MatchState)["dice"][matches] = [dice_of(seed) for seed in seeds.values()]
         self._look()
 
     def _rewind(self, matches: list[int]) -> None:
@@ -125,7 +125,7 @@ class Episodes:
 
     @property
     def over(self) -> Array:
-        matches = self.world.table(Match)
+        matches = self.world.table(MatchState)
         return np.asarray((matches["ending"] != Ending.NONE.value) | (matches["clock"] >= self._limit))
 
     def step(self, actions: Mapping[int, ArrayLike]) -> Step:
@@ -140,10 +140,10 @@ class Episodes:
             if self.over.all():
                 break
             self.world.step()
-            matches = self.world.table(Match)
+            matches = self.world.table(MatchState)
             matches["ending"][self.over & (matches["ending"] == Ending.NONE.value)] = Ending.DRAW  # out of `ticks`
         self._look()
-        matches, ended, rewards = self.world.table(Match), going & self.over, {}
+        matches, ended, rewards = self.world.table(MatchState), going & self.over, {}
         for side in self.sides:
             outcome = np.where(matches["winner"] == side, 1.0, -1.0) * (ended & (matches["winner"] != NOBODY))
             rewards[side] = np.where(going, self._reward(before[side], self._situations[side], outcome + 0.0), 0.0)
@@ -161,7 +161,7 @@ class Episodes:
 
     def result(self, match: int) -> dict[str, Any]:
         """For the `info` of a match that is over."""
-        row = self.world.table(Match)[match]
+        row = self.world.table(MatchState)[match]
         winner, ending = side_name(row["winner"]) or "", Ending(row["ending"]).name.lower()
         return {"winner": winner, "ending": ending, "seconds": int(row["clock"])}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...components.battle import SIDES, Match
+from ...components.battle import SIDES, MatchState
 from ...components.battle_plan import Battle
 from ...components.zones import ZoneGraph
 from ...ecs.fields import Array
@@ -64,7 +64,7 @@ def _solve_batch(batch: _Batch) -> Solutions:
     arena.reset(batch.seeds, [recorder, *(BASELINES[name] for name in sparring)], places)
     for _ in range(arena.world.resource(Battle).rules.time_limit):
         arena.world.step()
-        if (arena.world.table(Match)["ending"] == 0).mean() <= _STRAGGLERS or not budget.left:
+        if (arena.world.table(MatchState)["ending"] == 0).mean() <= _STRAGGLERS or not budget.left:
             break
     return Solutions.joined(recorder.found).take(np.argsort(np.concatenate(recorder.matches), kind="stable"))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...components.battle import BLUE, RED, SIDES, Match
+from ...components.battle import BLUE, RED, SIDES, MatchState
 from ...components.battle_plan import Battle
 from ...content.network_files import bundled_networks
 from ...ecs.chance import stream_seed
@@ -190,7 +190,7 @@ def _compare_searches(venue: Venue, genetics: Genetics, side: int, start: int, s
     arena, dice = venue.arena(), np.random.default_rng(seed)
     arena.reset(match_seeds(seed, "search", arena.size), [baselines.random] * 2)
     arena.world.step(start)
-    situation = Situation(arena.world, side, np.flatnonzero(arena.world.table(Match)["ending"] == 0))
+    situation = Situation(arena.world, side, np.flatnonzero(arena.world.table(MatchState)["ending"] == 0))
     if not len(situation):
         return np.zeros((2, 2, 0))
     measured, choices = [], []

@@ -8,7 +8,7 @@ from enum import Enum
 from typing import Any, Literal
 
 from ..ecs.definitions import component_options
-from ..ecs.fields import Field, fields_of
+from ..ecs.fields import Field
 from ..ecs.registry import Registry, bare
 
 WRITTEN_BY_NAME = ("step", "condition", "score", "action")
@@ -21,10 +21,6 @@ def doc_of(definition: object) -> str:
     text = getattr(definition, "__doc__", None) or ""
     is_signature = text.startswith(f"{getattr(definition, '__name__', '')}(")
     return "" if is_signature else " ".join(inspect.cleandoc(text).split())
-
-
-def content_fields(cls: type) -> list[Field]:
-    return [each for each in fields_of(cls) if each.in_content]
 
 
 def visible(registry: Registry, kind: str) -> dict[str, Any]:

@@ -19,6 +19,13 @@ def parameters(documents: list[Document]) -> dict[str, Node]:
     return found
 
 
+def _has_parameters(node: Node) -> bool:
+    value = node.value
+    if isinstance(value, str):
+        return "${" in value
+    return any(map(_has_parameters, value.values() if node.is_mapping else value if node.is_list else ()))
+
+
 class Substitution:
     """Standing alone, `${name}` takes the parameter's value, whatever its shape. `$${` is a plain `${`."""
 
@@ -29,6 +36,8 @@ class Substitution:
     def apply(self, node: Node, within: tuple[str, ...] = (), depth: int = 0) -> Node:
         """`within` are the parameters whose values are being expanded."""
         value = node.value
+        if not depth and not _has_parameters(node):
+            return node
         if within:
             self._expanded += 1 + (len(value) // 16 if isinstance(value, str) else 0)
             if self._expanded > MAX_ALIASED_NODES or depth > MAX_NESTING:

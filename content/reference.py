@@ -10,9 +10,10 @@ import numpy as np
 from ..ecs.definitions import component_options
 from ..ecs.fields import Field
 from ..ecs.pipeline import arrange
+from ..ecs.reading import content_fields
 from ..ecs.registry import Registry, bare
 from ..ecs.source import Node
-from .declarations import WRITTEN_BY_NAME, choices_of, content_fields, default_of, doc_of, is_record, is_union, visible
+from .declarations import WRITTEN_BY_NAME, choices_of, default_of, doc_of, is_record, is_union, visible
 from .yaml_nodes import in_flow_style
 
 COMMAND = "entworld schema --markdown --out docs/reference.md"
@@ -56,7 +57,7 @@ class Reference:
         return "\n\n".join(parts) + "\n"
 
     def entry(self, name: str, cls: type) -> str:
-        fields = content_fields(cls) if is_record(cls) or self._registry.name_of(cls) else []
+        fields = content_fields(cls).values() if is_record(cls) or self._registry.name_of(cls) else []
         short = component_options(cls).short
         forms = ", ".join(f"`{key}`" + ("" if key == field else f" for `{field}`") for key, field in short.items())
         rows = [(f"`{each.key}`", self._field_type(each), default_of(each), each.options.doc) for each in fields]

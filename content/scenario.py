@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..ecs import World
+from ..ecs.collector import collector_paused
 from ..ecs.definitions import mark_of
 from ..ecs.discovery import modules_in
 from ..ecs.reading import read_int
@@ -44,6 +45,7 @@ class Scenario:
     """What reading found doubtful. `doubts_about` adds what the finished world shows."""
 
 
+@collector_paused()
 def load(
     source: Source,
     *,

@@ -15,8 +15,9 @@ from ..ecs import PrototypeName
 from ..ecs.distributions import DISTRIBUTIONS
 from ..ecs.fields import Field, Options
 from ..ecs.prototypes import Prototypes
+from ..ecs.reading import content_fields
 from ..ecs.registry import Registry
-from .declarations import choices_of, content_fields, doc_of, is_record, is_union, visible
+from .declarations import choices_of, doc_of, is_record, is_union, visible
 from .documents import FORMAT
 from .gathering import MANIFEST_KEYS
 from .scenario import builders
@@ -147,7 +148,7 @@ class _Maker:
             "count": _about("How many to make. They are named NAME-1, NAME-2 and so on.", self._value(int)),
         }
         for key, (cls, name) in Prototypes(self._registry).short_forms().items():
-            keys[key] = next(self._field(each) for each in content_fields(cls) if each.key == name)
+            keys[key] = self._field(content_fields(cls)[name])
         for name, cls in visible(self._registry, "component").items():
             keys[name] = _about(doc_of(cls), _any(self._record(cls), self._value(bool)))
         return keys
@@ -156,7 +157,7 @@ class _Maker:
         """Each definition takes its fields as a mapping, or else the value of its first."""
         found = {}
         for name, cls in visible(self._registry, kind).items():
-            forms = [self._record(cls), *(self._field(each) for each in content_fields(cls)[:1])]
+            forms = [self._record(cls), *(self._field(each) for each in list(content_fields(cls).values())[:1])]
             found[name] = _about(doc_of(cls), _any(*forms))
         return found
 
@@ -168,7 +169,7 @@ class _Maker:
     def _record(self, cls: type) -> Schema:
         if cls not in self._records:
             self._records[cls] = name = f"{cls.__name__}{len(self._records)}"  # two packs may use one name
-            self._definitions[name] = _object({each.key: self._field(each) for each in content_fields(cls)})
+            self._definitions[name] = _object({key: self._field(each) for key, each in content_fields(cls).items()})
         return _ref(self._records[cls])
 
     def _field(self, declared: Field) -> Schema:

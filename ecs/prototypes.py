@@ -1,5 +1,6 @@
 """Prototypes: inheritance, short forms, and turning the result into components."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +21,9 @@ class Blueprint:
     lineage: tuple[str, ...]
     components: dict[type, Node]
     place: Place
+    is_used: bool = False
+    fixed_values: dict[type, tuple[Node, Any, bool]] = field(default_factory=dict)
+    """Components that come out the same each time: the node, its value, and whether that is frozen."""
 
     @property
     def active(self) -> dict[type, Node]:
@@ -35,7 +39,6 @@ class Prototypes:
     _resolved: dict[str, Blueprint] = field(default_factory=dict)
     _faulty: dict[str, ContentError] = field(default_factory=dict)
     _short_forms: dict[str, tuple[type, str]] = field(default_factory=dict)
-    _fixed_values: dict[int, tuple[Node, Any]] = field(default_factory=dict)
 
     def short_forms(self) -> dict[str, tuple[type, str]]:
         """Each lower-case key of an entity, with the component and the field that it sets."""
@@ -93,10 +96,15 @@ class Prototypes:
         for parent_node in entries["is"].items() if "is" in entries else ():
             with problems.gather():
                 parent = self._parent(parent_node, heirs)
-                blueprint.lineage = tuple(dict.fromkeys(parent.lineage + blueprint.lineage))
+                is_first = not blueprint.lineage
+                blueprint.lineage = (
+                    parent.lineage if is_first else (*dict.fromkeys(parent.lineage + blueprint.lineage),)
+                )
                 if len(blueprint.lineage) > MAX_INHERITANCE:
                     raise parent_node.error(f"this inherits from more than {MAX_INHERITANCE} prototypes")
-                for cls, value in parent.components.items():
+                if is_first:
+                    blueprint.components = dict(parent.components)
+                for cls, value in () if is_first else parent.components.items():
                     _overlay(blueprint, cls, value)
         given: dict[tuple[type, str], str] = {}
         for key, entry in entries.items():
@@ -150,23 +158,28 @@ class Prototypes:
     def build(self, blueprint: Blueprint, reader: Reader) -> list[Any]:
         """New components for one entity."""
         built, problems = [], Problems()
-        inherited = self._resolved[blueprint.lineage[0]].components if blueprint.lineage else {}
-        for cls, node in blueprint.active.items():
-            if known := self._fixed_values.get(id(node)):
-                built.append(known[1] if component_options(cls).columnar else thaw(known[1]))
-                continue
-            with problems.gather():
-                draws = reader.draws
-                value = reader.read(cls, node)
-                built.append(value)
-                # What a prototype fixes is read once, however many entities share it.
-                if reader.draws == draws and inherited.get(cls) is node:
-                    self._fixed_values[id(node)] = (
-                        node,
-                        value if component_options(cls).columnar else freeze(value),
-                    )
+        parent = self._resolved[blueprint.lineage[0]] if blueprint.lineage else blueprint
+        for cls, node in blueprint.components.items():
+            owner = parent if parent.components.get(cls) is node else blueprint
+            known_node, value, is_frozen = owner.fixed_values.get(cls, (None, None, False))
+            if known_node is node:
+                built.append(thaw(value) if is_frozen else value)
+            elif node.is_mapping:
+                with problems.gather():
+                    built.append(_read_component(cls, node, reader, owner))
+        blueprint.is_used = parent.is_used = True
         problems.raise_any()
         return built
+
+
+def _read_component(cls: type, node: Node, reader: Reader, owner: Blueprint) -> Any:
+    """What a blueprint fixes is kept from its second use on, however many entities share it."""
+    draws, value = reader.draws, reader.read(cls, node)
+    if owner.is_used and reader.draws == draws:
+        is_frozen = not component_options(cls).columnar  # a table copies what it is given
+        with suppress(TypeError):  # a Python object that only a snapshot would mind
+            owner.fixed_values[cls] = node, freeze(value) if is_frozen else value, is_frozen
+    return value
 
 
 class IncompleteBlueprint(ContentError):

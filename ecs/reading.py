@@ -11,12 +11,13 @@ import types
 import typing
 from collections.abc import Collection
 from enum import Enum
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
 from .distributions import draw
-from .fields import Options, fields_of
+from .fields import Field, Options, fields_of
 from .source import ContentError, Node, Problems, unknown
 
 if TYPE_CHECKING:
@@ -26,7 +27,19 @@ T = TypeVar("T")
 _UNBOUNDED = Options()
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _DECIMAL = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_WHOLE = re.compile(r"[-+]?\d{1,19}")
 _LARGEST_INTEGER = 2**63 - 1
+
+
+@cache
+def content_fields(cls: Any) -> dict[str, Field]:
+    """The fields that content can set, by their keys."""
+    return {each.key: each for each in fields_of(cls) if each.in_content}
+
+
+@cache
+def _required_fields(cls: Any) -> list[Field]:
+    return [each for each in fields_of(cls) if not each.make_default]
 
 
 def read_bool(node: Node) -> bool:
@@ -48,7 +61,9 @@ def read_float(node: Node) -> float:
 
 def read_int(node: Node) -> int:
     value = node.value
-    if isinstance(value, str) and re.fullmatch(r"[-+]?\d{1,19}", value.strip()):
+    if type(value) is str and len(value) < 10 and value.isdecimal():
+        return int(value)
+    if isinstance(value, str) and _WHOLE.fullmatch(value.strip()):
         value = int(value)
     if type(value) is not int:
         value = read_float(node)
@@ -85,7 +100,9 @@ class Reader:
             return read_bool(node)
         if kind is Any or kind is object:
             return _guess(node)
-        if origin := typing.get_origin(kind) or (kind if kind in (list, dict, set, tuple) else None):
+        if kind in (list, dict, set, tuple):
+            return self._generic(kind, (), node, options)
+        if type(kind) is not type and (origin := typing.get_origin(kind)):
             return self._generic(origin, typing.get_args(kind), node, options)
         if hasattr(kind, "read"):
             return kind.read(node, self)
@@ -100,7 +117,8 @@ class Reader:
         if isinstance(node.value, cls):
             return node.value
         values = self.given_fields(cls, node)
-        if missing := [each.key for each in fields_of(cls) if not each.make_default and each.name not in values]:
+        required = _required_fields(cls)  # type: ignore[arg-type]
+        if missing := [each.key for each in required if each.name not in values]:
             raise node.error(f"{cls.__name__} needs {' and '.join(map(repr, missing))}")
         try:
             return cls(**values)
@@ -108,8 +126,7 @@ class Reader:
             raise node.error(str(error)) from None
 
     def given_fields(self, cls: type, node: Node) -> dict[str, Any]:
-        declared = {each.key: each for each in fields_of(cls) if each.in_content}
-        values, problems = {}, Problems()
+        declared, values, problems = content_fields(cls), {}, Problems()
         for key, entry in node.mapping().items():
             with problems.gather():
                 if key.isdecimal() and entry.value is None:
@@ -122,7 +139,7 @@ class Reader:
 
     def abbreviated(self, cls: type[T], node: Node) -> T:
         """Read a dataclass, or else just the value of its first field: `wait: 3` for `wait: {ticks: 3}`."""
-        keys = [each.key for each in fields_of(cls) if each.in_content]
+        keys = list(content_fields(cls))  # type: ignore[arg-type]
         if not keys or node.is_null or (node.is_mapping and (not node.value or set(keys) & set(node.value))):
             return self.record(cls, node)
         try:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .collector import collector_paused
 from .fields import Array, Entity
 from .freezing import freeze, thaw
 from .identity import Identity
@@ -25,9 +26,10 @@ class Snapshot:
     resources: dict[type, Any]
     layout: object = None
 
+    @collector_paused()
     def hash(self) -> str:
-        digest = hashlib.blake2b(repr((self.tick, self.next_entity, self.entities)).encode(), digest_size=16)
-        digest.update(repr(sorted(self.identities.items())).encode())
+        digest = hashlib.sha256(repr((self.tick, self.next_entity, self.entities)).encode())
+        digest.update(repr([(key, each.name, each.lineage) for key, each in sorted(self.identities.items())]).encode())
         for cls in sorted(self.tables, key=_class_order):
             rows = self.tables[cls]
             digest.update(cls.__name__.encode())
@@ -37,20 +39,21 @@ class Snapshot:
             digest.update(repr(sorted(self.plain[cls].items())).encode())
         for cls in sorted(self.resources, key=_class_order):
             digest.update(repr(self.resources[cls]).encode())
-        return digest.hexdigest()
+        return digest.hexdigest()[:32]
 
 
 def _class_order(cls: type) -> tuple[str, str]:
     return cls.__name__, cls.__module__
 
 
-def _freeze_component(cls: type, value: object) -> Any:
+def _frozen(value: object) -> Any:
     try:
         return freeze(value)
     except TypeError as error:
-        raise TypeError(f"in {cls.__name__}: {error}") from None
+        raise TypeError(f"in {type(value).__name__}: {error}") from None
 
 
+@collector_paused()
 def take(store: Store, tick: int, resources: dict[type, Any]) -> Snapshot:
     if store.layout is None:
         store.layout = object()
@@ -62,15 +65,16 @@ def take(store: Store, tick: int, resources: dict[type, Any]) -> Snapshot:
         {entity: entities[entity][Identity] for entity in store.holders.get(Identity, ())},
         {cls: table.copy_rows() for cls, table in store.tables.items() if table.entities},
         {
-            cls: {entity: _freeze_component(cls, entities[entity][cls]) for entity in holders}
+            cls: {entity: _frozen(entities[entity][cls]) for entity in holders}
             for cls, holders in store.holders.items()
             if cls not in store.tables and cls is not Identity
         },
-        {cls: _freeze_component(cls, value) for cls, value in resources.items()},
+        {cls: _frozen(value) for cls, value in resources.items()},
         store.layout,
     )
 
 
+@collector_paused()
 def put_back(store: Store, snapshot: Snapshot) -> bool:
     """Restore the entities and components. Returns whether the same entities were already there."""
     store.counter.upcoming = snapshot.next_entity

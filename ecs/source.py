@@ -3,8 +3,7 @@
 import difflib
 import itertools
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -19,7 +18,8 @@ _NULLS = ("~", "null", "Null", "NULL")
 _MOST_COMPARED = 2000  # names, when looking for the one that was meant
 
 
-@dataclass(frozen=True, slots=True)
+# Places and nodes are never changed either. They are made by the million, which `frozen` makes four times as slow.
+@dataclass(slots=True, unsafe_hash=True)
 class Place:
     """A position in a file. Values given in Python have a dotted path for `file`, and no line."""
 
@@ -70,12 +70,18 @@ class Problems:
     def __init__(self) -> None:
         self.found: list[Problem] = []
 
-    @contextmanager
-    def gather(self) -> Iterator[None]:
-        try:
-            yield
-        except ContentError as error:
+    def gather(self) -> "Problems":
+        """A `ContentError` ends the `with` block, and its problems are kept."""
+        return self
+
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if isinstance(error, ContentError):
             self.found.extend(error.problems)
+            return True
+        return False
 
     @property
     def are_enough(self) -> bool:
@@ -104,7 +110,7 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     return message
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Node:
     """A scalar, a list of nodes or a dict of nodes.
 
@@ -126,6 +132,8 @@ class Node:
         at = Place(place) if isinstance(place, str) else place
         if depth > MAX_NESTING:
             raise error_at(at, f"nested more than {MAX_NESTING} deep")
+        if type(data) in (int, str, float):
+            return cls(data, at, None, quoted)
 
         def child(value: Any, suffix: str) -> Node:
             inside = at if at.line else Place(at.file + suffix, pack=at.pack)

@@ -7,18 +7,19 @@ and its contents: `["tuple", 1, 2]`, `["type Goal", {"tiles": ...}]`. A columnar
 from collections import deque
 from collections.abc import Mapping
 from enum import Enum
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from .definitions import component_options
-from .fields import Array, Entity, Field, fields_of
-from .freezing import Frozen, freeze, thaw
+from .fields import Array, Entity, fields_of
+from .freezing import SEQUENCES, FrozenArray, freeze, pairs, state_fields, tag_of
 from .identity import Identity
 from .snapshots import Snapshot
 from .tables import row_type
 
-_SEQUENCES = {cls.__name__: cls for cls in (list, tuple, set, frozenset)}
+_SEQUENCES = {cls.__name__: cls for cls in SEQUENCES}
 _POOL = "bytes"
 """The array that holds the bytes of all arrays inside plain components and resources."""
 
@@ -64,20 +65,19 @@ class _Writer:
         return self._names[cls]
 
     def value(self, frozen: Any) -> Any:
-        if type(frozen) is not Frozen:
+        if type(frozen) is FrozenArray:
+            return ["array", _describe(frozen.dtype), frozen.shape, *self._stow(frozen.data)]
+        if type(frozen) is not tuple:
             return ["bytes", *self._stow(frozen)] if type(frozen) is bytes else frozen
-        cls, contents = frozen
-        if cls in (list, tuple, set, frozenset):
-            return [cls.__name__, *map(self.value, contents)]
+        cls, contents = frozen[0].cls, list(map(self.value, frozen[1:]))
+        if cls in SEQUENCES or cls is deque:
+            return [cls.__name__, *contents]
         if cls is dict:
-            return ["dict", *([self.value(key), self.value(item)] for key, item in contents)]
-        if cls is deque:
-            return ["deque", contents[0], self.value(contents[1])]
-        if cls is np.ndarray:
-            return ["array", _describe(contents[0]), contents[1], *self._stow(contents[2])]
+            return ["dict", *map(list, pairs(contents))]
         if issubclass(cls, Enum):
-            return [self.name_of(cls), self.value(freeze(contents))]
-        return [self.name_of(cls), {name: self.value(item) for name, item in contents}]
+            return [self.name_of(cls), *contents]
+        names = state_fields(cls)
+        return [self.name_of(cls), dict(pairs(contents) if names is None else zip(names, contents))]
 
     def _stow(self, data: bytes) -> tuple[int, int]:
         self.pool += data
@@ -129,7 +129,7 @@ def decode(
         if name not in obsolete
     }
     identities = {entity: Identity(name, tuple(lineage)) for entity, name, *lineage in state["names"]}
-    resources = {frozen.cls: frozen for frozen in map(reader.value, state["resources"])}
+    resources = {frozen[0].cls: frozen for frozen in map(reader.value, state["resources"])}
 
     holders = [identities, *plain.values(), *(rows["entity"].tolist() for rows in tables.values())]
     known, counts = set(entities), (state["tick"], state["next_entity"], *entities)
@@ -164,10 +164,13 @@ def _add_required(tables: dict[type, Array], plain: dict[type, dict[Entity, Any]
                 plain.setdefault(required, {}).update(dict.fromkeys(lacking, freeze(required())))
 
 
-def _default(cls: type, declared: Field) -> Any:
-    if declared.make_default is None:
-        raise Unfit(f"it has no {cls.__name__}.{declared.name}, and that field has no default")
-    return declared.make_default()
+def _default(cls: Any, name: str) -> Any:
+    if name in getattr(cls, "_field_defaults", ()):
+        return cls._field_defaults[name]
+    for declared in () if issubclass(cls, tuple) else fields_of(cls):
+        if declared.name == name and declared.make_default:
+            return declared.make_default()
+    raise Unfit(f"it has no {cls.__name__}.{name}, and that field has no default")
 
 
 def _rows(cls: type, columns: Mapping[str, Array]) -> Array:
@@ -176,7 +179,7 @@ def _rows(cls: type, columns: Mapping[str, Array]) -> Array:
     for declared in fields_of(cls):
         name = declared.name
         if name not in columns or declared.options.derived:
-            rows[name] = _default(cls, declared)
+            rows[name] = _default(cls, name)
         elif columns[name].shape == rows[name].shape and np.can_cast(columns[name], rows[name].dtype, "same_kind"):
             rows[name] = columns[name]
         else:
@@ -219,19 +222,19 @@ class _Reader:
             return value
         tag, *contents = value
         if tag in _SEQUENCES:
-            return Frozen(_SEQUENCES[tag], tuple([self.value(item) for item in contents]))
+            return tag_of(_SEQUENCES[tag]), *map(self.value, contents)
         if tag == "dict":
-            return Frozen(dict, tuple([(self.value(key), self.value(item)) for key, item in contents]))
+            return tag_of(dict), *(self.value(each) for key, item in contents for each in (key, item))
         if tag == "deque":
-            return Frozen(deque, (contents[0], self.value(contents[1])))
+            return tag_of(deque), *map(self.value, contents)
         if tag == "bytes":
             return self._fetch(*contents)
         if tag == "array":
-            return Frozen(np.ndarray, (_dtype_of(contents[0]), tuple(contents[1]), self._fetch(*contents[2:])))
-        cls = self.class_named(tag)
+            return FrozenArray(_dtype_of(contents[0]), tuple(contents[1]), self._fetch(*contents[2:]))
+        cls: Any = self.class_named(tag)
         if issubclass(cls, Enum):
-            return Frozen(cls, thaw(self.value(contents[0])))
-        return Frozen(cls, tuple(self._fields(tag, cls, contents[0]).items()))
+            return tag_of(cls), self.value(contents[0])
+        return tag_of(cls), *self._fields(tag, cls, contents[0])
 
     def _fetch(self, start: int, end: int) -> bytes:
         data = self._pool[start:end]
@@ -240,16 +243,11 @@ class _Reader:
             raise ValueError("arrays overlap")
         return data
 
-    def _fields(self, name: str, cls: Any, given: dict[str, Any]) -> dict[str, Any]:
-        if hasattr(cls, "__dataclass_fields__"):
-            declared = {each.name: each for each in fields_of(cls) if not each.options.derived}
-            self._check_known(name, given, declared)
-            return {
-                key: self.value(given[key]) if key in given else freeze(_default(cls, each))
-                for key, each in declared.items()
-            }
-        if issubclass(cls, tuple):
-            self._check_known(name, given, getattr(cls, "_fields", ()))
-        if any(key.startswith("__") for key in given):
-            raise ValueError("a special attribute")
-        return {key: self.value(item) for key, item in given.items()}
+    def _fields(self, name: str, cls: Any, given: dict[str, Any]) -> list[Any]:
+        if (names := state_fields(cls)) is None:
+            if any(key.startswith("__") for key in given):
+                raise ValueError("a special attribute")
+            return list(chain.from_iterable((key, self.value(item)) for key, item in given.items()))
+        if tuple(given) != names:
+            self._check_known(name, given, names)
+        return [self.value(given[key]) if key in given else freeze(_default(cls, key)) for key in names]

@@ -1,5 +1,7 @@
 """The `entworld` command."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -14,6 +16,7 @@ __all__ = ["main"]
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, the cycle collector takes a tenth of a short run
 
 
 class _Commands(click.Group):
@@ -37,6 +40,9 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit: 0 if it did its job, 2 for bad input, 1 for a crash, 130 after Ctrl-C."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # users' names, on a console that lacks their letters
+    if arguments is None:  # the process is ours
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)  # or Python walks all of Numba several times on its way out
     sys.exit(_status_of(arguments))
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from ...ecs.atomic import replacing
-from ..training.charts import check_drawable
 from .intervals import Estimate, estimates, varied_columns
 from .tables import Row, read_table
 
@@ -22,6 +21,8 @@ def plot(table: Sequence[Row] | str | Path, out: str | Path, *, y: str = DEFAULT
 
     `x` is the first varied value unless given, and there is a colour for each combination of the others.
     """
+    from ..training.charts import check_drawable  # `run` imports this module, and has no use for training
+
     check_drawable(Path(out))
     import matplotlib
     from matplotlib.figure import Figure

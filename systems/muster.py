@@ -1,17 +1,14 @@
 """Makes the entities of a match, and more matches in the same world."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from ..components.battle import NOBODY, SIDES, Board, Force, March, MatchState, Order, Soldier, Squad, Volley
 from ..components.battle_plan import Battle, SquadPlan
-from ..ecs import Entity, Identity, Refused, World, on_remove
+from ..ecs import Entity, Refused, World, on_remove
 from ..ecs.chance import stream_seed
-from ..ecs.definitions import component_options
-from ..ecs.fields import fields_of
-from ..ecs.freezing import clone
+from ..ecs.copying import copy_entities
 from .reinforcements import reinforcements
 
 HOLD = 0.5
@@ -53,21 +50,16 @@ def dice_of(seed: int) -> int:
 
 def multiply_match(world: World, count: int) -> None:
     """Copy a world's one match, users' components included, until it has `count`. The copies have no names."""
-    tables = (MatchState, Force, Squad, Soldier)
     if len(world.table(MatchState)) != 1:
         raise ValueError("only a world with one match can be multiplied")
     squads, soldiers = len(world.table(Squad)), len(world.table(Soldier))
-    entities = sorted(entity for cls in tables for entity in world.table(cls)["entity"].tolist())
-    originals = [_values_of(world, entity) for entity in entities]
-    for _ in range(count - 1):
-        for columnar, plain in originals:
-            world.create(*columnar, *map(clone, plain))
     references = {
         MatchState: {"first_squad": squads, "end_squad": squads},
         Force: {"match": 1, "next_squad": squads, "end_squad": squads},
         Squad: {"match": 1, "first_soldier": soldiers, "end_soldier": soldiers},
         Soldier: {"squad": squads},
     }
+    copy_entities(world, np.concatenate([world.table(cls)["entity"] for cls in references]), count - 1)
     for cls, strides in references.items():
         table = world.table(cls)
         match_of_row = np.arange(count).repeat(len(table) // count)
@@ -75,16 +67,6 @@ def multiply_match(world: World, count: int) -> None:
             table[column] += stride * match_of_row
     board = world.resource(Board)
     board.owners, board.coefficients = board.owners.repeat(count, 0), board.coefficients.repeat(count, 0)
-
-
-def _values_of(world: World, entity: Entity) -> tuple[list[Any], list[Any]]:
-    columnar, plain = [], []
-    for cls, value in world.components(entity).items():
-        if component_options(cls).columnar:
-            columnar.append(cls(**{each.name: getattr(value, each.name) for each in fields_of(cls)}))
-        elif cls is not Identity:
-            plain.append(value)
-    return columnar, plain
 
 
 def seed_matches(world: World, seeds: Sequence[int]) -> None:

@@ -13,8 +13,13 @@ from .telling import reports
 
 @system(Phase.SETTLE, before="reinforcements", needs=(Battle,))
 def battle_clock(world: World) -> None:
-    matches = world.table(MatchState)
-    matches["clock"] += matches["ending"] == Ending.NONE.value
+    _count_a_second(world.table(MatchState))
+
+
+@kernel(allocates=False)
+def _count_a_second(matches: Array) -> None:
+    for match in matches:
+        match.clock += match.ending == Ending.NONE
 
 
 @system(Phase.SETTLE, needs=(Battle,))

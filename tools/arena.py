@@ -1,14 +1,15 @@
 """Plays many matches at once in one world."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from ..components.battle import SIDES, Board, Ending, Force, MatchState, OpenField, Squad
 from ..components.battle_plan import Battle
-from ..content.scenario import Scenario
+from ..content.scenario import Scenario, Source
 from ..ecs import ContentError, World
 from ..ecs.chance import stream_seed
 from ..ecs.fields import Array
@@ -34,6 +35,15 @@ _SEED_LIMIT = 10**15  # spreadsheets keep 15 digits
 def match_seeds(seed: int, purpose: str, count: int) -> list[int]:
     """Seeds for matches. Different purposes get different ones, so tests never replay training."""
     return [stream_seed(seed, f"{purpose} {number}") % _SEED_LIMIT for number in range(count)]
+
+
+def recipe_of(scenario: Source | Recipe, loading: Mapping[str, Any]) -> Recipe:
+    """From the arguments of a public function, whose other keywords are those of `load`."""
+    if not isinstance(scenario, Recipe):
+        return Recipe.of(scenario, **loading)
+    if loading:
+        raise TypeError(f"a Recipe already says how to load, so {next(iter(loading))}= has no use")
+    return scenario
 
 
 def load_battle(recipe: Recipe) -> World:

@@ -7,13 +7,15 @@ import importlib.util
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any, TypeAlias, TypeVar
 
 K = TypeVar("K")
@@ -33,6 +35,11 @@ class Workers:
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers are used instead."""
 
+    @classmethod
+    def of(cls, workers: "int | Workers | None", scheduler: str | None) -> "Workers":
+        """From the keywords of a public function."""
+        return workers if isinstance(workers, Workers) else cls(workers, scheduler)
+
 
 class WorkerDied(RuntimeError):
     """A task took its process with it, and did so again when it was given another."""
@@ -42,6 +49,8 @@ class WorkerDied(RuntimeError):
 
 
 Results: TypeAlias = Generator[tuple[K, R | WorkerDied], None, None]
+Job: TypeAlias = Generator[Sequence[Callable[[], Any]], list[Any], None]
+"""Yields the tasks that it needs done next, and is sent their results."""
 
 
 def cores() -> int:
@@ -49,8 +58,13 @@ def cores() -> int:
 
 
 @contextmanager
-def executor(workers: Workers, most_tasks: int | None = None) -> Iterator[Executor]:
-    """An executor with no more processes than `most_tasks`. An error or Ctrl-C ends its processes at once."""
+def executor(
+    workers: Workers, most_tasks: int | None = None, warm_up: Callable[[], object] | None = None
+) -> Iterator[Executor]:
+    """An executor with no more processes than `most_tasks`. An error or Ctrl-C ends its processes at once.
+
+    With `warm_up`, its own processes start now and call that, while the caller gets their first tasks ready.
+    """
     count = workers.count or cores()
     count = count if most_tasks is None else min(count, most_tasks)
     if workers.scheduler:
@@ -58,7 +72,34 @@ def executor(workers: Workers, most_tasks: int | None = None) -> Iterator[Execut
     else:
         place = _processes(count) if count > 1 else nullcontext(_InProcess())
     with place as pool:
+        if warm_up and isinstance(pool, ProcessPoolExecutor):
+            for _ in range(count):
+                pool.submit(_call, warm_up)  # an error in it is left for a real task to meet
         yield pool
+
+
+def _call(function: Callable[[], object]) -> None:
+    """Its result is not sent back."""
+    function()
+
+
+def interleave(pool: Executor, jobs: Iterable[Job]) -> None:
+    """Run jobs to their ends. None waits for another, so the pool has work while any of them has."""
+    waiting: dict[Job, list[Future[Any]]] = {}
+
+    def go_on(job: Job, results: Any) -> None:
+        with suppress(StopIteration):
+            waiting[job] = [pool.submit(task) for task in job.send(results)]
+
+    for job in jobs:
+        go_on(job, None)
+    while waiting:
+        unfinished = {future for futures in waiting.values() for future in futures if not future.done()}
+        ready = [job for job, futures in waiting.items() if unfinished.isdisjoint(futures)]
+        for job in ready:
+            go_on(job, [future.result() for future in waiting.pop(job)])
+        if not ready:
+            wait(unfinished, return_when=FIRST_COMPLETED)
 
 
 @contextmanager
@@ -132,7 +173,7 @@ def _cluster(address: str) -> AbstractContextManager[Executor]:
 def _processes(count: int) -> Iterator[Executor]:
     limited = [name for name in _THREAD_LIMITS if name not in os.environ]
     os.environ.update(dict.fromkeys(limited, "1"))  # the processes inherit it, and already fill the cores
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _serve_parent)
+    pool = ProcessPoolExecutor(count, _Spawning(), _serve_parent)
     try:
         yield pool
     except BaseException:
@@ -143,6 +184,22 @@ def _processes(count: int) -> Iterator[Executor]:
         pool.shutdown(cancel_futures=True)
         for name in limited:
             del os.environ[name]
+
+
+class _WorkerProcess(SpawnProcess):
+    def start(self) -> None:
+        """It inherits a block on Ctrl-C, which would otherwise end in a traceback while it is still importing."""
+        if sys.platform == "win32":
+            return super().start()
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            super().start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
+class _Spawning(SpawnContext):
+    Process = _WorkerProcess
 
 
 def _serve_parent() -> None:

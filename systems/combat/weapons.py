@@ -5,7 +5,7 @@ import numpy as np
 from ...components.battle import SoldierType, Weapon
 from ...components.zones import NO_ZONE
 from ...ecs.fields import Array, Row
-from ...ecs.kernels import helper
+from ...ecs.kernels import inlined
 
 
 def weapon_damage(weapon: Weapon, metres: Array) -> Array:
@@ -26,13 +26,13 @@ def soldier_damage(soldier: SoldierType, metres: Array) -> Array:
     return damage
 
 
-@helper
+@inlined
 def exposure_of(squad: Row, zones: Array) -> float:
     """The share of damage that reaches a squad. Only one at rest has its zone's cover."""
     return 1.0 - zones[squad.zone].cover if squad.heading == NO_ZONE else 1.0
 
 
-@helper
+@inlined
 def firepower(squad: Row, origin: int, target: int, fire: Array) -> float:
     """The damage a second that a squad would deal from one zone into another, before cover."""
     damage = np.float32(0)

@@ -18,6 +18,11 @@ class Network:
     """For each layer a float32 matrix with a row for each of its inputs, and a last row of biases."""
     input_set: InputSet = "full"
 
+    @property
+    def width(self) -> int:
+        """How many inputs it reads."""
+        return len(self.layers[0]) - 1
+
     def __call__(self, situation: Situation) -> Array:
         return self.activations(situation.inputs(self.input_set))[-1]
 

@@ -1,7 +1,5 @@
 """Each soldier picks its tile, and is sent there like any other ent."""
 
-import numpy as np
-
 from ...components.minds import Tasks
 from ...components.motion import Route
 from ...components.places import Goal
@@ -11,6 +9,7 @@ from ...ecs import Entity, Phase, World, kernel, system
 from ...ecs.fields import Array
 from ...ecs.kernels import helper
 from ..pathfinding.goals import set_out
+from ..scoring import total_scores, weighted_terms
 from .options import list_options
 
 
@@ -18,11 +17,8 @@ from .options import list_options
 def stations(world: World) -> None:
     options, fighters = list_options(world), world.table(Fighter)
     if len(options):
-        terms, scores = world.registry["tile term"], np.zeros(len(options), np.float32)
-        for name, weight in world.resource(Battleground).weights.items():
-            if weight:
-                scores += np.multiply(terms[name](world, options), weight, dtype=np.float32)
-        _pick(options, scores, fighters)
+        shares = weighted_terms(world, "tile term", world.resource(Battleground).weights, options)
+        _pick(options, total_scores(options, shares), fighters)
     own, routes = world.rows(Fighter, Route)
     station = fighters["station"][own]
     astray = own[(station != NOWHERE) & (station != world.table(Route)["spot"][routes])]

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 from ...ecs import World
-from ...ecs.definitions import define
 from ...ecs.fields import Array
-from ..squad_tactics.terms import Term
+from ..scoring import Term, declaring_term
 
 
 def tile_term(weight: float = 1.0) -> Callable[[Term], Term]:
@@ -13,9 +12,7 @@ def tile_term(weight: float = 1.0) -> Callable[[Term], Term]:
 
     `battle.tiles.terms` in a scenario changes its weight, by the function's name.
     """
-    if not isinstance(weight, int | float):
-        raise TypeError("a term needs a weight: write @tile_term(weight=1.0)")
-    return lambda function: define(function, "tile term", options=float(weight))
+    return declaring_term("tile term", weight)
 
 
 @tile_term(weight=1.0)

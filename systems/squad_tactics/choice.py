@@ -12,6 +12,7 @@ from ...ecs import Entity, Phase, World, kernel, system
 from ...ecs.fields import Array
 from ...ecs.registry import bare
 from ..battle_news import is_told
+from ..scoring import total_scores, weighted_terms
 from ..threat import fresh_survey, tick_survey
 from .options import list_options
 
@@ -32,26 +33,14 @@ def squad_tactics(world: World) -> None:
     if not len(options):
         return
     terms = _weighted_terms(world, options)
-    _choose(options, _total(options, terms), world.table(Order))
+    _choose(options, total_scores(options, terms), world.table(Order))
     if is_told(world):
         deliberation = _Deliberation(world.tick, options.copy(), terms)
         world.cache(_last_deliberations).update(dict.fromkeys(options["squad"].tolist(), deliberation))
 
 
 def _weighted_terms(world: World, options: Array) -> dict[str, Array]:
-    terms, weights = world.registry["tactical term"], world.resource(Battle).tactics
-    return {
-        name: np.multiply(terms[name](world, options), weight, dtype=np.float32)
-        for name, weight in weights.items()
-        if weight
-    }
-
-
-def _total(options: Array, terms: dict[str, Array]) -> Array:
-    scores = np.zeros(len(options), np.float32)
-    for values in terms.values():
-        scores += values
-    return scores
+    return weighted_terms(world, "tactical term", world.resource(Battle).tactics, options)
 
 
 @kernel(allocates=False)
@@ -108,7 +97,7 @@ def why(world: World, squad: Entity | str) -> Choice:
         present = list_options(world, fresh_survey(world))
         deliberation = _Deliberation(world.tick, present, _weighted_terms(world, present))
     tick, options, terms = deliberation
-    graph, scores = world.resource(Battle).graph, _total(options, terms)
+    graph, scores = world.resource(Battle).graph, total_scores(options, terms)
     scored = []
     for index in np.flatnonzero(options["squad"] == row):
         option, deed = options[index], Deed(options[index]["deed"])

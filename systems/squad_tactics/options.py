@@ -8,7 +8,7 @@ from ...components.zones import NO_ROAD, NO_ZONE
 from ...ecs import World, kernel
 from ...ecs.chance import roll
 from ...ecs.fields import Array, Row
-from ...ecs.kernels import helper
+from ...ecs.kernels import inlined
 from ..battle_dice import Purpose, key_for
 from ..combat.weapons import firepower
 from ..threat import Survey
@@ -135,7 +135,7 @@ def _list_options(
     return count
 
 
-@helper
+@inlined
 def _find_exposed(exposure: Array, found: Array) -> int:
     count = 0
     for zone in range(len(exposure)):
@@ -144,7 +144,7 @@ def _find_exposed(exposure: Array, found: Array) -> int:
     return count
 
 
-@helper
+@inlined
 def _best_shot(squad: Row, origin: int, targets: Array, exposure: Array, fire: Array) -> tuple[int, float]:
     """The enemy's zone into which the squad would deal most from `origin`, and how much."""
     best, most = NO_ZONE, 0.0
@@ -155,7 +155,7 @@ def _best_shot(squad: Row, origin: int, targets: Array, exposure: Array, fire: A
     return best, most
 
 
-@helper
+@inlined
 def _describe(
     option: Row, deed: Deed, zone: int, target: int, road: int, appeal: float, dealt: float, taken: float
 ) -> None:

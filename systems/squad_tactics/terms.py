@@ -3,14 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...components.battle_plan import Battle
-from ...ecs import World
-from ...ecs.definitions import define
+from ...ecs import World, kernel
 from ...ecs.fields import Array
-
-Term = Callable[[World, Array], ArrayLike]
+from ..scoring import Term, declaring_term
 
 
 def tactical_term(weight: float = 1.0) -> Callable[[Term], Term]:
@@ -18,9 +15,7 @@ def tactical_term(weight: float = 1.0) -> Callable[[Term], Term]:
 
     `battle.tactics` in a scenario changes its weight, by the function's name.
     """
-    if not isinstance(weight, int | float):
-        raise TypeError("a term needs a weight: write @tactical_term(weight=1.0)")
-    return lambda function: define(function, "tactical term", options=float(weight))
+    return declaring_term("tactical term", weight)
 
 
 @tactical_term(weight=1.0)
@@ -53,5 +48,12 @@ def luck(world: World, options: Array) -> Array:
 
 def _levelled(world: World, damage: Array) -> Array:
     """From -1 to 1, so that no amount of fire drowns out the commander."""
-    share: Array = damage * np.float32(1 / world.resource(Battle).rules.heavy_fire)
-    return share.clip(-1, 1, out=share)
+    shares = np.empty(len(damage), np.float32)
+    _level(damage, np.float32(1 / world.resource(Battle).rules.heavy_fire), shares)
+    return shares
+
+
+@kernel(allocates=False)
+def _level(damage: Array, scale: np.float32, shares: Array) -> None:
+    for index in range(len(damage)):
+        shares[index] = min(max(damage[index] * scale, -1), 1)

@@ -182,7 +182,7 @@ def test_an_interrupted_training_resumes_to_the_same_networks_on_any_workers(tmp
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        train(race(), tmp_path / "broken.npz", preset, report=press_ctrl_c)
+        train(race(), tmp_path / "broken.npz", preset, progress=press_ctrl_c)
     assert read_networks(tmp_path / "broken.npz", graph_of(race())).origin["matches"] == 10 * 512
     resumed = train(race(), tmp_path / "broken.npz", preset, resume=True, workers=Workers(2)).networks
     assert all((a == b).all() for one, other in zip(whole, resumed) for a, b in zip(one.layers, other.layers))

@@ -25,12 +25,10 @@ def learns(command: Command) -> Command:
     ) -> Any:
         from dataclasses import replace
 
-        from ..outputs import check_writable
         from ..training import PRESETS
 
         if minutes is not None and math.isnan(minutes):
             raise click.BadParameter("expected a number", param_hint="--minutes")
-        check_writable(out)
         settings = replace(PRESETS[preset], examples=examples or PRESETS[preset].examples)
         return command(*arguments, out=out, preset=settings, minutes=minutes or math.inf, **others)
 

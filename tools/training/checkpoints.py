@@ -12,7 +12,7 @@ from ...content.archives import check_field, read_archive, write_archive
 from ...content.network_files import network_arrays, network_from
 from ...ecs.fields import Array
 from ...ecs.source import error_at
-from .improving import Course, Pupil
+from .course import Course, Pupil
 from .learner import Learner
 
 KIND, FORMAT = "training state", 1
@@ -48,7 +48,7 @@ def read_checkpoint(path: Path, graph: ZoneGraph) -> Course:
     check_field(header, graph, path)
     try:
         pupils = [_pupil(number, arrays, header["inputs"], *notes) for number, notes in enumerate(header["pupils"])]
-        return Course(header["seed"], pupils, header["rounds"], header["progress"], header["tests"])
+        return Course(header["seed"], pupils, 0, header["rounds"], header["progress"], header["tests"])
     except (KeyError, TypeError, ValueError) as error:
         raise error_at(str(path), f"this checkpoint is damaged: {error}") from None
 

@@ -22,6 +22,7 @@ POOL = (*YARDSTICKS, SELVES)
 
 _TRUST = 0.2  # how far one round may change the likelihood of a decision
 _FORESIGHT = 0.85  # the weight of each later decision in the credit for this one
+_DRAW = 0.2  # its worth, beside 1 for a win
 _MARGIN = 0.2  # the worth of all the field's zones, beside 1 for a win: it guides while every match is lost
 _DECISIVENESS = 1e-4  # a pull on the outputs, since noise changes nothing where they are saturated
 _IN_STEP = 2.0  # more noise on all roads together, or a halt or a charge of the whole force is seldom tried
@@ -49,14 +50,17 @@ class Experience:
     """A row for each decision, match after match."""
 
     inputs: Array
-    briefing: Array
-    """What the critic reads: all inputs, and who the opponent is."""
+    """All of them, of which the network may read only the first."""
     sums: Array
     """What was played, before the sigmoid."""
     last: Array
     reward: Array
     opponent: Array
     won: Array
+
+    def briefing(self) -> Array:
+        """What the critic reads: all inputs, and who the opponent is."""
+        return np.hstack([self.inputs, np.eye(len(POOL), dtype=np.float32)[self.opponent]])
 
     @staticmethod
     def joined(parts: Sequence["Experience"]) -> "Experience":
@@ -77,7 +81,7 @@ class _Explorer:
 
     def __call__(self, situation: Situation) -> Array:
         inputs, layers = situation.inputs(), self._network.layers
-        hidden = self._network.activations(inputs[:, : len(layers[0]) - 1])[-2]
+        hidden = self._network.activations(inputs[:, : self._network.width])[-2]
         sums = hidden @ layers[-1][:-1] + layers[-1][-1]
         sums += self._noise * _stretched(self._dice.standard_normal(sums.shape, np.float32), _IN_STEP)
         self.decisions.append((situation.matches, inputs, sums))
@@ -93,14 +97,12 @@ def play_bout(bout: Bout) -> Experience:
 
     won, zones = results["winner"] == bout.side, results["zones"]
     lead = (zones[:, bout.side] - zones[:, 1 - bout.side]) / len(arena.world.resource(Battle).graph.names)
-    reward = won + 0.2 * (results["winner"] == NOBODY) + _MARGIN * lead
+    reward = won + _DRAW * (results["winner"] == NOBODY) + _MARGIN * lead
     matches, inputs, sums = map(np.concatenate, zip(*explorer.decisions))
     order = np.argsort(matches, kind="stable")
     matches, inputs, sums = matches[order], inputs[order], sums[order]
     last = np.append(matches[1:] != matches[:-1], True)
-    briefing = np.hstack([inputs, np.eye(len(POOL), dtype=np.float32)[opponent[matches]]])
-    own_inputs = inputs[:, : len(bout.network.layers[0]) - 1]
-    return Experience(own_inputs, briefing, sums, last, reward[matches] * last, opponent[matches], won[matches])
+    return Experience(inputs, sums, last, reward[matches] * last, opponent[matches], won[matches])
 
 
 def advantages(foreseen: Array, reward: Array, last: Array) -> Array:
@@ -142,15 +144,16 @@ class Lesson:
 def learn(lesson: Lesson) -> tuple[Learner, Learner]:
     """The policy and the critic after the lesson."""
     policy, critic, seen, dice = lesson.policy, lesson.critic, lesson.experience, np.random.default_rng(lesson.seed)
-    foreseen = critic.forward(seen.briefing)[-1][:, 0]
+    inputs, briefing = seen.inputs[:, : policy.sizes[0]], seen.briefing()
+    foreseen = critic.forward(briefing)[-1][:, 0]
     credit = advantages(foreseen, seen.reward, seen.last)
     worth, credit = foreseen + credit, (credit - credit.mean()) / (credit.std() + 1e-6)
-    before = log_likelihood(policy.forward(seen.inputs)[-1], seen.sums, lesson.noise)
+    before = log_likelihood(policy.forward(inputs)[-1], seen.sums, lesson.noise)
     for _ in range(_EPOCHS):
         for rows in np.array_split(dice.permutation(len(credit)), max(len(credit) // _BATCH, 1)):
-            values = policy.forward(seen.inputs[rows])
+            values = policy.forward(inputs[rows])
             slopes = policy_loss(values[-1], seen.sums[rows], before[rows], credit[rows], lesson.noise)[1]
             policy.descend(policy.backward(values, slopes), lesson.rate)
-            values = critic.forward(seen.briefing[rows])
+            values = critic.forward(briefing[rows])
             critic.descend(critic.backward(values, (values[-1] - worth[rows, None]) / len(rows)), _CRITIC_RATE)
     return policy, critic

@@ -5,17 +5,20 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...components.battle import SIDES, MatchState
 from ...components.battle_plan import Battle
 from ...components.zones import ZoneGraph
+from ...content.scenario import Source
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation, genetic
 from ...systems.nn_command.situation import input_names
-from ..arena import Venue, match_seeds, without_commanders
+from ..arena import Venue, match_seeds, recipe_of, without_commanders
 from ..executor import Workers, executor
+from ..outputs import check_writable
 from ..recipe import Recipe
 from .budget import Budget, Report, silent
 from .opponents import BASELINES
@@ -93,20 +96,29 @@ def gather_solutions(
 
 
 def solve(
-    recipe: Recipe,
-    out: Path | None = None,
+    scenario: Source | Recipe,
+    out: str | Path | None = None,
     preset: Preset = PRESETS["default"],
     *,
     minutes: float = math.inf,
-    workers: Workers = Workers(1),  # noqa: B008
-    report: Report = silent,
+    workers: int | Workers | None = 1,
+    scheduler: str | None = None,
+    progress: Report = silent,
+    **loading: Any,
 ) -> Solutions:
-    """Both sides' solutions. `out` is written as they grow, so an interruption keeps those found so far."""
-    budget = Budget(60 * minutes)
-    recipe, world = without_commanders(recipe)
-    graph = world.resource(Battle).graph
-    with executor(workers, _BATCHES_AT_ONCE) as pool:
-        for solutions in gather_solutions(recipe, graph, world.seed, preset, pool, budget, report):
+    """Both sides' solutions. `out` is written as they grow, so an interruption keeps those found so far.
+
+    The keywords are those of `train`.
+    """
+    budget, recipe = Budget(60 * minutes), recipe_of(scenario, loading)
+    if not preset.examples:
+        raise ValueError("this preset asks for no examples")
+    if out:
+        check_writable(Path(out))
+    with executor(Workers.of(workers, scheduler), _BATCHES_AT_ONCE, warm_up=recipe.load) as pool:
+        recipe, world = without_commanders(recipe)
+        graph = world.resource(Battle).graph
+        for solutions in gather_solutions(recipe, graph, world.seed, preset, pool, budget, progress):
             if out:
-                write_solutions(out, graph, solutions)
+                write_solutions(Path(out), graph, solutions)
     return solutions

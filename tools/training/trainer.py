@@ -2,7 +2,7 @@
 
 import math
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +12,19 @@ from ...components.battle import SIDES
 from ...components.battle_plan import Battle
 from ...components.zones import ZoneGraph
 from ...content.network_files import NetworkFile, read_networks, write_networks
+from ...content.scenario import Source
 from ...ecs.chance import stream_seed
 from ...systems.nn_command import Network
 from ...systems.nn_command.situation import input_names
-from ..arena import without_commanders
+from ..arena import Venue, recipe_of, without_commanders
 from ..executor import Workers, executor
+from ..outputs import check_writable
 from ..recipe import Recipe
 from .budget import Budget, Report, silent
 from .checkpoints import checkpoint_beside, read_checkpoint, write_checkpoint
+from .course import BOUTS_A_SIDE, MATCHES_A_BOUT
 from .fitting import fit, layer_sizes
-from .improving import BOUTS_A_SIDE, MATCHES_A_ROUND, enrol, improve, training_venue
+from .improving import enrol, improve
 from .learner import Learner
 from .presets import PRESETS, Preset
 from .solutions import Solutions, read_solutions
@@ -31,64 +34,61 @@ _BEFORE_IMPROVING = 0.15  # the most of the time that solving and fitting may ta
 _SOLVING = 0.7  # of that
 
 
-@dataclass(frozen=True, slots=True)
-class Training:
-    networks: tuple[Network, ...]
-    """Blue's and red's."""
-    origin: dict[str, Any]
-    """As in their file: the seed, the settings, and what each stage came to."""
-
-
 def train(
-    recipe: Recipe,
-    out: Path,
+    scenario: Source | Recipe,
+    out: str | Path,
     preset: Preset = PRESETS["default"],
     *,
-    solutions: Path | None = None,
-    start: Path | None = None,
+    solutions: str | Path | None = None,
+    start: str | Path | None = None,
     resume: bool = False,
     minutes: float = math.inf,
-    workers: Workers = Workers(1),  # noqa: B008
-    report: Report = silent,
+    workers: int | Workers | None = 1,
+    scheduler: str | None = None,
+    progress: Report = silent,
     command: str | None = None,
-) -> Training:
+    **loading: Any,
+) -> NetworkFile:
     """Solve, fit and improve both sides' networks. From the fit on, `out` always holds the best so far.
 
     `solutions` replaces the first stage. `start`, a file of networks, replaces the first two, as does a preset
     with no examples, which starts from random weights. `resume` goes on from the checkpoint beside `out`.
+    `progress` is told the stage, the share of it that is done, and a remark. `command` is noted in the file.
+    Other keywords are those of `load`.
     """
-    budget = Budget(60 * minutes)
-    recipe, world = without_commanders(recipe)
-    graph, checkpoint = world.resource(Battle).graph, checkpoint_beside(out)
-    course = read_checkpoint(checkpoint, graph) if resume else None
-    given = read_solutions(solutions, graph) if solutions else None
-    seed = course.seed if course else world.seed
-    origin: dict[str, Any] = {"command": command, "seed": seed, "settings": asdict(preset)}
-    with executor(workers, BOUTS_A_SIDE * len(SIDES)) as pool:
+    budget, out, recipe = Budget(60 * minutes), Path(out), recipe_of(scenario, loading)
+    check_writable(out)
+    with executor(Workers.of(workers, scheduler), BOUTS_A_SIDE * len(SIDES), warm_up=recipe.load) as pool:
+        recipe, world = without_commanders(recipe)
+        graph, checkpoint = world.resource(Battle).graph, checkpoint_beside(out)
+        course = read_checkpoint(checkpoint, graph) if resume else None
+        seed = course.seed if course else world.seed
+        origin: dict[str, Any] = {"command": command, "seed": seed, "settings": asdict(preset)}
         if course:
-            networks = tuple(pupil.best for pupil in course.leaders())
-            origin |= {"tests": course.tests, "matches": course.rounds * MATCHES_A_ROUND}
+            networks, course.planned_rounds = course.best_networks(), preset.rounds
+            origin |= {"tests": course.tests, "matches": course.matches}
         elif start:
-            networks = read_networks(start, graph).networks
+            networks = read_networks(Path(start), graph).networks
         elif preset.examples:
             early = budget.share(_BEFORE_IMPROVING if preset.rounds else 1)
-            if given is None:
-                *_, given = gather_solutions(recipe, graph, seed, preset, pool, early.share(_SOLVING), report)
-            networks, origin["fit"] = _fit_both(given, graph, preset, seed, pool, early, report)
+            if solutions:
+                found = read_solutions(Path(solutions), graph)
+            else:
+                *_, found = gather_solutions(recipe, graph, seed, preset, pool, early.share(_SOLVING), progress)
+            networks, origin["fit"] = _fit_both(found, graph, preset, seed, pool, early, progress)
         else:
             networks = tuple(_untrained(graph, preset, stream_seed(seed, f"weights {side}")) for side in SIDES)
         write_networks(out, graph, NetworkFile(networks, origin))
         if preset.rounds:
-            report("Improve", 0, "")
-            venue = training_venue(recipe)
+            progress("Improve", 0, "")
+            venue = Venue(recipe, MATCHES_A_BOUT)
             course = course or enrol(networks, preset.rounds, venue, seed, pool)
-            origin["tests"] = course.tests
-            for _ in improve(course, preset.rounds, venue, pool, budget, report):
-                networks = tuple(pupil.best for pupil in course.leaders())
-                origin["matches"] = course.rounds * MATCHES_A_ROUND
+            for _ in improve(course, venue, pool, budget, progress):
+                networks = course.best_networks()
+                origin |= {"tests": course.tests, "matches": course.matches}
                 write_networks(out, graph, NetworkFile(networks, origin))
                 write_checkpoint(checkpoint, graph, course)
-    return Training(networks, origin)
+    return NetworkFile(networks, origin)
 
 
 def _fit_both(

@@ -27,5 +27,5 @@ def command(recipe: Recipe, out: Path, preset: "Preset", minutes: float, workers
     from ...training import solve
 
     with CompileWatch(announce_compiling), progress_bars() as report:
-        solutions = solve(recipe, out, preset, minutes=minutes, workers=workers, report=report)
+        solutions = solve(recipe, out, preset, minutes=minutes, workers=workers, progress=report)
     click.echo(f"{out}: {len(solutions.of_side(0))} solutions for blue and {len(solutions.of_side(1))} for red")

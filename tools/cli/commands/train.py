@@ -49,7 +49,7 @@ def command(
     before = out.stat().st_mtime_ns if out.exists() else None
     try:
         with CompileWatch(announce_compiling), progress_bars() as report:
-            origin = train(recipe, out, preset, report=report, command=typed, **others).origin
+            origin = train(recipe, out, preset, progress=report, command=typed, **others).origin
     except KeyboardInterrupt:
         if out.exists() and out.stat().st_mtime_ns != before:
             click.echo(f"Interrupted. {out} has the best networks so far.", err=True)

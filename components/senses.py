@@ -33,13 +33,15 @@ class Sight:
 
 @component(requires=(Sight,), short={"knows": "knows"})
 class Memory:
-    """Where an ent's beliefs differ from the truth. An ent without one always knows the true map."""
+    """What an ent believes of the map. An ent without one always knows the true map."""
 
     knows: list[Goal] | None = field(default=None, doc="The only rooms that it knows at first. By default, all.")
     unknown_rooms: set[int] = field(factory=set, internal=True)
     knows_up_to: Entity = field(default=0, internal=True, doc="Later entities came after it, and are news to it.")
     ruled_out: set[Entity] = field(factory=set, internal=True, doc="Ents that it has sought, and that are gone.")
-    tiles: dict[int, Glimpse] = field(factory=dict, internal=True, doc="Changed tiles, as it last saw them.")
+    tiles: dict[int, Glimpse] = field(
+        factory=dict, internal=True, doc="What it has seen to differ from `TileMap.at_first`, which all ents share."
+    )
 
 
 @resource

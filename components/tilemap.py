@@ -4,6 +4,7 @@ A tile is one integer, its index in arrays that hold every floor with a border o
 tile that can be stood on has four neighbours, and tile 0, a corner of the border, can mean "none".
 """
 
+import sys
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -81,6 +82,10 @@ class Glimpse(NamedTuple):
     state: int
     things: tuple[Thing, ...]
 
+    @property
+    def terrain(self) -> int:
+        return self.state.to_bytes(TILE.itemsize, sys.byteorder, signed=True)[0]
+
 
 class Grid(NamedTuple):
     """What kernels need of the map."""
@@ -124,9 +129,13 @@ class TileMap:
     things: dict[int, list[Entity]] = field(factory=dict, doc="What lies on each tile.")
     keys: list[str] = field(factory=lambda: [""], doc="What unlocks doors. The first means no key.")
     before: dict[int, Glimpse] = field(factory=dict, doc="Tiles changed since perception last ran, as they were.")
+    at_first: dict[int, Glimpse] | None = field(
+        factory=dict, doc="Changed tiles as they were when memories began. None while a scenario loads."
+    )
     stock: dict[int, set[str]] = field(factory=dict, derived=True, doc="Prototypes on show in some rooms.")
     revision: object = field(factory=object, derived=True, doc="Replaced whenever `tiles` changes.")
-    shape_revision: object = field(factory=object, derived=True, doc="Likewise for `room`, `varied` and `links`.")
+    shape_revision: object = field(factory=object, derived=True, doc="Likewise for rooms, stairs and opened walls.")
+    edits: list[int] = field(factory=list, derived=True, doc="The tiles edited lately. A long list is replaced.")
 
     @property
     def stride(self) -> int:

@@ -36,7 +36,7 @@ def save(world: World, path: str | Path) -> None:
 def saved_from(world: World) -> Saved:
     if not world.has_any(Origin):
         raise Unfit("only a world that was loaded from a scenario can be saved")
-    if world._ticking:
+    if world.in_tick:
         raise RuntimeError("a world cannot be saved in the middle of a tick")
     return Saved(release(), Parcel.of(world), *encode(world.snapshot(), state_classes(world.registry)))
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 import numpy as np
-from numba.core import caching, event, registry, types
+from numba.core import caching, event, registry, runtime, types
 
 F = TypeVar("F", bound=Callable[..., Any])
 _SCALARS = {int: types.int64, bool: types.boolean}
@@ -60,6 +60,12 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         function = self._py_func
         ingredients = repr([*_function_ingredients(function, set()), function.__module__, numba.config.BOUNDSCHECK])
         return *super()._index_key(signature, codegen), hashlib.sha256(ingredients.encode()).hexdigest()
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, which is a third of a start. A compile still does."""
+        runtime.rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # a full disk only costs a compile next time

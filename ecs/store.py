@@ -13,6 +13,7 @@ from .fields import Array, Entity
 from .tables import Table
 
 _context_numbers = itertools.count(1)
+_ABSENT = -1
 
 
 class _EntityCounter:
@@ -43,7 +44,8 @@ class Store:
         self.doomed: set[Entity] = esper._dead_entities
         self.tables: dict[type, Table] = {}
         self.layout: object | None = None  # the token of a snapshot with these very entities and components
-        self._aligned: dict[tuple[type, ...], tuple[list[int], Array]] = {}
+        self._aligned: dict[tuple[type, ...], Array] = {}
+        self._partner_rows: dict[tuple[type, type], Array] = {}
         weakref.finalize(self, _delete_context, self._context)
 
     def enter(self) -> None:
@@ -63,7 +65,7 @@ class Store:
 
     def attach(self, entity: Entity, cls: type, value: object) -> None:
         self._change()
-        if component_options(cls).columnar:
+        if cls in self.tables or component_options(cls).columnar:
             table = self.table(cls)
             table.put(entity, value)
             value = table.handle(entity)
@@ -108,13 +110,30 @@ class Store:
         return table
 
     def aligned_rows(self, types: tuple[type, ...]) -> Array:
-        tables = [self.table(cls) for cls in types]
-        versions = [table.version for table in tables]
-        known = self._aligned.get(types)
-        if known is None or known[0] != versions:
-            columns = [np.ascontiguousarray(table.rows["entity"]) for table in tables]
-            shared = columns[0]
-            for column in columns[1:]:
-                shared = np.intersect1d(shared, column, assume_unique=True)
-            known = self._aligned[types] = versions, np.array([np.searchsorted(c, shared) for c in columns])
-        return known[1]
+        """The same array for as long as no row of these tables moves."""
+        if types not in self._aligned:
+            tables = [self.table(cls) for cls in types]
+            smallest = min(tables, key=lambda table: (len(table.entities), table.cls.__name__))
+            rows = np.array([self._partners(smallest, table) for table in tables])
+            if rows.min(initial=0) == _ABSENT:
+                rows = np.ascontiguousarray(rows[:, (rows != _ABSENT).all(axis=0)])
+            _keep_until_moved(self._aligned, types, rows, tables)
+        return self._aligned[types]
+
+    def _partners(self, one: Table, other: Table) -> Array:
+        """For each row of one table, that of the same entity in another, which is no smaller."""
+        key = one.cls, other.cls
+        if key not in self._partner_rows:
+            own, theirs = one.rows["entity"], other.rows["entity"]
+            rows = np.arange(len(own))
+            if one.entities != other.entities:
+                rows = np.minimum(np.searchsorted(theirs, own), len(theirs) - 1)
+                rows[theirs[rows] != own] = _ABSENT
+            _keep_until_moved(self._partner_rows, key, rows, [one, other])
+        return self._partner_rows[key]
+
+
+def _keep_until_moved(known: dict[Any, Array], key: object, rows: Array, tables: list[Table]) -> None:
+    known[key] = rows
+    for table in tables:
+        table.dependants[id(known), key] = known

@@ -32,6 +32,10 @@ def row_type(cls: type) -> np.dtype[np.void]:
     return np.dtype(columns, align=True)
 
 
+def _cells(column: Array) -> Any:
+    return column.data if column.ndim == 1 and column.dtype.char in "?bBhHiIlLqQfd" else column
+
+
 class Table:
     """The rows of one columnar component."""
 
@@ -39,6 +43,7 @@ class Table:
         self.cls = cls
         self.entities: list[Entity] = []
         self.version = 0  # rises whenever rows move
+        self.dependants: dict[tuple[int, object], dict[Any, Array]] = {}  # cached rows, to be dropped when they do
         self._dtype = row_type(cls)
         self._names = [declared.name for declared in fields_of(cls)]
         self._derived = [(f.name, f.make_default) for f in fields_of(cls) if f.options.derived]
@@ -50,10 +55,15 @@ class Table:
         self._bytes = np.zeros((capacity, self._dtype.itemsize), np.uint8)
         self._records = self._bytes.view(self._dtype)[:, 0]
         self.columns = {name: self._records[name] for name in self._names}
+        # A memoryview gets or sets one number in a third of NumPy's time.
+        self.cells: list[Any] = [_cells(column) for column in self.columns.values()]
 
     def _rows_moved(self) -> None:
         self.version += 1
         self.rows = self._records[: len(self.entities)]
+        while self.dependants:
+            (_, key), cached = self.dependants.popitem()
+            cached.pop(key, None)
 
     def row_of(self, entity: Entity) -> int:
         row = bisect_left(self.entities, entity)
@@ -105,19 +115,20 @@ class Table:
 
 def _row(handle: Any) -> int:
     table = handle._table
-    if handle._version != table.version:
-        handle._row, handle._version = table.row_of(handle._entity), table.version
+    handle._row, handle._version = table.row_of(handle._entity), table.version
     return handle._row  # type: ignore[no-any-return]
 
 
-def _column_property(cls: type, declared: Field) -> property:
-    name = declared.name
+def _column_property(cls: type, declared: Field, index: int) -> property:
+    name, members = declared.name, {int(each): each for each in declared.type} if _is_enum(declared) else {}
 
     def get_number(handle: Any) -> Any:
-        return handle._table.columns[name].item(_row(handle))
+        table = handle._table
+        return table.cells[index][handle._row if handle._version == table.version else _row(handle)]
 
     def get_member(handle: Any) -> Any:
-        return declared.type(get_number(handle))
+        number = get_number(handle)
+        return members[number] if number in members else declared.type(number)
 
     def get_array(handle: Any) -> Any:
         # A view would lose writes in silence once the table has grown.
@@ -126,7 +137,12 @@ def _column_property(cls: type, declared: Field) -> property:
         return values
 
     def set_value(handle: Any, value: Any) -> None:
-        handle._table.columns[name][_row(handle)] = value
+        table = handle._table
+        row = handle._row if handle._version == table.version else _row(handle)
+        try:
+            table.cells[index][row] = value
+        except (TypeError, ValueError):  # NumPy converts more, and has the better messages
+            table.columns[name][row] = value
 
     def refuse(handle: Any, value: Any) -> None:
         raise AttributeError(f"{cls.__name__}.{name} is read-only; change it through world.apply")
@@ -137,7 +153,9 @@ def _column_property(cls: type, declared: Field) -> property:
 
 @cache
 def _handle_class(cls: type) -> type:
-    members: dict[str, Any] = {declared.name: _column_property(cls, declared) for declared in fields_of(cls)}
+    members: dict[str, Any] = {
+        each.name: _column_property(cls, each, index) for index, each in enumerate(fields_of(cls))
+    }
     members["__slots__"] = ("_table", "_entity", "_row", "_version")
     members["__qualname__"] = cls.__qualname__
     return type(cls.__name__, (cls,), members)

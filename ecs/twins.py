@@ -11,6 +11,6 @@ def twin_of(world: World, *, constants: bool = True) -> World:
     overrides = {stage.name: world.registry.name_of(stage.definition) for stage in world.stages}
     twin = World(world.registry, seed=world.seed, overrides=overrides)
     twin.prototypes = world.prototypes
-    if constants:
-        twin._constants.update(world._constants)
+    for constant in world.constants() if constants else ():
+        twin.add_resource(constant, constant=True)
     return twin

@@ -3,28 +3,26 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar
 
 import esper
 import numpy as np
 
 from . import pipeline, snapshots
 from .chance import Streams
-from .definitions import Action, component_options, options_of
+from .definitions import Action, options_of
 from .events import Event
-from .fields import Array, Entity, fields_of
+from .fields import Entity, fields_of
 from .freezing import thaw
 from .identity import Identity
+from .population import Population
 from .prototypes import Blueprint, Prototypes
 from .reading import Reader
 from .registry import Registry, bare
 from .snapshots import Snapshot
-from .source import ContentError, Node, Obstructed, Problem, Refused, unknown
-from .store import Store
+from .source import ContentError, Node, Obstructed, Problem, Refused
 
 A = TypeVar("A")
-B = TypeVar("B")
-C = TypeVar("C")
 
 
 @dataclass(slots=True)
@@ -41,7 +39,7 @@ class Ledger:
     departed: set[str] = field(default_factory=set)  # only names that were chosen, so it stays small
 
 
-class World:
+class World(Population):
     """Entities and the systems that advance them. `entworld.content.load` makes one from a scenario."""
 
     def __init__(
@@ -52,40 +50,30 @@ class World:
         overrides: Mapping[str, str | None] | None = None,
     ) -> None:
         if isinstance(plugins, Registry):
-            self.registry = plugins
+            super().__init__(plugins)
         else:
-            self.registry = Registry()
+            super().__init__(Registry())
             self.registry.take_up(plugins)
         self.tick = 0
         self.prototypes = Prototypes(self.registry)
         self.stages = pipeline.arrange(self.registry, overrides or {})
         self.inputs: list[tuple[int, dict[str, Any]]] | None = None
         """Set this to a list to record each `apply` with the tick after which it was made."""
-        self._store = Store()
-        self._entities = self._store.entities
         self._streams = Streams(seed)
         self._ledger = Ledger()
         self._resources: dict[type, Any] = {Ledger: self._ledger}
         self._constants: dict[type, Any] = {}
         self._caches: dict[object, Any] = {}
-        self._by_name: dict[str, Entity] = {}
-        self._leaving: set[Entity] = set()
         self._delivered = 0
         self._ticking = False
         self._listeners: list[tuple[str | None, Callable[[Event], object]]] = []
-        self._add_hooks = [(options_of(hook), hook) for hook in self.registry["on_add"]]
-        self._remove_hooks = [(options_of(hook), hook) for hook in self.registry["on_remove"]]
-        self._handlers = [(options_of(handler), handler) for handler in self.registry["on_event"]]
+        self._handlers: dict[str, list[Callable[[World, Event], None]]] = {}
         for cls in self.registry["resource"]:
             if all(each.make_default for each in fields_of(cls)):
                 self._resources[cls] = cls()
         pipeline.install(self, self.stages)
 
     # Entities
-
-    def create(self, *components: object, name: str | None = None) -> Entity:
-        """Make an entity from component values."""
-        return self._create(None if name is None else Identity(name), components)
 
     def spawn(self, prototype: str | list[str], /, *, name: str | None = None, **content: Any) -> Entity:
         """Make an entity from a prototype. Keywords are its keys in YAML: `at=(3, 4)`, `Hunger={...}`."""
@@ -116,56 +104,9 @@ class World:
             self._ledger.serials[stem] = max(serial, self._ledger.serials.get(stem, 0))
         return entity
 
-    def _create(self, identity: Identity | None, components: Any) -> Entity:
-        if identity and identity.name in self._by_name:
-            raise Refused(f"the name '{identity.name}' is taken")
-        entity = self._store.create()
-        if identity:
-            self._by_name[identity.name] = entity
-            components = (identity, *components)
-        try:
-            self.add(entity, *components)
-        except Exception:
-            self.remove(entity)
-            raise
-        return entity
-
-    def remove(self, entity: Entity) -> None:
-        """Remove an entity at once. Removing one that is already gone does nothing."""
-        if entity not in self._entities or entity in self._leaving:
-            return
-        self._leaving.add(entity)
-        try:
-            held = self._entities[entity]
-            for cls, hook in self._remove_hooks:
-                if cls in held:
-                    hook(self, entity)
-            if Identity in held:
-                name = held[Identity].name
-                del self._by_name[name]
-                if not self._knows_name(name):
-                    self._ledger.departed.add(name)
-            self._store.delete(entity)
-        finally:
-            self._leaving.discard(entity)
-
-    def exists(self, entity: Entity) -> bool:
-        return entity in self._entities
-
-    def named(self, name: str) -> Entity:
-        if name not in self._by_name:
-            raise LookupError(unknown("entity", name, self._by_name))
-        return self._by_name[name]
-
-    def try_named(self, name: str) -> Entity | None:
-        return self._by_name.get(name)
-
-    def names(self) -> list[str]:
-        return list(self._by_name)
-
-    def name_of(self, entity: Entity) -> str:
-        identity = self.try_get(entity, Identity)
-        return identity.name if identity else f"#{entity}"
+    def _note_departure(self, name: str) -> None:
+        if not self._knows_name(name):
+            self._ledger.departed.add(name)
 
     def _knows_name(self, name: str) -> bool:
         """Whether the entity exists or once did, or an action that is queued will make it."""
@@ -177,100 +118,18 @@ class World:
             or any(getattr(each, "name", None) == name for each in self._ledger.actions)
         )
 
-    # Components
-
-    def add(self, entity: Entity, *components: object) -> None:
-        """Give an entity components, replacing any of the same type."""
-        held = self._held_by(entity)
-        added = [type(value) for value in components]
-        for cls, value in zip(added, components):
-            self.discard(entity, cls)
-            self._store.attach(entity, cls, value)
-        for cls in added:  # grows as requirements are met
-            for required in component_options(cls).requires:
-                if required not in held:
-                    self._store.attach(entity, required, required())
-                    added.append(required)
-        for cls, hook in self._add_hooks:
-            if cls in added and cls in held:
-                hook(self, entity)
-
-    def discard(self, entity: Entity, cls: type) -> None:
-        """Take a component from an entity, if it has one."""
-        if self.has(entity, cls):
-            for hooked, hook in self._remove_hooks:
-                if hooked is cls:
-                    hook(self, entity)
-            self._store.detach(entity, cls)
-
-    def _held_by(self, entity: Entity) -> dict[type, Any]:
-        if entity not in self._entities:
-            hint = "; look names up with world.named" if isinstance(entity, str) else ""
-            raise LookupError(f"there is no entity {entity!r}{hint}")
-        return self._entities[entity]
-
-    def get(self, entity: Entity, cls: type[A]) -> A:
-        try:
-            return self._entities[entity][cls]  # type: ignore[no-any-return]
-        except KeyError:
-            self._held_by(entity)
-            raise LookupError(f"{self.name_of(entity)} has no {cls.__name__}") from None
-
-    def try_get(self, entity: Entity, cls: type[A]) -> A | None:
-        held = self._entities.get(entity)
-        return held.get(cls) if held else None
-
-    def has(self, entity: Entity, cls: type) -> bool:
-        return cls in self._entities.get(entity, ())
+    # What belongs to the whole world
 
     def has_any(self, cls: type) -> bool:
         """Whether the world has a component, a resource or a constant of this type."""
         return cls in self._store.holders or cls in self._resources or cls in self._constants
 
-    def components(self, entity: Entity) -> dict[type, Any]:
-        return dict(sorted(self._held_by(entity).items(), key=lambda item: item[0].__name__))
-
-    @overload
-    def query(self, a: type[A], /) -> Iterator[tuple[Entity, A]]: ...
-    @overload
-    def query(self, a: type[A], b: type[B], /) -> Iterator[tuple[Entity, A, B]]: ...
-    @overload
-    def query(self, a: type[A], b: type[B], c: type[C], /) -> Iterator[tuple[Entity, A, B, C]]: ...
-    @overload
-    def query(self, *types: type) -> Iterator[tuple[Any, ...]]: ...
-    def query(self, *types: type) -> Iterator[tuple[Any, ...]]:
-        """Each entity that has all these components, with them, in entity order.
-
-        The loop may change the world: what it removes is skipped, and what it adds waits for the next query.
-        """
-        for entity in sorted(set.intersection(*(self._store.holders.get(cls, set()) for cls in types))):
-            try:
-                held = self._entities[entity]
-                found = (entity, *[held[cls] for cls in types])
-            except KeyError:
-                continue
-            yield found
-
-    def table(self, cls: type) -> Array:
-        """The record array of a columnar component. It is valid until such a component comes or goes."""
-        return self._store.table(cls).rows
-
-    def version(self, cls: type) -> int:
-        """A number that changes whenever the rows of a columnar component move."""
-        return self._store.table(cls).version
-
-    def rows(self, *types: type) -> Array:
-        """For the entities with all these columnar components, one array of row numbers for each table."""
-        return self._store.aligned_rows(types)
-
-    # What belongs to the whole world
-
     def resource(self, cls: type[A]) -> A:
         """The resource or constant of this type."""
-        found = self.try_resource(cls)
-        if found is None:
-            raise LookupError(f"this world has no {cls.__name__}")
-        return found
+        try:
+            return self._resources[cls] if cls in self._resources else self._constants[cls]  # type: ignore[no-any-return]
+        except KeyError:
+            raise LookupError(f"this world has no {cls.__name__}") from None
 
     def try_resource(self, cls: type[A]) -> A | None:
         return self._resources.get(cls, self._constants.get(cls))
@@ -278,6 +137,9 @@ class World:
     def add_resource(self, value: object, *, constant: bool = False) -> None:
         """A `constant` comes from content and never changes, so snapshots and the hash leave it out."""
         (self._constants if constant else self._resources)[type(value)] = value
+
+    def constants(self) -> list[object]:
+        return list(self._constants.values())
 
     def cache(self, make: Callable[["World"], A]) -> A:
         """`make(world)`, made once. It must not hold the world, nor ever change a result.
@@ -347,9 +209,11 @@ class World:
         while self._delivered < len(events):
             event = events[self._delivered]
             self._delivered += 1
-            for kind, handler in self._handlers:
-                if kind is None or kind == event.kind:
-                    handler(self, event)
+            kind = event.kind
+            if kind not in self._handlers:
+                self._handlers[kind] = [each for each in self.registry["on_event"] if options_of(each) in (None, kind)]
+            for handler in self._handlers[kind]:
+                handler(self, event)
 
     def step(self, ticks: int = 1) -> list[Event]:
         """Advance by this many ticks, and return their events."""
@@ -400,6 +264,11 @@ class World:
             return True
         pending = len(self._ledger.actions) > self._ledger.hopeless
         return not (pending or any(test(self) for test in self.registry["keeps_running"]))
+
+    @property
+    def in_tick(self) -> bool:
+        """Whether its systems are running just now."""
+        return self._ticking
 
     def timings(self) -> dict[str, float]:
         """Seconds spent in each system so far, in pipeline order."""

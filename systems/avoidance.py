@@ -14,7 +14,6 @@ from ..components.tilemap import NOWHERE, SIDES, Grid, TileMap
 from ..ecs import Phase, World, kernel, system
 from ..ecs.fields import Array, Row
 from ..ecs.kernels import helper, inlined
-from ..ecs.references import by_reference
 from .movement.right_of_way import NOBODY
 from .movement.system import Bodies, Scratch, bodies_of, body
 from .pathfinding.guides import Navigation, remaining_from
@@ -45,15 +44,15 @@ class Window(NamedTuple):
 @system(Phase.PLAN, needs=(Foresight, TileMap))
 def avoidance(world: World) -> None:
     """Steer ents with foresight round where others are about to be."""
-    tilemap, bodies = world.resource(TileMap), bodies_of(world)
+    bodies = bodies_of(world)
     position_rows, *_, foresight_rows = world.rows(Position, Mover, Intent, Route, Foresight)
     pursuers = [entity for entity, _ in world.query(Pursuit)]  # they are out to meet someone
     if pursuers:
         others = ~np.isin(bodies.positions["entity"][position_rows], pursuers)
         position_rows, foresight_rows = position_rows[others], foresight_rows[others]
     _look_ahead(
-        guide_everyone(world, only_unguided=True).navigation(tilemap),
-        scenery_of(tilemap),
+        guide_everyone(world, only_unguided=True).navigation,
+        scenery_of(world),
         bodies,
         np.searchsorted(bodies.rows[0], position_rows),
         world.table(Foresight)[foresight_rows],
@@ -74,12 +73,8 @@ def _look_ahead(
         if intent.action != Act.MOVE or not intent.routed or side == _STAY or route.stalled >= GIVE_UP_AFTER:
             continue
         heading = side_of(nav.grid, position.tile - position.previous)
-        if _predict_others(
-            by_reference(scenery), by_reference(bodies), who[number], foresights[number], squares, window
-        ):
-            side = _best_first_step(
-                by_reference(nav), position.tile, route, heading, foresights[number].horizon, window
-            )
+        if _predict_others(scenery, bodies, who[number], foresights[number], squares, window):
+            side = _best_first_step(nav, position.tile, route, heading, foresights[number].horizon, window)
         elif heading != _STAY:
             side = _least_turn(nav.grid, squares, position.tile, route, heading, side)
         if side == _STAY:

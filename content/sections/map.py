@@ -111,6 +111,7 @@ def lay_tiles(assembly: Assembly, node: Node) -> None:
             hint = "; draw with spaces, not tabs" if symbol == "\t" else ""
             assembly.problems.found += error_at(place, f"{symbol!r} at [{x}, {y}] is not in the legend{hint}").problems
     tilemap = make_map(terrain, costs, list(floors))
+    tilemap.at_first = None
     assembly.world.add_resource(tilemap)
     for symbol, x, y, level in _occurrences(floors, {each for each, kind in kinds.items() if kind.locked or kind.key}):
         set_terrain(assembly.world, tilemap.tile_at(x, y, level), kinds[symbol])
@@ -238,8 +239,7 @@ def end_reservations(assembly: Assembly, _: Node) -> None:
 @section("map", POPULATE + 99)
 def begin_with_true_beliefs(assembly: Assembly, _: Node) -> None:
     """Nothing that happened while loading was missed by anyone."""
-    assembly.world.resource(TileMap).before.clear()
+    assembly.world.resource(TileMap).at_first = {}
     last = int(assembly.world.table(Position)["entity"].max(initial=0))
     for _entity, memory in assembly.world.query(Memory):
-        memory.tiles.clear()
         memory.knows_up_to = max(last, memory.knows_up_to)

@@ -41,7 +41,7 @@ class Crowd(NamedTuple):
     squares: Array
     routes: Array
     scores: Array
-    dice: int
+    dice: Array  # one number: the key of this tick's tie-breaks
 
 
 @helper
@@ -113,7 +113,7 @@ def _list_options(nav: Navigation, crowd: Crowd, index: int, pusher: int) -> Non
 def _rank(nav: Navigation, crowd: Crowd, agent: Row, backing_out: bool) -> None:
     """Sort staying and each possible step into `options`: best first, or worst first when backing out."""
     grid, route, scores = nav.grid, crowd.routes[agent.route], crowd.scores
-    dice, ways, agent.count = mix(crowd.dice, route.entity), ways_from(grid, agent.tile), 0
+    dice, ways, agent.count = mix(crowd.dice[0], route.entity), ways_from(grid, agent.tile), 0
     pushers_guide = crowd.routes[crowd.agents[agent.pusher].route].guide
     pusher_from_here = 0 if agent.pusher == NOBODY or backing_out else remaining_from(nav, pushers_guide, agent.tile)
     for way in range(ways + 1):

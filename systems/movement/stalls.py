@@ -9,7 +9,7 @@ from ...components.motion import FAR, Act, Destination, Intent, Mover, Position,
 from ...components.tilemap import NOWHERE, Grid, TileMap
 from ...ecs import Entity, Phase, World, field, kernel, resource, system
 from ...ecs.fields import NO_ENTITY, Array
-from ..pathfinding.guides import remaining
+from ..pathfinding.guides import remaining_from
 from ..pathfinding.queries import believed_cost
 from ..pathfinding.system import guide_everyone
 from ..terrain.editing import mark_varied
@@ -147,13 +147,13 @@ def _puzzle(world: World, leader: Entity) -> tuple[Puzzle, list[Entity]]:
                 members.append(other)
             tiles.append(beside)
     nav, routes = (
-        guide_everyone(world, only_unguided=True).navigation(tilemap),
+        guide_everyone(world, only_unguided=True).navigation,
         [world.get(entity, Route) for entity in members],
     )
     puzzle = Puzzle(
         neighbours={tile: [each for each in tilemap.neighbours(tile) if each in tiles] for tile in tiles},
         starts=tuple(world.get(entity, Position).tile for entity in members),
-        remaining=[{tile: remaining(nav, route.guide, tile) for tile in tiles} for route in routes],
+        remaining=[{tile: remaining_from(nav, route.guide, tile) for tile in tiles} for route in routes],
         resting=[not route.walking for route in routes],
         to_beat=routes[0].best,
     )

@@ -9,7 +9,7 @@ from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, SIDES, Names, Terr
 from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import expanded, helper, inlined
-from ...ecs.references import by_reference
+from ...ecs.references import Pinboard
 from ..pathfinding.goals import give_up_spot, stay_here
 from ..pathfinding.guides import Navigation, cost_in_view, remaining_from
 from ..pathfinding.steering import JUST_STEPPED
@@ -43,7 +43,7 @@ class Bodies(NamedTuple):
 def bodies_of(world: World) -> Bodies:
     types = Position, Mover, Intent, Route
     positions, movers, intents, routes = map(world.table, types)
-    return Bodies(positions, movers, intents, routes, world.rows(*types))
+    return world.cache(Pinboard).pin(Bodies(positions, movers, intents, routes, world.rows(*types)))
 
 
 @expanded
@@ -69,7 +69,7 @@ class Scratch:
         self.squares = np.zeros(len(world.resource(TileMap).tiles), SQUARE)
         self.squares["agent"] = NOBODY
         self.agents = np.zeros(0, AGENT)
-        self.scores = np.zeros(MAX_WAYS + 1)
+        self.scores, self.dice = np.zeros(MAX_WAYS + 1), np.zeros(1, np.int64)
 
     def restored(self) -> None:
         """Nothing to do: it is clean between ticks."""
@@ -79,24 +79,27 @@ class Scratch:
 def movement(world: World) -> None:
     """Carry out the moves, under right of way."""
     tilemap, scratch = world.resource(TileMap), world.cache(Scratch)
-    nav, bodies = guide_everyone(world, only_unguided=True).navigation(tilemap), bodies_of(world)
+    nav, bodies = guide_everyone(world, only_unguided=True).navigation, bodies_of(world)
     count = bodies.rows.shape[1]
     if len(scratch.agents) != count:
         scratch.agents = np.zeros(count, AGENT)
-    crowd = Crowd(scratch.agents, scratch.squares, bodies.routes, scratch.scores, step_dice(world))
+    scratch.dice[0] = step_dice(world)
+    crowd = world.cache(Pinboard).pin(
+        Crowd(scratch.agents, scratch.squares, bodies.routes, scratch.scores, scratch.dice)
+    )
     order = _most_urgent_first(bodies.routes["urgency"][bodies.rows[3]])
     news = np.zeros(count, np.uint8)
     _move(nav, crowd, bodies, order, tilemap.occupant, tilemap.room, news)
 
-    names = world.resource(Names)
-    for index in np.flatnonzero(news).tolist():
-        position = bodies.positions[bodies.rows[0, index]]
-        entity = int(position["entity"])
-        if news[index] & _CHANGED_ROOM:
-            world.emit("entered", entity, room=names.room(int(tilemap.room[position["tile"]])))
-        if news[index] & _HAS_NEW_SPOT:
+    names, concerned = world.resource(Names), news.nonzero()[0]
+    rows, positions = bodies.rows[0][concerned], bodies.positions
+    rooms = tilemap.room[positions["tile"][rows]].tolist()
+    for entity, room, bits in zip(positions["entity"][rows].tolist(), rooms, news[concerned].tolist()):
+        if bits & _CHANGED_ROOM:
+            world.emit("entered", entity, room=names.room(room))
+        if bits & _HAS_NEW_SPOT:
             stay_here(world, entity)
-        elif news[index] & _GIVES_UP_SPOT:
+        elif bits & _GIVES_UP_SPOT:
             give_up_spot(world, entity)
 
 
@@ -109,8 +112,8 @@ def _most_urgent_first(urgency: Array) -> Array:
 def _move(
     nav: Navigation, crowd: Crowd, bodies: Bodies, order: Array, occupant: Array, room: Array, news: Array
 ) -> None:
-    _decide(by_reference(nav), by_reference(crowd), by_reference(bodies), order, news)
-    _carry_out(by_reference(nav), crowd.agents, by_reference(bodies), occupant, room, news)
+    _decide(nav, crowd, bodies, order, news)
+    _carry_out(nav, crowd.agents, bodies, occupant, room, news)
 
 
 @helper

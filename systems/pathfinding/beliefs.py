@@ -1,7 +1,5 @@
 """The view of the map on which one ent plans."""
 
-import numpy as np
-
 from ...components.abilities import Bulldozer
 from ...components.motion import Destination, Route
 from ...components.senses import Memory
@@ -31,23 +29,16 @@ def traits_of(world: World, entity: Entity) -> Traits:
 
 
 def view_of(world: World, navigator: Navigator, entity: Entity) -> int:
-    tilemap, memory, shut = (
-        world.resource(TileMap),
-        world.try_get(entity, Memory),
-        world.get(entity, Destination).avoided,
-    )
-    if memory is None:
-        return navigator.views.believed_view(tilemap, traits_of(world, entity), {}, shut, set())
+    memory, shut = world.try_get(entity, Memory), world.get(entity, Destination).avoided
     route = world.get(entity, Route)
-    if not shut and (view := route.view_row) != NO_VIEW:
+    if memory and not shut and (view := route.view_row) != NO_VIEW:
         return view
-    # Changes that perception has yet to hand out are unseen too.
-    remembered = tilemap.before | memory.tiles
-    tiles = np.fromiter(remembered, np.int64, len(remembered))
-    states = np.fromiter([seen.state for seen in remembered.values()], np.int64, len(remembered))
-    wrong = states != tilemap.states[tiles]
-    differences = dict(zip(tiles[wrong].tolist(), states[wrong].tolist()))
-    view = navigator.views.believed_view(tilemap, traits_of(world, entity), differences, shut, memory.unknown_rooms)
+    tilemap, views, traits = world.resource(TileMap), navigator.views, traits_of(world, entity)
+    if memory is None:
+        return views.amended(tilemap, views.true_view(traits), traits, {}, shut, set())
+    at_first = tilemap.at_first or {}
+    news = {tile: seen.state for tile, seen in memory.tiles.items() if seen.state != at_first[tile].state}
+    view = views.amended(tilemap, views.first_view(tilemap, traits), traits, news, shut, memory.unknown_rooms)
     route.view_row = NO_VIEW if shut else view
     return view
 

@@ -14,7 +14,6 @@ from ...components.tilemap import Grid
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.kernels import helper, inlined
-from ...ecs.references import by_reference
 from ..terrain.geometry import IMPASSABLE, coordinates
 from .fields import crossing_start, field_start
 from .floors import Floors, bound_landings, bound_to_exit
@@ -74,23 +73,11 @@ def cost_in_view(atlas: Atlas, view: int, tile: int) -> int:
 
 
 @kernel(allocates=False)
-def remaining(nav: Navigation, guide: int, tile: int) -> int:
-    """`remaining_from`, for calls from Python."""
-    return remaining_from(by_reference(nav), guide, tile)
-
-
-@kernel(allocates=False)
-def search(nav: Navigation, guide: int, origin: int, whole_cluster: bool, directed: bool) -> None:
-    """`_settle_labels`, for calls from Python."""
-    _settle_labels(by_reference(nav), guide, origin, whole_cluster, directed)
-
-
-@helper
 def remaining_from(nav: Navigation, guide: int, tile: int) -> int:
     """Ticks from a tile to the guide's goal, or FAR. From any other tile, some step lowers it by its cost."""
     cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
     if cost == UNSETTLED:
-        _settle_labels(nav, guide, tile, True, True)
+        search(nav, guide, tile, True, True)
         cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
     return cost
 
@@ -152,12 +139,12 @@ def _pop(heap: Array, count: int) -> int:
     return left
 
 
-@helper
-def _settle_labels(nav: Navigation, index: int, origin: int, whole_cluster: bool, directed: bool) -> None:
+@kernel(allocates=False)
+def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, directed: bool) -> None:
     """Go on settling labels until the cost from `origin` is exact, or those of its whole cluster are.
 
     Unless `directed`, this is Dijkstra's search, and from NOWHERE it settles all.
-     The open list is not kept: it is the labels that are open.
+    The open list is not kept: it is the labels that are open.
     """
     atlas, guide, landings = nav.atlas, nav.atlas.guides[index], nav.floors.landings
     if guide.exhausted:

@@ -82,7 +82,7 @@ class Itinerary:
     def _nearest(self, tile: int, targets: Array) -> tuple[int, int]:
         """The target in the tile's own cluster that is quickest to reach, and its cost."""
         guide = self._navigator.scratch_guide(self._view, targets, CONFINED)
-        path = walk_downhill(self._navigator.navigation(self._tilemap), guide, tile)
+        path = walk_downhill(self._navigator.navigation, guide, tile)
         return (int(path[-1]), sum(map(self._entry_cost, path[1:].tolist()))) if len(path) else (tile, FAR)
 
 

@@ -5,11 +5,14 @@ been open, so it serves all views of the map at once: a view only changes what t
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from ...components.tilemap import NO_ROOM, TileMap
+from ...components.tilemap import NO_ROOM, Grid, TileMap
+from ...ecs import kernel
 from ...ecs.fields import Array
+from ..terrain.geometry import coordinates
 
 LARGEST_WHOLE_ROOM = 1024
 SECTOR = 16
@@ -35,6 +38,8 @@ class Layout:
     clusters: Array
     members: Array
     exits: Array
+    openings: Array
+    """Rows of (tile, tile across, width, step). Each gives two exits."""
 
     def tiles_of(self, cluster: int) -> Array:
         first, size = self.clusters[cluster].item()[:2]
@@ -64,10 +69,28 @@ def lay_out(tilemap: TileMap) -> Layout:
     cells["cluster"][members] = np.repeat(np.arange(len(starts)), clusters["size"])
     cells["local"][members] = np.arange(len(members)) - np.repeat(starts, clusters["size"])
 
-    exits = _exits(tilemap, np.ascontiguousarray(cells["cluster"]))
-    clusters["first_exit"] = np.searchsorted(exits["cluster"], np.arange(len(clusters)))
-    clusters["exits"] = np.diff(clusters["first_exit"], append=len(exits))
-    return Layout(cells, clusters, members, exits)
+    return _with_exits(tilemap, cells, clusters, members, _all_openings(tilemap, cells["cluster"].copy()))
+
+
+def split_openings(tilemap: TileMap, layout: Layout, tile: int) -> tuple[Layout, set[int]]:
+    """What `lay_out` would give now that an open tile has varied, and the clusters whose exits differ in it."""
+    cluster = layout.cells["cluster"]
+    if set(cluster[tilemap.neighbours(tile)].tolist()) <= {cluster.item(tile), NO_CLUSTER}:
+        return layout, set()
+    openings, reshaped = layout.openings, set()
+    beyond = tile - openings[:, :2]
+    rows, sides = np.nonzero((beyond >= 0) & (beyond < openings[:, 2:3] * openings[:, 3:]))
+    for row, side in zip(rows[::-1].tolist(), sides[::-1].tolist()):
+        inside, outside, width, step = openings[row].tolist()
+        place, aside = divmod(beyond.item(row, side), step)
+        if width > 1 and not aside:
+            runs = [(first, end) for first, end in pairwise((0, place, place + 1, width)) if first < end]
+            parts = [(inside + first * step, outside + first * step, end - first, step) for first, end in runs]
+            openings = np.concatenate([openings[:row], parts, openings[row + 1 :]])
+            reshaped |= {cluster.item(inside), cluster.item(outside)}
+    if not reshaped:
+        return layout, reshaped
+    return _with_exits(tilemap, layout.cells, layout.clusters.copy(), layout.members, openings), reshaped
 
 
 def _groups(tilemap: TileMap, tiles: Array) -> tuple[Array, Array]:
@@ -102,29 +125,44 @@ def _openings(tilemap: TileMap, cluster: Array, across: int, along: int) -> Arra
     return np.column_stack([inside[starts], outside[starts], widths, np.full(len(starts), along)])
 
 
-def _exits(tilemap: TileMap, cluster: Array) -> Array:
+def _all_openings(tilemap: TileMap, cluster: Array) -> Array:
     stairs = [
         (tile, other, 1, 1)
         for tile in np.flatnonzero(tilemap.stair).tolist()
         for other in tilemap.links[tilemap.stair[tile]].tolist()
         if tile < other
     ]
-    openings = np.concatenate(
+    return np.concatenate(
         [
             _openings(tilemap, cluster, 1, tilemap.stride),
             _openings(tilemap, cluster, tilemap.stride, 1),
             np.array(stairs, np.int64).reshape(-1, 4),
         ]
     )
-    exits = np.zeros(2 * len(openings), EXIT)
-    exits["tile"] = openings[:, :2].ravel()
-    exits["width"], exits["step"] = np.repeat(openings[:, 2], 2), np.repeat(openings[:, 3], 2)
-    exits["cluster"] = cluster[exits["tile"]]
-    exits["floor"], first = np.divmod(exits["tile"], tilemap.floor_size)
-    exits["top"], exits["left"] = np.divmod(first - tilemap.stride - 1, tilemap.stride)
-    last = first + (exits["width"] - 1) * exits["step"]
-    exits["bottom"], exits["right"] = np.divmod(last - tilemap.stride - 1, tilemap.stride)
-    order = np.argsort(exits["cluster"], kind="stable")
-    exits = exits[order]
-    exits["mate"] = np.argsort(order)[order ^ 1]
-    return exits
+
+
+def _with_exits(tilemap: TileMap, cells: Array, clusters: Array, members: Array, openings: Array) -> Layout:
+    cluster = cells["cluster"][openings[:, :2].ravel()]
+    clusters["exits"] = np.bincount(cluster, minlength=len(clusters))
+    clusters["first_exit"] = np.cumsum(clusters["exits"]) - clusters["exits"]
+    exits = np.empty(len(cluster), EXIT)
+    _fill_exits(tilemap.grid, cells, openings, clusters["first_exit"].copy(), exits)
+    return Layout(cells, clusters, members, exits, openings)
+
+
+@kernel(allocates=False)
+def _fill_exits(grid: Grid, cells: Array, openings: Array, next_slot: Array, exits: Array) -> None:
+    """Each cluster's exits are in the order of the openings."""
+    for index in range(len(openings)):
+        width, step, mate = openings[index, 2], openings[index, 3], 0
+        for side in range(2):
+            tile = openings[index, side]
+            slot = next_slot[cells[tile].cluster]
+            next_slot[cells[tile].cluster] += 1
+            door = exits[slot]
+            door.cluster, door.tile, door.width, door.step = cells[tile].cluster, tile, width, step
+            door.left, door.top, door.floor = coordinates(grid, tile)
+            door.right, door.bottom, _ = coordinates(grid, tile + (width - 1) * step)
+            if side:
+                door.mate, exits[mate].mate = mate, slot
+            mate = slot

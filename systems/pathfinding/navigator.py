@@ -7,10 +7,12 @@ from ...components.places import Goal
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
+from ...ecs.references import Pinboard, pinned
+from ..terrain.editing import EditWatch
 from ..terrain.regions import goal_tiles
 from .floors import floor_graph
 from .guides import CONFINED, GUIDE, NO_GUIDE, Atlas, Navigation, search
-from .layout import NO_CLUSTER, lay_out
+from .layout import lay_out, split_openings
 from .opening import holds_in_view, open_guide
 from .views import Views, grown
 
@@ -19,6 +21,7 @@ MOST_OWN_LABELS = 4_000_000
 """Where a label for each ent and exit would be more than this, walkers borrow those to their goal's sector."""
 # Nothing is freed singly. Once a store has grown to some times what was live, and by a margin, it is emptied.
 _GROWTH, _MARGIN = 3, 1 << 20
+_MOST_SPLITS = 64  # for more tiles at once, a new layout is quicker
 
 
 class Navigator:
@@ -27,24 +30,28 @@ class Navigator:
         self.is_crowded = False
         self._pool = np.empty(1 << 16, np.int32)
         self._guides = np.empty(64, GUIDE)
+        self._pinboard = Pinboard()
         self._rebuild(world, keep_fields=False)
 
     def restored(self) -> None:
-        """Nothing to do: the restored map has new revisions, and the restored routes have no guides."""
+        """The rest follows by itself: the restored map has new revisions, and the restored routes have no guides."""
+        self.views.forget_the_first()
 
     def _rebuild(self, world: World, *, keep_fields: bool) -> None:
         tilemap = world.resource(TileMap)
         if not keep_fields:
             self.views = Views(tilemap)
             self._view_budget: int | None = None
-        self.layout = lay_out(tilemap)
-        self.views.start_over(self.layout)
-        self.floors = floor_graph(tilemap)
+        self.views.start_over(tilemap, lay_out(tilemap))
+        self._floors = pinned(floor_graph(tilemap))
+        self._watch, self._shape = EditWatch(tilemap), (tilemap.room.copy(), tilemap.links.copy())
+        self._grid, self._shape_revision = pinned(tilemap.grid), tilemap.shape_revision
+        self._take_up_layout(world)
+
+    def _take_up_layout(self, world: World) -> None:
+        self.layout = self.views.layout
         pushes = int((self.layout.clusters["exits"].astype(np.int64) ** 2).sum())
         self._heap = np.empty(pushes + len(self.layout.exits) + len(self.layout.clusters) + 1, np.int64)
-        self._states, self._revision = tilemap.states.copy(), tilemap.revision
-        self._shape = tilemap.room.copy(), tilemap.varied.copy(), tilemap.links.copy()
-        self._shape_revision = tilemap.shape_revision
         world.table(Route)["view_row"] = NO_VIEW
         self._drop_guides(world)
 
@@ -57,34 +64,34 @@ class Navigator:
         routes["guide"], routes["stale"] = NO_GUIDE, True
 
     def sync(self, world: World) -> None:
-        """Catch up with the map. A changed tile costs its own cluster, unless it moves a cluster's border."""
+        """Catch up with the map. A changed tile costs its own cluster, or those that it borders on."""
         tilemap = world.resource(TileMap)
         if self._shape_revision is not tilemap.shape_revision:
-            if self._layout_is_outdated(tilemap):
+            self._grid, self._shape_revision = pinned(tilemap.grid), tilemap.shape_revision
+            if not all(map(np.array_equal, self._shape, (tilemap.room, tilemap.links))):
                 self._rebuild(world, keep_fields=True)
-            self._shape[1][:], self._shape_revision = tilemap.varied, tilemap.shape_revision
-        if self._revision is not tilemap.revision:
-            changed = np.flatnonzero(self._states != tilemap.states)
-            self._states[changed], self._revision = tilemap.states[changed], tilemap.revision
-            self.views.tiles_changed(changed)
-            routes = world.table(Route)
-            routes["stale"] |= (
-                routes["view_row"] == NO_VIEW
-            )  # a change that it has not seen leaves a memory's view as it is
+        if self._watch.is_behind(tilemap):
+            self._take_in_edits(world, tilemap)
         if self.is_crowded != (len(world.table(Route)) * len(self.layout.exits) > MOST_OWN_LABELS):
             self.is_crowded = not self.is_crowded
             self._drop_guides(world)
 
-    def _layout_is_outdated(self, tilemap: TileMap) -> bool:
-        room, varied, links = self._shape
-        if not (np.array_equal(room, tilemap.room) and np.array_equal(links, tilemap.links)):
-            return True
-        cluster = self.layout.cells["cluster"]
-        for tile in np.flatnonzero(varied != tilemap.varied).tolist():
-            around = set(cluster[tilemap.neighbours(tile)].tolist())
-            if not tilemap.drawn[tile] or around - {int(cluster[tile]), NO_CLUSTER}:
-                return True
-        return False
+    def _take_in_edits(self, world: World, tilemap: TileMap) -> None:
+        changed, varied = self._watch.catch_up(tilemap)
+        # Only a restore makes a tile plain again.
+        if len(varied) > _MOST_SPLITS or not (tilemap.drawn[varied] & tilemap.varied[varied]).all():
+            self._rebuild(world, keep_fields=True)
+            return
+        for tile in varied.tolist():
+            layout, reshaped = split_openings(tilemap, self.layout, tile)
+            if reshaped:
+                self.views.reshape(layout, reshaped)
+                self._take_up_layout(world)
+        if len(changed):
+            self.views.tiles_changed(tilemap, changed)
+            # A change that an ent has not seen leaves its memory's view as it is.
+            routes = world.table(Route)
+            routes["stale"] |= routes["view_row"] == NO_VIEW
 
     def tidy(self, world: World) -> None:
         """Bound the memory. Call it before routes take guides, and `note_what_is_live` after."""
@@ -108,13 +115,13 @@ class Navigator:
     @property
     def atlas(self) -> Atlas:
         layout, views = self.layout, self.views
-        return Atlas(
-            layout.cells, layout.clusters, layout.exits, views.blocks, views.rows, self._guides, self._pool, self._heap
-        )
+        parts = layout.cells, layout.clusters, layout.exits, views.blocks, views.rows
+        return self._pinboard.pin(Atlas(*parts, self._guides, self._pool, self._heap))
 
-    def navigation(self, tilemap: TileMap) -> Navigation:
+    @property
+    def navigation(self) -> Navigation:
         """For kernels. It is valid until the next view or guide is made."""
-        return Navigation(tilemap.grid, self.atlas, self.floors)
+        return self._pinboard.pin(Navigation(self._grid, self.atlas, self._floors))
 
     def guide(self, world: World, view: int, goal: Goal, earlier: int = NO_GUIDE, *, borrowing: bool = False) -> int:
         """The guide to a goal. An `earlier` one to the same goal is kept if the new view leaves it true.
@@ -136,7 +143,7 @@ class Navigator:
         if borrowing and (anchor := self._guides["anchor"].item(index)):
             lender = self.guide(world, view, Goal((anchor,)))
             if not self._guides["exhausted"].item(lender):
-                search(self.navigation(world.resource(TileMap)), lender, NOWHERE, True, False)
+                search(self.navigation, lender, NOWHERE, True, False)
             self._guides["lender"][index] = lender
         return index
 

@@ -12,12 +12,13 @@ from ...components.tilemap import Terrain, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import Array
 from ...ecs.reading import Reader
+from ...ecs.references import pinned
 from ...ecs.source import Node, error_at, unknown
 from ..terrain.geometry import IMPASSABLE
 from ..terrain.regions import goal_tiles
 from .beliefs import view_of
 from .floors import floor_graph
-from .guides import Navigation, cost_in_view, remaining, search, settled_exits
+from .guides import Navigation, cost_in_view, remaining_from, search, settled_exits
 from .navigator import navigator_of
 from .steering import fill_remaining, walk_downhill
 from .tile_search import TileSearch, find_tiles
@@ -97,11 +98,11 @@ def _is_wall(tilemap: TileMap, tile: int) -> bool:
 
 def _search_doors(world: World, start: int, goal: int, method: Method) -> tuple[Array | None, int]:
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
-    view = navigator.views.true_view(tilemap, Traits())
+    view = navigator.views.true_view(Traits())
     guide = navigator.scratch_guide(view, np.array([goal], np.int32), Goal().exact_within)
-    nav = navigator.navigation(tilemap)
+    nav = navigator.navigation
     if method == "doors":
-        nav = nav._replace(floors=floor_graph(tilemap, enabled=False))
+        nav = pinned(Navigation(nav.grid, nav.atlas, floor_graph(tilemap, enabled=False)))
     if _is_wall(tilemap, start):
         return None, guide
     path = np.array([start]) if start == goal else _walk(tilemap, nav, guide, start, directed=method != "dijkstra")
@@ -115,7 +116,7 @@ def _walk(tilemap: TileMap, nav: Navigation, guide: int, start: int, *, directed
         search(nav, guide, start, False, directed)
         return walk_downhill(nav, guide, start)
     ways = [(cost_in_view(nav.atlas, view, beside), beside) for beside in tilemap.neighbours(start)]
-    totals = [(cost + remaining(nav, guide, beside), beside) for cost, beside in ways if cost != IMPASSABLE]
+    totals = [(cost + remaining_from(nav, guide, beside), beside) for cost, beside in ways if cost != IMPASSABLE]
     total, first = min(totals, default=(FAR, start))
     return np.append(start, walk_downhill(nav, guide, first)) if total < FAR else np.zeros(0, np.int32)
 
@@ -133,21 +134,23 @@ def believed_cost(world: World, entity: Entity, goal: Goal, start: int | None = 
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
     guide = navigator.guide(world, view_of(world, navigator, entity), goal)
     tile = world.get(entity, Position).tile if start is None else start
-    return cost_from(tilemap, navigator.navigation(tilemap), guide, tile)
+    return cost_from(tilemap, navigator.navigation, guide, tile)
 
 
 def believed_costs(world: World, entity: Entity, goal: Goal, starts: Sequence[int] | Array) -> Array:
     """`believed_cost` from each of many tiles. FAR from those that the ent believes it cannot stand on."""
     navigator, costs = navigator_of(world), np.empty(len(starts), np.int64)
     guide = navigator.guide(world, view_of(world, navigator, entity), goal)
-    fill_remaining(navigator.navigation(world.resource(TileMap)), guide, np.array(starts, np.int64), costs)
+    fill_remaining(navigator.navigation, guide, np.array(starts, np.int64), costs)
     return costs
 
 
 def cost_from(tilemap: TileMap, nav: Navigation, guide: int, tile: int) -> int:
     """What remains from a tile, or if it is outside the guide's reach, by way of a neighbour."""
-    cost = remaining(nav, guide, tile)
-    return cost if cost < FAR else min(FAR, *(1 + remaining(nav, guide, each) for each in tilemap.neighbours(tile)))
+    cost = remaining_from(nav, guide, tile)
+    return (
+        cost if cost < FAR else min(FAR, *(1 + remaining_from(nav, guide, each) for each in tilemap.neighbours(tile)))
+    )
 
 
 def believed_path(world: World, entity: Entity, goal: Goal, start: int | None = None) -> Array:
@@ -156,7 +159,7 @@ def believed_path(world: World, entity: Entity, goal: Goal, start: int | None = 
     # A fresh guide, since among equal routes a used one might choose by how far its search had got.
     guide = navigator.scratch_guide(view_of(world, navigator, entity), goal_tiles(world, goal), goal.exact_within)
     tile = world.get(entity, Position).tile if start is None else start
-    return _walk(tilemap, navigator.navigation(tilemap), guide, tile)
+    return _walk(tilemap, navigator.navigation, guide, tile)
 
 
 def route_of(world: World, entity: Entity) -> Array:

@@ -8,7 +8,6 @@ from ...ecs import kernel
 from ...ecs.chance import mix, roll
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import helper, inlined
-from ...ecs.references import by_reference
 from ..terrain.geometry import IMPASSABLE, neighbour, ways_from
 from .guides import Navigation, cost_in_view, known_remaining, remaining_from
 
@@ -47,14 +46,13 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
 @kernel(allocates=False)
 def fill_remaining(nav: Navigation, guide: int, tiles: Array, costs: Array) -> None:
     for index in range(len(tiles)):
-        costs[index] = remaining_from(by_reference(nav), guide, tiles[index])
+        costs[index] = remaining_from(nav, guide, tiles[index])
 
 
 @kernel(allocates=False)
 def steer(
-    navigation: Navigation, occupant: Array, positions: Array, routes: Array, intents: Array, rows: Array, dice: int
+    nav: Navigation, occupant: Array, positions: Array, routes: Array, intents: Array, rows: Array, dice: int
 ) -> None:
-    nav = by_reference(navigation)
     for index in range(rows.shape[1]):
         tile, route, intent = positions[rows[0, index]].tile, routes[rows[1, index]], intents[rows[2, index]]
         route.next = NOWHERE

@@ -8,7 +8,7 @@ from ...ecs import Entity, Phase, World, system
 from ...ecs.chance import mix, stream_seed
 from ..terrain.regions import has_reached
 from .beliefs import view_of
-from .guides import CONFINED, remaining
+from .guides import CONFINED, remaining_from
 from .itineraries import Itinerary, finish_leg, frontier_of
 from .navigator import Navigator, navigator_of
 from .queries import cost_from
@@ -20,7 +20,7 @@ def pathfinding(world: World) -> None:
     """Give each ent the next step of its route."""
     tilemap, navigator = world.resource(TileMap), guide_everyone(world)
     steer(
-        navigator.navigation(tilemap),
+        navigator.navigation,
         tilemap.occupant,
         world.table(Position),
         world.table(Route),
@@ -73,7 +73,7 @@ def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int)
 
 def _cost_from(world: World, navigator: Navigator, guide: int, tile: int) -> int:
     tilemap = world.resource(TileMap)
-    return cost_from(tilemap, navigator.navigation(tilemap), guide, tile)
+    return cost_from(tilemap, navigator.navigation, guide, tile)
 
 
 def _leg_guide(world: World, navigator: Navigator, view: int, entity: Entity, tile: int) -> int | None:
@@ -90,8 +90,8 @@ def _leg_guide(world: World, navigator: Navigator, view: int, entity: Entity, ti
             finish_leg(destination, planner)
         if destination.legs:
             guide = navigator.guide(world, view, Goal((destination.legs[0],), exact_within=CONFINED))
-            nav = navigator.navigation(world.resource(TileMap))
-            if destination.leg_start is None and (across := remaining(nav, guide, tile)) < FAR:
+            nav = navigator.navigation
+            if destination.leg_start is None and (across := remaining_from(nav, guide, tile)) < FAR:
                 destination.leg_start = tile, across
             if _cost_from(world, navigator, guide, tile) < FAR:
                 return guide

@@ -7,6 +7,7 @@ import numpy as np
 from ...components.tilemap import MAX_WAYS, SIDES, Grid, TileMap
 from ...ecs import World, kernel
 from ...ecs.fields import Array
+from ..terrain.editing import EditWatch
 from ..terrain.geometry import IMPASSABLE, coordinates, neighbour, plain_costs
 from .landmarks import LANDMARKS, UNREACHED, estimate, landmark_table, manhattan_table, take_in_opened
 from .layout import LARGEST_WHOLE_ROOM, ever_open
@@ -100,7 +101,7 @@ class TileSearch:
         self._queue = np.empty(size + 1, np.int32)
         self._visits = np.zeros(size, VISIT)
         self._visits["cost"] = plain_costs(tilemap.tiles)
-        self._states, self._revision = tilemap.states.copy(), tilemap.revision
+        self._watch = EditWatch(tilemap)
         self._shape_revision: object = None
         self._links = np.zeros(0, np.int32)
 
@@ -108,9 +109,8 @@ class TileSearch:
         """Nothing to do: the restored map has new revisions."""
 
     def sync(self, tilemap: TileMap) -> None:
-        if self._revision is not tilemap.revision:
-            changed = np.flatnonzero(self._states != tilemap.states)
-            self._states[changed], self._revision = tilemap.states[changed], tilemap.revision
+        if self._watch.is_behind(tilemap):
+            changed, _ = self._watch.catch_up(tilemap)
             self._visits["cost"][changed] = plain_costs(tilemap.tiles[changed])
         if self._shape_revision is not tilemap.shape_revision:
             self._shape_revision, self.grid = tilemap.shape_revision, tilemap.grid

@@ -1,12 +1,13 @@
 """Views of the map: a version of each cluster. Equal versions and equal views are stored once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from ...components.tilemap import TILE, TileMap
 from ...ecs.fields import Array
+from ...ecs.references import pinned
 from ..terrain.geometry import IMPASSABLE, entry_costs
 from .fields import Canvas, block_size, fill_block
 from .layout import NO_CLUSTER, Layout
@@ -28,25 +29,47 @@ def grown(array: Array, needed: int) -> Array:
     return longer
 
 
+class _Edition:
+    """The whole map in one condition, and the views of it for each traits."""
+
+    def __init__(self, states: Array) -> None:
+        self.states = states
+        self.rows: dict[Traits, Array] = {}
+        self.views: dict[Traits, int] = {}
+        self.outdated: dict[Traits, set[int]] = {}
+
+    def outdate(self, clusters: set[int]) -> None:
+        self.views.clear()
+        for outdated in self.outdated.values():
+            outdated |= clusters
+
+
 class Views:
     def __init__(self, tilemap: TileMap) -> None:
         size = len(tilemap.tiles)
         scratch = np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, np.bool_)
-        self.canvas = Canvas(*scratch, np.empty(size + 1, np.int32), tilemap.stride)
+        self.canvas = pinned(Canvas(*scratch, np.empty(size + 1, np.int32), tilemap.stride))
         self.blocks = np.empty(1024, np.int32)
         self.blocks_used = self.versions_built = 0
         self._block_of: dict[tuple[int, bytes], int] = {}
         self._shape_numbers: dict[bytes, int] = {}
 
-    def start_over(self, layout: Layout) -> None:
+    def start_over(self, tilemap: TileMap, layout: Layout) -> None:
         """Take up a new layout. Clusters that kept their shape keep their fields."""
+        self._true = _Edition(tilemap.states.copy())
+        self._first: _Edition | None = None
+        self._shapes = [0] * len(layout.clusters)
+        self.reshape(layout, set(range(len(layout.clusters))))
+
+    def reshape(self, layout: Layout, clusters: set[int]) -> None:
+        """Take up a layout that differs only in the exits of these clusters. All views are dropped."""
         self.layout = layout
         self.rows = np.empty((4, len(layout.clusters)), np.int64)
         self._view_of: dict[bytes, int] = {}
-        self._true_rows: dict[Traits, Array] = {}
-        self._true_views: dict[Traits, int] = {}
-        self._outdated: dict[Traits, set[int]] = {}
-        self._shapes = [self._shape_of(cluster) for cluster in range(len(layout.clusters))]
+        for cluster in sorted(clusters):
+            self._shapes[cluster] = self._shape_of(cluster)
+        for edition in filter(None, (self._true, self._first)):
+            edition.outdate(clusters)
 
     def __len__(self) -> int:
         return len(self._view_of)
@@ -57,35 +80,48 @@ class Views:
         parts = np.int32(len(tiles)), tiles - tiles[0], exits["tile"] - tiles[0], exits["width"], exits["step"]
         return self._shape_numbers.setdefault(b"".join(part.tobytes() for part in parts), len(self._shape_numbers))
 
-    def tiles_changed(self, tiles: Array) -> None:
-        clusters = set(self.layout.cells["cluster"][tiles].tolist())
-        self._true_views.clear()
-        for outdated in self._outdated.values():
-            outdated |= clusters
+    def tiles_changed(self, tilemap: TileMap, tiles: Array) -> None:
+        self._true.states[tiles] = tilemap.states[tiles]
+        self._true.outdate(set(self.layout.cells["cluster"][tiles].tolist()) - {NO_CLUSTER})
+        if not (tilemap.at_first or {}).keys() >= set(tiles.tolist()):
+            self.forget_the_first()
 
-    def true_view(self, tilemap: TileMap, traits: Traits) -> int:
+    def forget_the_first(self) -> None:
+        self._first = None
+
+    def true_view(self, traits: Traits) -> int:
         """The map as it is, for an ent with these traits."""
-        if traits not in self._true_views:
-            if traits not in self._true_rows:
-                self._true_rows[traits] = np.empty(len(self.layout.clusters), np.int64)
-                self._outdated[traits] = set(range(len(self.layout.clusters)))
-            row = self._true_rows[traits]
-            for cluster in sorted(self._outdated[traits]):
-                row[cluster] = self._version(cluster, _costs(tilemap.states[self.layout.tiles_of(cluster)], traits))
-            self._outdated[traits].clear()
-            self._true_views[traits] = self._intern(row)
-        return self._true_views[traits]
+        return self._view(self._true, traits)
 
-    def believed_view(
-        self, tilemap: TileMap, traits: Traits, states: Mapping[int, int], shut: Iterable[int], unknown: set[int]
+    def first_view(self, tilemap: TileMap, traits: Traits) -> int:
+        """The map as it was when memories began."""
+        if self._first is None:
+            self._first = _Edition(tilemap.states.copy())
+            for tile, seen in (tilemap.at_first or {}).items():
+                self._first.states[tile] = seen.state
+        return self._view(self._first, traits)
+
+    def _view(self, edition: _Edition, traits: Traits) -> int:
+        if traits not in edition.views:
+            if traits not in edition.rows:
+                edition.rows[traits] = np.empty(len(self.layout.clusters), np.int64)
+                edition.outdated[traits] = set(range(len(self.layout.clusters)))
+            row = edition.rows[traits]
+            for cluster in sorted(edition.outdated[traits]):
+                row[cluster] = self._version(cluster, _costs(edition.states[self.layout.tiles_of(cluster)], traits))
+            edition.outdated[traits].clear()
+            edition.views[traits] = self._intern(row)
+        return edition.views[traits]
+
+    def amended(
+        self, tilemap: TileMap, view: int, traits: Traits, states: Mapping[int, int], shut: list[int], unknown: set[int]
     ) -> int:
-        """The true view, but with other `states` for some tiles, and with `shut` tiles and unknown rooms closed."""
-        true_view = self.true_view(tilemap, traits)
+        """A view with other `states` for some tiles, and with `shut` tiles and unknown rooms closed."""
+        if not (states or shut or unknown):
+            return view
         costs = dict(zip(states, _costs(np.array(list(states.values()), np.int64), traits).tolist())) if states else {}
         costs |= dict.fromkeys(shut, IMPASSABLE)
-        if not costs and not unknown:
-            return true_view
-        layout, row = self.layout, self.rows[true_view].copy()
+        layout, row = self.layout, self.rows[view].copy()
         edited: dict[int, Array] = {}
 
         def costs_of(cluster: int) -> Array:

@@ -10,6 +10,7 @@ from ...ecs import Entity, Identity, World, on_add, on_remove
 from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.editing import glimpse
 from ..terrain.regions import area_tiles, room_of, room_surroundings
+from .changes import changes_of
 from .vision import can_see, mark_visible, scenery_of
 
 MOST_GHOSTS = 64
@@ -21,12 +22,12 @@ def _radius(world: World, entity: Entity) -> int:
 
 
 def sees_tile(world: World, entity: Entity, tile: int) -> bool:
-    return can_see(scenery_of(world.resource(TileMap)), world.get(entity, Position).tile, _radius(world, entity), tile)
+    return can_see(scenery_of(world), world.get(entity, Position).tile, _radius(world, entity), tile)
 
 
 def _visible(world: World, entity: Entity, tiles: Array) -> Array:
     visible = np.empty(len(tiles), np.bool_)
-    scenery, eye = scenery_of(world.resource(TileMap)), world.get(entity, Position).tile
+    scenery, eye = scenery_of(world), world.get(entity, Position).tile
     mark_visible(scenery, eye, _radius(world, entity), tiles.astype(np.int64), visible)
     return visible
 
@@ -74,9 +75,21 @@ def stock_of(world: World, room: int) -> set[str]:
 
 
 def believed_glimpse(world: World, memory: Memory | None, tile: int) -> Glimpse:
+    at_first = world.resource(TileMap).at_first
+    return (memory and at_first and (memory.tiles.get(tile) or at_first.get(tile))) or glimpse(world, tile)
+
+
+def mistaken_tiles(world: World, entity: Entity) -> dict[int, Glimpse]:
+    """The tiles about which an ent is wrong, as it believes them to be."""
+    memory = world.try_get(entity, Memory)
     if memory is None:
-        return glimpse(world, tile)
-    return memory.tiles.get(tile) or world.resource(TileMap).before.get(tile) or glimpse(world, tile)
+        return {}
+    tilemap, now = world.resource(TileMap), changes_of(world).now
+    return {
+        tile: seen
+        for tile, seen in ((tilemap.at_first or {}) | memory.tiles).items()
+        if seen != (glimpse(world, tile) if tile in tilemap.before else now[tile])
+    }
 
 
 def resting_place(world: World, thing: Entity) -> int | None:
@@ -89,37 +102,25 @@ def resting_place(world: World, thing: Entity) -> int | None:
 
 def believed_things(world: World, entity: Entity, match: Match) -> list[tuple[int, Thing]]:
     """Where an ent believes that matching things are, in order of tiles."""
-    name, prototype = match.name, match.prototype
-    remembered = {
-        tile
-        for tile, seen in remembered_tiles(world, entity).items()
-        for _, identity, _, _ in seen.things
-        if (identity.name == name if name else not prototype or prototype in identity.lineage)
-    }
-    found = _believed(world, entity, candidates(world, match), remembered)
+    found = _believed(world, entity, candidates(world, match), match.name or match.prototype)
     return [(tile, thing) for tile, thing in found if match.fits(world, thing.entity, thing.identity)]
 
 
 def believed_closed_containers(world: World, entity: Entity) -> list[tuple[int, Thing]]:
     closed = [holder for holder, inventory in world.query(Inventory) if inventory.closed]
-    remembered = {
-        tile for tile, seen in remembered_tiles(world, entity).items() for thing in seen.things if thing.closed
-    }
-    return [(tile, thing) for tile, thing in _believed(world, entity, closed, remembered) if thing.closed]
+    return [(tile, thing) for tile, thing in _believed(world, entity, closed, "") if thing.closed]
 
 
-def remembered_tiles(world: World, entity: Entity) -> dict[int, Glimpse]:
-    """The tiles about which an ent may be wrong, with the changes that perception has yet to hand out."""
-    memory = world.try_get(entity, Memory)
-    return world.resource(TileMap).before | memory.tiles if memory else {}
-
-
-def _believed(world: World, entity: Entity, things: list[Entity], tiles: set[int]) -> list[tuple[int, Thing]]:
-    """All that the ent believes to be on these tiles, and on those where these things truly are."""
-    memory, room = world.try_get(entity, Memory), world.resource(TileMap).room
-    tiles = tiles | {tile for thing in things if (tile := resting_place(world, thing))}
-    known = sorted(tile for tile in tiles if not (memory and room.item(tile) in memory.unknown_rooms))
-    return [(tile, thing) for tile in known for thing in believed_glimpse(world, memory, tile).things]
+def _believed(world: World, entity: Entity, things: list[Entity], word: str) -> list[tuple[int, Thing]]:
+    """All that the ent believes to be where these things truly are, or where it may remember one of this word."""
+    memory, tilemap = world.try_get(entity, Memory), world.resource(TileMap)
+    tiles = {tile for thing in things if (tile := resting_place(world, thing))}
+    if memory:
+        seen = [tile for tile, remembered in memory.tiles.items() if remembered.things]
+        tiles.update(seen, tilemap.before, changes_of(world).first_places.get(word, ()))
+        if memory.unknown_rooms:
+            tiles = {tile for tile in tiles if tilemap.room.item(tile) not in memory.unknown_rooms}
+    return [(tile, thing) for tile in sorted(tiles) for thing in believed_glimpse(world, memory, tile).things]
 
 
 def candidates(world: World, match: Match) -> list[Entity]:

@@ -5,62 +5,98 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.senses import MANY_ROOMS, SIGHTINGS
-from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, SIDES, Terrain
+from ...components.tilemap import NO_ROOM, NOWHERE, SIDES, Terrain
 from ...ecs import kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import helper, inlined
-from ...ecs.references import by_reference
 from ..terrain.geometry import coordinates, neighbour, side_step, ways_from
 from .vision import Scenery, can_see, room_touched, touch_same_rooms
 
-_END = -1
+NO_SIGHT = _END = -1
 _NEVER_SEEN, _CROWDED = -2, -3
 
+ONLOOKER = np.dtype(
+    [*[(name, np.int32) for name in ("entity", "tile", "earlier", "row")], ("has_new_view", np.bool_)], align=True
+)
+"""An ent on the map, its tile now and when perception last ran, and its row of Sight or NO_SIGHT."""
+LOOK = np.dtype([(name, np.int32) for name in ("entity", "room", "is_new")])
+"""A room, or MANY_ROOMS, about which an ent may be wrong. Unless it `is_new` in view, only by the latest changes."""
 
-class Onlookers(NamedTuple):
-    """For each ent on the map: its entity, its tile, its tile when perception last ran, and its row of Sight."""
 
-    entities: Array
-    tiles: Array
-    earlier: Array
-    rows: Array
+class Watch(NamedTuple):
+    """The tables of the ents on the map and their aligned rows, and space to work in."""
+
+    positions: Array
+    movers: Array
     sights: Array
+    rows: Array
+    ents: Array
+    looks: Array
+    stirred: Array  # by room: whether a tile in or beside it has just changed
+    first: Array  # by room: the start of a list of the ents in or beside it, which goes on in the next two
+    following: Array
+    listed: Array
+
+
+@kernel(allocates=False)
+def look_round(scenery: Scenery, watch: Watch, changed: Array) -> int:
+    """Update what each Sight has in view, given the tiles that have changed. Returns the number of `looks`."""
+    for sight in watch.sights:
+        sight.changed, sight.missed, sight.company_changed = sight.missed, False, False
+    looks = 0
+    for index, ent in enumerate(watch.ents):
+        mover, ent.tile = watch.movers[watch.rows[1, index]], watch.positions[watch.rows[0, index]].tile
+        ent.earlier, mover.noticed_at = mover.noticed_at, ent.tile
+        ent.has_new_view = ent.tile != ent.earlier and not _keeps_view(scenery, ent.tile, ent.earlier)
+        if ent.row == NO_SIGHT:
+            continue
+        sight = watch.sights[ent.row]
+        missed, first, second = sight.changed or sight.rooms[0] == MANY_ROOMS, sight.rooms[0], sight.rooms[1]
+        sight.changed |= ent.has_new_view or (ent.tile != ent.earlier and first == MANY_ROOMS)
+        if not sight.changed and (first < 0 or second != NO_ROOM or watch.stirred[first] or scenery.varied[ent.tile]):
+            for tile in changed:
+                sight.changed |= can_see(scenery, ent.tile, sight.radius, tile)
+        if sight.changed:
+            _note_rooms(scenery, sight, ent.tile)
+            for slot in range(1 if sight.rooms[0] == MANY_ROOMS or sight.rooms[1] == NO_ROOM else 2):
+                room, look = sight.rooms[slot], watch.looks[looks]
+                look.entity, look.room, look.is_new = ent.entity, room, missed or (room != first and room != second)
+                looks += look.is_new or watch.stirred[room]
+    return looks
 
 
 @kernel
-def look_round(view: Scenery, onlookers: Onlookers, occupant: Array, rooms: int, tick: int) -> list[tuple[int, int]]:
-    """Update every Sight. Returns (observer, ent) for each ent that came into an alert observer's view.
+def meet(scenery: Scenery, watch: Watch, occupant: Array, tick: int) -> list[tuple[int, int]]:
+    """Note who sees whom. Returns (observer, ent) for each ent that came into an alert observer's view.
 
     The work is in proportion to the ents that changed rooms, times those in the rooms concerned.
     """
-    scenery, ents, met = by_reference(view), by_reference(onlookers), [(0, 0) for _ in range(0)]
-    first, following, listed = _list_by_room(scenery, ents, rooms)
-    for index in range(len(ents.tiles)):
-        tile, earlier = ents.tiles[index], ents.earlier[index]
-        moved_view = tile != earlier and not (
-            earlier != NOWHERE and (_is_plain_step(scenery, tile, earlier) or touch_same_rooms(scenery, tile, earlier))
-        )
-        if ents.rows[index] != _END:
-            sight = ents.sights[ents.rows[index]]
-            if moved_view or sight.changed or (tile != earlier and sight.rooms[0] == MANY_ROOMS):
-                sight.changed = True
-                _note_rooms(scenery, sight, tile)
-            if sight.radius > 0:
-                _scan_radius(scenery, sight, tile, occupant, tick, met)
+    met = [(0, 0) for _ in range(0)]
+    _list_by_room(scenery, watch)
+    for index, ent in enumerate(watch.ents):
+        if ent.row != NO_SIGHT and watch.sights[ent.row].radius > 0:
+            _scan_radius(scenery, watch.sights[ent.row], ent.tile, occupant, tick, met)
+        if not ent.has_new_view:
+            continue
         last_room = NO_ROOM
-        for vantage in (tile, earlier):
-            for way in range(-1, ways_from(scenery.grid, vantage) if moved_view and vantage != NOWHERE else -1):
+        for vantage in (ent.tile, ent.earlier):
+            for way in range(-1, ways_from(scenery.grid, vantage) if vantage != NOWHERE else -1):
                 room = room_touched(scenery, vantage, way)
                 if room == NO_ROOM or room == last_room:
                     continue
-                entry, last_room = first[room], room
+                entry, last_room = watch.first[room], room
                 while entry != _END:
-                    other, entry = listed[entry], following[entry]
+                    other, entry = watch.listed[entry], watch.following[entry]
                     if other != index:
-                        for observer, seen in _compare(scenery, ents, index, other, tick):
+                        for observer, seen in _compare(scenery, watch.sights, ent, watch.ents[other], tick):
                             if observer != NO_ENTITY:
                                 met.append((observer, seen))
     return met
+
+
+@inlined
+def _keeps_view(scenery: Scenery, tile: int, earlier: int) -> bool:
+    return earlier != NOWHERE and (_is_plain_step(scenery, tile, earlier) or touch_same_rooms(scenery, tile, earlier))
 
 
 @helper
@@ -93,40 +129,38 @@ def _is_plain_step(scenery: Scenery, tile: int, earlier: int) -> bool:
     return True
 
 
-@kernel
-def _list_by_room(scenery: Scenery, ents: Onlookers, rooms: int) -> tuple[Array, Array, Array]:
-    """Linked lists of the ents in or beside each room."""
-    first = np.full(rooms, _END)
-    following = np.empty(len(ents.tiles) * (MAX_WAYS + 1), np.int64)
-    listed, count = np.empty_like(following), 0
-    for index in range(len(ents.tiles)):
-        for way in range(-1, ways_from(scenery.grid, ents.tiles[index])):
-            room = room_touched(scenery, ents.tiles[index], way)
-            if room != NO_ROOM and (first[room] == _END or listed[first[room]] != index):
-                listed[count], following[count], first[room] = index, first[room], count
+@helper
+def _list_by_room(scenery: Scenery, watch: Watch) -> None:
+    first, count = watch.first, 0
+    for room in range(len(first)):
+        first[room] = _END
+    for index, ent in enumerate(watch.ents):
+        for way in range(-1, ways_from(scenery.grid, ent.tile)):
+            room = room_touched(scenery, ent.tile, way)
+            if room != NO_ROOM and (first[room] == _END or watch.listed[first[room]] != index):
+                watch.listed[count], watch.following[count], first[room] = index, first[room], count
                 count += 1
-    return first, following, listed
 
 
 @helper
-def _compare(scenery: Scenery, ents: Onlookers, one: int, other: int, tick: int) -> tuple[tuple[int, int], ...]:
+def _compare(scenery: Scenery, sights: Array, one: Row, other: Row, tick: int) -> tuple[tuple[int, int], ...]:
     """Note it if two ents have come into each other's view, or left it. Returns who must report whom."""
-    were_here = ents.earlier[one] != NOWHERE and ents.earlier[other] != NOWHERE
-    sees = can_see(scenery, ents.tiles[one], 0, ents.tiles[other])
-    if sees == (were_here and can_see(scenery, ents.earlier[one], 0, ents.earlier[other])):
+    were_here = one.earlier != NOWHERE and other.earlier != NOWHERE
+    sees = can_see(scenery, one.tile, 0, other.tile)
+    if sees == (were_here and can_see(scenery, one.earlier, 0, other.earlier)):
         return (NO_ENTITY, NO_ENTITY), (NO_ENTITY, NO_ENTITY)
-    return _notice(ents, one, other, sees, were_here, tick), _notice(ents, other, one, sees, were_here, tick)
+    return _notice(sights, one, other, sees, were_here, tick), _notice(sights, other, one, sees, were_here, tick)
 
 
 @inlined
-def _notice(ents: Onlookers, observer: int, other: int, sees: bool, were_here: bool, tick: int) -> tuple[int, int]:
-    if ents.rows[observer] != _END:
-        sight = ents.sights[ents.rows[observer]]
+def _notice(sights: Array, observer: Row, other: Row, sees: bool, were_here: bool, tick: int) -> tuple[int, int]:
+    if observer.row != NO_SIGHT:
+        sight = sights[observer.row]
         if sight.radius == 0 and (were_here or sight.alert):  # at the start everyone knows where everyone is
             sight.company_changed = True
-            last_seen = _note(sight, ents.entities[other], ents.tiles[other] if sees else ents.earlier[other], tick)
+            last_seen = _note(sight, other.entity, other.tile if sees else other.earlier, tick)
             if sees and last_seen != tick and sight.alert:
-                return int(np.int64(ents.entities[observer])), int(np.int64(ents.entities[other]))
+                return int(np.int64(observer.entity)), int(np.int64(other.entity))
     return NO_ENTITY, NO_ENTITY
 
 
@@ -165,12 +199,3 @@ def _note(sight: Row, entity: int, tile: int, tick: int) -> int:
     last_seen = sight.seen_ticks[slot] if known else _NEVER_SEEN
     sight.seen_ents[slot], sight.seen_tiles[slot], sight.seen_ticks[slot] = entity, tile, tick
     return int(last_seen)
-
-
-@kernel(allocates=False)
-def mark_witnesses(scenery: Scenery, ents: Onlookers, tile: int, witnesses: Array) -> None:
-    """Which rows of Sight have a tile in view."""
-    for index in range(len(ents.tiles)):
-        if ents.rows[index] != _END:
-            sight = ents.sights[ents.rows[index]]
-            witnesses[ents.rows[index]] |= can_see(by_reference(scenery), ents.tiles[index], sight.radius, tile)

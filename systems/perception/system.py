@@ -1,116 +1,93 @@
-"""The perception system: keeps each Memory to just the tiles where belief and truth differ."""
+"""The perception system: corrects each ent's Memory by what it has in view."""
 
 import numpy as np
 
 from ...components.motion import Mover, Position
 from ...components.senses import MANY_ROOMS, Memory, Sight
-from ...components.tilemap import NO_ROOM, Glimpse, TileMap
+from ...components.tilemap import MAX_WAYS, Glimpse, TileMap
 from ...ecs import Entity, Phase, World, on_add, system
-from ...ecs.fields import Array
+from ...ecs.references import Pinboard
 from ..pathfinding.beliefs import view_changed
 from ..telling import wording
-from ..terrain.editing import glimpse
-from ..terrain.regions import goal_tiles, room_count, room_of, room_surroundings, room_tiles
+from ..terrain.editing import rooms_round
+from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_of, room_tiles
+from .changes import Changes
 from .queries import believed_glimpse, tiles_in_view
-from .sightings import Onlookers, look_round, mark_witnesses
+from .sightings import LOOK, NO_SIGHT, ONLOOKER, Watch, look_round, meet
 from .vision import scenery_of
 
 SAW = wording("saw", None)
 
 
 class _Roster:
-    """What perception keeps about the rows of Sight, for as long as the same entities have them."""
+    """Space for the kernels, which lasts as long as the ents on the map and the rooms do."""
 
     def __init__(self, _: World) -> None:
-        self.key: tuple[object, ...] = ()
+        self._key: tuple[object, ...] = ()
 
-    def refresh(self, world: World) -> "_Roster":
-        key = world.version(Sight), room_count(world)
-        if key != self.key:
-            self.key = key
-            self.remembered = [memory.tiles for _, memory in world.query(Memory)]
-            # By room and row: whether that ent may be wrong about the room. A needless look changes nothing.
-            self.doubts = np.ones((room_count(world) + 1, len(world.table(Sight))), np.bool_)
-            for row, entity in enumerate(world.table(Sight)["entity"].tolist()):
-                memory = world.try_get(entity, Memory)
-                if not (memory and (memory.tiles or memory.unknown_rooms)):
-                    self.doubts[:, row] = False
-        return self
-
-
-def _onlookers(world: World) -> Onlookers:
-    position_rows, mover_rows = world.rows(Position, Mover)
-    positions, sights = world.table(Position), world.table(Sight)
-    entities = positions["entity"][position_rows]
-    rows = np.full(len(entities), -1)
-    with_sight, _, sight_rows = world.rows(Position, Mover, Sight)
-    rows[np.searchsorted(position_rows, with_sight)] = sight_rows
-    earlier = world.table(Mover)["noticed_at"][mover_rows]
-    return Onlookers(entities, positions["tile"][position_rows], earlier, rows, sights)
+    def watch(self, world: World) -> Watch:
+        rows, positions, sights = world.rows(Position, Mover), world.table(Position), world.table(Sight)
+        entities, rooms = positions["entity"][rows[0]], room_count(world)
+        if (key := (entities.tobytes(), world.version(Sight), rooms)) != self._key:
+            ents = np.zeros(len(entities), ONLOOKER)
+            ents["entity"], ents["row"] = entities, NO_SIGHT
+            with_sight, _, sight_rows = world.rows(Position, Mover, Sight)
+            ents["row"][np.searchsorted(rows[0], with_sight)] = sight_rows
+            by_room = np.zeros(rooms, np.bool_), np.zeros(rooms, np.int32)
+            links = np.zeros((2, len(ents) * (MAX_WAYS + 1)), np.int32)
+            self._key, self._space = key, (ents, np.zeros(2 * len(ents), LOOK), *by_room, *links)
+        return world.cache(Pinboard).pin(Watch(positions, world.table(Mover), sights, rows, *self._space))
 
 
 @system(Phase.SENSE, needs=(Sight, TileMap))
 def perception(world: World) -> None:
     """Update what each ent sees and remembers."""
-    tilemap, ents, roster = world.resource(TileMap), _onlookers(world), world.cache(_Roster).refresh(world)
-    sights = ents.sights
-    sights["changed"], sights["missed"], sights["company_changed"] = sights["missed"], False, False
-    if tilemap.before:
-        sights["changed"] |= _hand_out_changes(world, ents, roster.remembered, roster.doubts)
-    met = look_round(scenery_of(tilemap), ents, tilemap.occupant, room_count(world), world.tick)
-    world.table(Mover)["noticed_at"][world.rows(Position, Mover)[1]] = ents.tiles
-
-    rows = np.flatnonzero(sights["changed"])
-    rooms = sights["rooms"][rows]
-    roster.doubts[NO_ROOM] = False
-    unsure = (rooms[:, 0] == MANY_ROOMS) | roster.doubts[np.maximum(rooms, NO_ROOM), rows[:, None]].any(axis=1)
-    roster.doubts[np.maximum(rooms, NO_ROOM)[rooms[:, 0] != MANY_ROOMS], rows[rooms[:, 0] != MANY_ROOMS, None]] = False
-    for entity, in_view in zip(sights["entity"][rows[unsure]].tolist(), rooms[unsure].tolist()):
-        _look(world, entity, in_view)
-    for observer, other in met:
+    tilemap, changes, watch = world.resource(TileMap), world.cache(Changes), world.cache(_Roster).watch(world)
+    changes.catch_up(world)
+    changed = [tile for tile, before in tilemap.before.items() if changes.now[tile] != before]
+    latest: dict[int, dict[int, Glimpse]] = {}
+    for tile in changed:
+        for room in rooms_round(tilemap, tile):
+            # A wall or door that has become floor shows what lies behind it.
+            grew = tilemap.before[tile].terrain in NOT_IN_ROOMS
+            latest.setdefault(room, {}).update(changes.by_room[room] if grew else {tile: changes.now[tile]})
+            watch.stirred[room] = True
+    tilemap.before.clear()
+    scenery = scenery_of(world)
+    looks = look_round(scenery, watch, np.array(changed, np.int64))
+    watch.stirred.fill(False)
+    for entity, room, is_new in watch.looks[:looks].tolist():
+        if memory := world.try_get(entity, Memory):
+            if room == MANY_ROOMS:
+                tiles = tiles_in_view(world, entity).tolist() if changes.now else ()
+                in_view = {tile: changes.now[tile] for tile in changes.now.keys() & tiles}
+            else:
+                in_view = changes.by_room[room] if is_new else latest[room]
+            _look(world, tilemap.at_first or {}, entity, memory, in_view)
+    for observer, other in meet(scenery, watch, tilemap.occupant, world.tick):
         world.emit("saw", observer, what=world.name_of(other))
 
 
-def _hand_out_changes(world: World, ents: Onlookers, memories: list[dict[int, Glimpse]], doubts: Array | None) -> Array:
-    """Each ent remembers a changed tile as it was, until it looks at it. Returns the rows of Sight that saw any."""
-    tilemap = world.resource(TileMap)
-    witnesses = np.zeros(len(ents.sights), np.bool_)
-    for tile, before in tilemap.before.items():
-        now = glimpse(world, tile)
-        if now == before:
+def _look(
+    world: World, at_first: dict[int, Glimpse], entity: Entity, memory: Memory, in_view: dict[int, Glimpse]
+) -> None:
+    """Correct an ent's beliefs about these tiles."""
+    remembered = memory.tiles
+    for tile in sorted(in_view):
+        now, first = in_view[tile], at_first[tile]
+        if (believed := remembered.get(tile, first)) is now or believed == now:
             continue
-        for remembered in memories:
-            if (believed := remembered.setdefault(tile, before)) is not before and believed == now:
-                del remembered[tile]
-        mark_witnesses(scenery_of(tilemap), ents, tile, witnesses)
-        if doubts is not None:
-            doubts[tilemap.room[[tile, *tilemap.neighbours(tile)]]] = True
-    tilemap.before.clear()
-    return witnesses
-
-
-def _look(world: World, entity: Entity, rooms: list[int]) -> None:
-    """Correct an ent's beliefs about all that it has in view."""
-    memory = world.try_get(entity, Memory)
-    if memory and world.has(entity, Position):
-        if rooms[0] == MANY_ROOMS:
-            nearby = memory.tiles.keys() & tiles_in_view(world, entity).tolist() if memory.tiles else set()
+        if now is first:
+            del remembered[tile]
         else:
-            around = (room_surroundings(world, room).tolist() for room in rooms if room != NO_ROOM)
-            nearby = {tile for tiles in around for tile in memory.tiles.keys() & tiles}
-        for tile in sorted(nearby):
-            _correct(world, entity, tile, memory.tiles.pop(tile))
-        if memory.unknown_rooms:
-            _learn_rooms(world, entity, memory)
-
-
-def _correct(world: World, entity: Entity, tile: int, believed: Glimpse) -> None:
-    now, known = glimpse(world, tile), {thing.entity for thing in believed.things}
-    if now.state != believed.state:
-        view_changed(world, entity)
-    for thing in now.things:
-        if thing.entity not in known:
-            world.emit("saw", entity, what=thing.identity.name)
+            remembered[tile] = now
+        if now.state != believed.state:
+            view_changed(world, entity)
+        for thing in now.things:
+            if all(thing.entity != known.entity for known in believed.things):
+                world.emit("saw", entity, what=thing.identity.name)
+    if memory.unknown_rooms:
+        _learn_rooms(world, entity, memory)
 
 
 def _learn_rooms(world: World, entity: Entity, memory: Memory) -> None:
@@ -130,10 +107,17 @@ def begin_to_remember(world: World, entity: Entity) -> None:
     memory.knows_up_to = entity
     if tilemap is None:
         return
-    if tilemap.before:
-        others = [each.tiles for _, each in world.query(Memory) if each is not memory]
-        world.table(Sight)["missed"] |= _hand_out_changes(world, _onlookers(world), others, None)
-    world.cache(_Roster).key = ()
+    if at_first := tilemap.at_first:
+        changes = world.cache(Changes)
+        changes.catch_up(world)
+        memory.tiles = {tile: changes.now[tile] for tile, first in at_first.items() if changes.now[tile] is not first}
+    world.get(entity, Sight).missed = True
     if memory.knows is not None:
         known = {room for goal in memory.knows for room in tilemap.room[goal_tiles(world, goal)].tolist()}
         memory.unknown_rooms = set(range(room_count(world))) - known
+
+
+@on_add(Position)
+def look_on_arriving(world: World, entity: Entity) -> None:
+    if sight := world.try_get(entity, Sight):
+        sight.missed = True

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from ...components.tilemap import NO_ROOM, Grid, Terrain, TileMap
-from ...ecs import kernel
+from ...ecs import World, kernel
 from ...ecs.fields import Array
 from ...ecs.kernels import helper, inlined
-from ...ecs.references import by_reference
+from ...ecs.references import pinned
 from ..terrain.geometry import are_neighbours, coordinates, neighbour, ways_from
 
 
@@ -16,8 +16,20 @@ class Scenery(NamedTuple):
     varied: Array
 
 
-def scenery_of(tilemap: TileMap) -> Scenery:
-    return Scenery(tilemap.grid, tilemap.room, tilemap.varied)
+class _Backdrop:
+    def __init__(self, world: World) -> None:
+        self.refresh(world)
+
+    def refresh(self, world: World) -> None:
+        tilemap = world.resource(TileMap)
+        self.links, self.scenery = tilemap.links, pinned(Scenery(tilemap.grid, tilemap.room, tilemap.varied))
+
+
+def scenery_of(world: World) -> Scenery:
+    backdrop = world.cache(_Backdrop)
+    if backdrop.links is not world.resource(TileMap).links:  # the only array of a map that is ever replaced
+        backdrop.refresh(world)
+    return backdrop.scenery
 
 
 @inlined
@@ -97,4 +109,4 @@ def _is_opaque(grid: Grid, tile: int) -> bool:
 @kernel(allocates=False)
 def mark_visible(scenery: Scenery, eye: int, radius: int, tiles: Array, visible: Array) -> None:
     for index in range(len(tiles)):
-        visible[index] = can_see(by_reference(scenery), eye, radius, tiles[index])
+        visible[index] = can_see(scenery, eye, radius, tiles[index])

@@ -91,12 +91,13 @@ def join(tilemap: TileMap, one: int, other: int) -> None:
         raise Refused("stairs must join two different tiles")
     if other in tilemap.neighbours(one):
         return
+    for tile in (one, other):
+        if tilemap.links[tilemap.stair[tile], -1] != NOWHERE:
+            raise Refused(f"more than {MAX_STAIRS_AT_A_TILE} stairs meet at {list(tilemap.position_of(tile))}")
     for here, there in ((one, other), (other, one)):
         if not tilemap.stair[here]:
             tilemap.stair[here] = len(tilemap.links)
             tilemap.links = np.pad(tilemap.links, ((0, 1), (0, 0)))
         row = tilemap.links[tilemap.stair[here]]
-        if row[-1] != NOWHERE:
-            raise Refused(f"more than {MAX_STAIRS_AT_A_TILE} stairs meet at {list(tilemap.position_of(here))}")
         row[np.count_nonzero(row)] = there
     tilemap.shape_revision = object()

@@ -2,12 +2,17 @@
 
 from typing import Any
 
+import numpy as np
+
 from ...components.senses import Sight
 from ...components.things import Inventory, Item
 from ...components.tilemap import NO_ROOM, SIDES, Glimpse, Terrain, Thing, TileMap, TileSpec
 from ...ecs import Entity, Identity, World
+from ...ecs.fields import Array
 from .building import join_aligned_stairs
 from .regions import room_of
+
+MOST_EDITS_LISTED = 4096
 
 
 def glimpse(world: World, tile: int) -> Glimpse:
@@ -25,32 +30,66 @@ def glimpse(world: World, tile: int) -> Glimpse:
     return Glimpse(int(tilemap.states[tile]), tuple(things))
 
 
+def rooms_round(tilemap: TileMap, tile: int) -> set[int]:
+    """The rooms that have a tile among their surroundings."""
+    room, size = tilemap.room.item, len(tilemap.room)
+    return {room(each) for each in (tile, *tilemap.neighbours(tile)) if 0 <= each < size} - {NO_ROOM}
+
+
 def about_to_change(world: World, tile: int) -> None:
     """Call before changing a tile or what lies on it, so that those who miss it remember it as it was."""
     tilemap = world.resource(TileMap)
-    for room in tilemap.room[[tile, *tilemap.neighbours(tile)]].tolist() if tilemap.stock else ():
+    for room in rooms_round(tilemap, tile) if tilemap.stock else ():
         tilemap.stock.pop(room, None)
-    before = tilemap.before
-    if tile not in before and world.has_any(Sight):
-        before[tile] = glimpse(world, tile)
+    if tilemap.at_first is not None and (world.has_any(Sight) or tile in tilemap.at_first):
+        if tile not in tilemap.before:
+            tilemap.before[tile] = glimpse(world, tile)
+        tilemap.at_first.setdefault(tile, tilemap.before[tile])
 
 
 def mark_varied(tilemap: TileMap, tile: int) -> None:
-    if not tilemap.varied[tile]:
-        tilemap.varied[tile] = True
+    if not (tilemap.varied[tile] or tilemap.drawn[tile]):
         tilemap.shape_revision = object()
+    tilemap.varied[tile] = True
+    if len(tilemap.edits) == MOST_EDITS_LISTED:
+        tilemap.edits = []
+    tilemap.edits.append(tile)
 
 
 def edit_tile(world: World, tile: int, **values: Any) -> None:
     """Set fields of a tile's record."""
     tilemap = world.resource(TileMap)
-    if all(tilemap.tiles[name][tile] == value for name, value in values.items()):
+    record = tilemap.tiles[tile]
+    if all(int(record[name]) == value for name, value in values.items()):
         return
     about_to_change(world, tile)
     for name, value in values.items():
-        tilemap.tiles[name][tile] = value
+        record[name] = value
     mark_varied(tilemap, tile)
     tilemap.revision = object()
+
+
+class EditWatch:
+    """Tells a cache which tiles have changed since it last asked, usually without a pass over the map."""
+
+    def __init__(self, tilemap: TileMap) -> None:
+        self._edits, self._read = tilemap.edits, len(tilemap.edits)
+        self._states, self._varied = tilemap.states.copy(), tilemap.varied.copy()
+
+    def is_behind(self, tilemap: TileMap) -> bool:
+        return tilemap.edits is not self._edits or len(self._edits) != self._read
+
+    def catch_up(self, tilemap: TileMap) -> tuple[Array, Array]:
+        """The tiles whose state has changed, and those whose `varied` has."""
+        states, varied = tilemap.states, tilemap.varied
+        if tilemap.edits is self._edits:
+            tiles = np.array(sorted(set(self._edits[self._read :])), np.int64)
+        else:
+            tiles = np.flatnonzero((self._states != states) | (self._varied != varied))
+        found = tiles[self._states[tiles] != states[tiles]], tiles[self._varied[tiles] != varied[tiles]]
+        self._edits, self._read = tilemap.edits, len(tilemap.edits)
+        self._states[tiles], self._varied[tiles] = states[tiles], varied[tiles]
+        return found
 
 
 def key_index(tilemap: TileMap, key: str) -> int:

@@ -37,7 +37,7 @@ def check_free(world: World, entity: Entity, tile: int) -> None:
     """Raise `Refused` unless the entity can be put on this tile."""
     tilemap = world.resource(TileMap)
     where = list(tilemap.position_of(tile))
-    if tilemap.tiles["terrain"][tile] == Terrain.WALL:
+    if tilemap.tiles["terrain"].item(tile) == Terrain.WALL:
         raise Refused(f"{where} is a wall")
     occupant = int(tilemap.occupant[tile])
     if takes_up_room(world, entity) and occupant not in (NO_ENTITY, entity):

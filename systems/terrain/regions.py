@@ -7,7 +7,7 @@ from ...components.tilemap import NO_ROOM, Terrain, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
 
-_NOT_IN_ROOMS = frozenset((Terrain.WALL, Terrain.DOOR))
+NOT_IN_ROOMS = frozenset((Terrain.WALL, Terrain.DOOR))
 
 
 class _RoomIndex:
@@ -88,4 +88,4 @@ def has_reached(tilemap: TileMap, tile: int, goal: Goal) -> bool:
 
 def room_of(tilemap: TileMap, tile: int) -> int:
     """The room that a tile is part of now. A wall or a door is part of none."""
-    return NO_ROOM if tilemap.tiles["terrain"].item(tile) in _NOT_IN_ROOMS else int(tilemap.room.item(tile))
+    return NO_ROOM if tilemap.tiles["terrain"].item(tile) in NOT_IN_ROOMS else int(tilemap.room.item(tile))

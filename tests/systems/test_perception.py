@@ -4,8 +4,8 @@ import pytest
 from buildings import building
 from stories import Story, ent, walker
 
-from entworld.components import Memory, TileMap
-from entworld.systems.perception.queries import sees_tile
+from entworld.components import TileMap
+from entworld.systems.perception.queries import mistaken_tiles, sees_tile
 from entworld.systems.perception.vision import has_line_of_sight
 
 LOCK = {"tick": 1, "lock": [11, 0]}
@@ -50,13 +50,12 @@ def test_no_ent_acts_on_a_change_that_it_has_not_seen(seed):
         assert changed.step().at("a") == plain.track("a")[world.tick]
 
 
-def test_memory_holds_only_where_belief_and_truth_differ():
+def test_it_is_wrong_only_about_changes_that_it_has_not_seen():
     timeline = [{"tick": 1, "spawn": {"is": "apple", "at": [x, 0]}} for x in (1, 8)]
     story = Story("S..+...+..G", entities={"a": ent("S", {"go_to": "G"})}, timeline=timeline).step()
-    memory = story.world.get(story.world.named("a"), Memory)
-    assert list(memory.tiles) == [story.world.resource(TileMap).tile_at(8, 0)]
+    assert list(mistaken_tiles(story.world, story.world.named("a"))) == [story.world.resource(TileMap).tile_at(8, 0)]
     story.finish()
-    assert not memory.tiles
+    assert not mistaken_tiles(story.world, story.world.named("a"))
     assert [(event.tick, event.what) for event in story.happened("saw")] == [(1, "apple-1"), (8, "apple-2")]
 
 
@@ -65,8 +64,8 @@ def test_an_ent_made_later_knows_the_world_as_it_then_is():
     story.world.spawn("crate", at=(7, 0))
     newcomer = story.world.spawn("ent", at="S")
     story.step()
-    assert not story.world.get(newcomer, Memory).tiles
-    assert story.world.get(story.world.named("old"), Memory).tiles
+    assert not mistaken_tiles(story.world, newcomer)
+    assert mistaken_tiles(story.world, story.world.named("old"))
 
 
 def test_it_keeps_to_the_rooms_that_it_knows():

@@ -76,7 +76,7 @@ def _race(solver: Solver, trips: list[Trip]) -> tuple[float, list[int]]:
 def _build(world: World, trip: Trip) -> None:
     """All that paths and ents need: the landmarks, the clusters and their door fields."""
     find_path(world, *trip)
-    navigator_of(world).views.true_view(world.resource(TileMap), Traits())
+    navigator_of(world).views.true_view(Traits())
 
 
 def _repair_time(world: World, ground: Ground, dice: np.random.Generator, changes: int = 20) -> float:

@@ -14,7 +14,7 @@ from ...ecs import Entity, Identity, World
 from ...ecs.definitions import mark_of
 from ...ecs.registry import bare
 from ...systems.brain.system import priorities
-from ...systems.perception.queries import believed_glimpse
+from ...systems.perception.queries import mistaken_tiles
 from ...systems.roll_call import standing, why_waiting
 from ...systems.steering import BY_HAND, is_steered
 from ...systems.terrain.editing import glimpse
@@ -190,8 +190,8 @@ def _beliefs(world: World, entity: Entity) -> list[Row]:
     if memory is None:
         return []
     rows: list[Row] = []
-    for tile in islice(world.resource(TileMap).before | memory.tiles, 4 * MOST_LISTED):
-        believed, true = glimpse_words(believed_glimpse(world, memory, tile)), glimpse_words(glimpse(world, tile))
+    for tile, seen in islice(mistaken_tiles(world, entity).items(), 4 * MOST_LISTED):
+        believed, true = glimpse_words(seen), glimpse_words(glimpse(world, tile))
         if believed != true:
             rows.append(Pair(tile_words(world, tile), f"{believed}; in truth {true}", link=Pick("tile", tile)))
     if memory.unknown_rooms:

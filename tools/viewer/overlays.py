@@ -20,7 +20,7 @@ from ...systems.pathfinding.beliefs import view_of
 from ...systems.pathfinding.guides import search
 from ...systems.pathfinding.navigator import navigator_of
 from ...systems.pathfinding.queries import believed_path, expanded_doors
-from ...systems.perception.queries import tiles_in_view
+from ...systems.perception.queries import mistaken_tiles, tiles_in_view
 from ...systems.terrain.regions import goal_tiles
 from . import art, siege, theme
 from .canvas import Canvas
@@ -113,11 +113,11 @@ def doors(canvas: Canvas, stage: Stage) -> None:
 def _expanded(stage: Stage) -> Array:
     """The doors that a search from where the ent now stands would expand. With no selection, anyone's."""
     world, found = stage.world, [np.zeros((0, 3), np.int32)]
-    navigator, tilemap = navigator_of(world), world.resource(TileMap)
+    navigator = navigator_of(world)
     for entity in _selected_walker(stage) if stage.entity else _some_walkers(stage):
         goal, view = world.get(entity, Destination).goal, view_of(world, navigator, entity)
         guide = navigator.scratch_guide(view, goal_tiles(world, goal), goal.exact_within)
-        search(navigator.navigation(tilemap), guide, world.get(entity, Position).tile, False, True)
+        search(navigator.navigation, guide, world.get(entity, Position).tile, False, True)
         found.append(expanded_doors(world, guide))
     return np.unique(np.concatenate(found), axis=0)
 
@@ -182,8 +182,8 @@ def _fog(stage: Stage) -> Array | None:
 def beliefs(canvas: Canvas, stage: Stage) -> None:
     """What the selected ent cannot see is dimmed, and what it remembers wrongly is ringed."""
     draw_wash(canvas, stage, _fog)
-    memory, zoom = stage.world.try_get(stage.entity or 0, Memory), stage.camera.zoom
-    for tile, seen in memory.tiles.items() if memory else ():
+    zoom = stage.camera.zoom
+    for tile, seen in mistaken_tiles(stage.world, stage.entity or 0).items():
         point = shown(on_screen(stage, [tile]))
         for thing in seen.things[:1]:
             shape = shape_of(thing.identity.lineage) or "diamond"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..ecs import World
 from ..ecs.definitions import define
 from ..ecs.reading import Reader
-from ..ecs.source import Node, Problem, Problems, error_at
+from ..ecs.source import Node, Place, Problem, Problems, error_at
 from ..systems.timeline import MAX_ENTITIES
 from .drawings import Floor
 
@@ -33,11 +33,15 @@ class Assembly:
 
     def serials_to_come(self, stem: str, count: int, asked_by: Node | None = None) -> None:
         """Announce so many more of `stem-1`, `stem-2` and so on."""
-        if len(self.names) + count > MAX_ENTITIES:
-            raise error_at(asked_by.place if asked_by else stem, f"this makes more than {MAX_ENTITIES:,} entities")
+        check_entity_count(len(self.names) + count, asked_by.place if asked_by else stem)
         made = self._serials.get(stem, 0)
         self.names.update(f"{stem}-{made + serial + 1}" for serial in range(count))
         self._serials[stem] = made + count
+
+
+def check_entity_count(count: int, place: Place | str) -> None:
+    if count > MAX_ENTITIES:
+        raise error_at(place, f"this makes more than {MAX_ENTITIES:,} entities")
 
 
 Builder = Callable[[Assembly, Node], None]

@@ -52,11 +52,18 @@ def _pieces(tilemap: TileMap, passable: Array) -> Array:
     """For each tile, a number that it shares with all that can be reached from it. NO_ROOM if not passable."""
     terrain = tilemap.by_floor(np.where(passable, Terrain.FLOOR, Terrain.WALL))
     piece = make_map(terrain, np.ones_like(terrain), tilemap.floors).room
-    joined = np.arange(piece.max() + 2)  # the last entry serves NO_ROOM
-    joined[NO_ROOM] = NO_ROOM
+    leaders = list(range(piece.max() + 1))  # a union-find over the pieces that stairs join
+
+    def leader_of(each: int) -> int:
+        while leaders[each] != each:
+            leaders[each] = leaders[leaders[each]]
+            each = leaders[each]
+        return each
+
     for tile in np.flatnonzero((tilemap.stair > 0) & passable).tolist():
         for other in filter(passable.__getitem__, tilemap.neighbours(tile)):
-            joined[joined == joined[piece[other]]] = joined[piece[tile]]
+            leaders[leader_of(piece[other])] = leader_of(piece[tile])
+    joined: Array = np.array([*map(leader_of, range(len(leaders))), NO_ROOM])  # the last entry serves NO_ROOM
     return joined[piece]
 
 

@@ -3,6 +3,7 @@
 import codecs
 import itertools
 import posixpath
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -110,24 +111,37 @@ def locate(folder: Path, written: str) -> Path:
     return path
 
 
+def begins_with(path: Path, signature: bytes) -> bool:
+    """False for a pipe, as looking would use it up, and for what cannot be read."""
+    if _bundle_for(path):
+        return is_file(path) and read_bytes(path, limit=sys.maxsize).startswith(signature)
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(signature)) == signature
+    return False
+
+
 def read_bytes(path: Path, asked_at: Place | None = None, limit: int = MAX_FILE_BYTES) -> bytes:
     if not exists(path):
         similar = [name for name in names_in(path.parent) if name.lower().endswith(path.suffix.lower())]
         hint = unknown("file", path.name, similar).partition("; did you mean")[2]
         message = f"there is no such file{f' as {path}' if asked_at else ''}{hint and '; did you mean'}{hint}"
         raise error_at(asked_at or str(path), message)
-    bundle = _bundle_for(path)
+    bundle, too_large = _bundle_for(path), error_at(str(path), f"larger than the limit of {limit // 2**20} MB")
     try:
         if bundle:
             data = bundle.files[absolute(path)]
+        elif path.stat().st_size > limit:
+            raise too_large
         else:
             with path.open("rb") as file:  # in pieces, since asking for `limit` bytes would reserve them
                 data = b"".join(itertools.islice(iter(lambda: file.read(_PIECE), b""), limit // _PIECE + 1))
     except (OSError, KeyError) as error:
         cause = getattr(error, "strerror", "it is a folder")
         raise error_at(asked_at or str(path), f"cannot read {path if asked_at else 'it'}: {cause}") from None
-    if len(data) > limit:
-        raise error_at(str(path), f"larger than the limit of {limit // 2**20} MB")
+    if len(data) > limit:  # a pipe has no size beforehand
+        raise too_large
     for recorded in () if path.is_relative_to(_BUNDLED) else _recording.get():
         recorded.files[absolute(path)] = data
     return data

@@ -3,7 +3,9 @@
 from pathlib import Path, PureWindowsPath
 
 from ..ecs.source import Node, Place, error_at
+from .assembly import check_entity_count
 from .documents import SCENARIO_PACK
+from .drawings import size_checked
 from .files import locate, read_text
 
 # Ground and swamp can be crossed. Out of bounds, trees and water cannot.
@@ -36,6 +38,7 @@ def map_drawing(path: Path, asked_at: Place | None = None) -> Node:
         raise error_at(place(index), "the header does not end with a line 'map'")
     if len(size) < 2:
         raise error_at(place(index), "the header needs a height and a width")
+    size_checked(Node(None, place(0)), 1, size["height"], size["width"])
 
     rows = [(number, line) for number, line in enumerate(lines) if number > index and line]
     if len(rows) != size["height"]:
@@ -54,31 +57,31 @@ def map_drawing(path: Path, asked_at: Place | None = None) -> Node:
 def scenario_of_agents(path: Path, agents: int | None) -> Node:
     """A scenario with a walker for each of the first rows of a `.scen` file."""
     file = str(path)
-    lines = [
-        (Place(file, index + 1, 1, SCENARIO_PACK), line)
-        for index, line in enumerate(read_text(path).split("\n"))
-        if line.strip()
-    ]
-    if lines and lines[0][1].split()[0].lower().strip('"') == "version":
-        del lines[0]
-    if not lines:
+    lines = read_text(path).split("\n")
+    trips = [index for index, line in enumerate(lines) if line.strip()]
+    if trips and lines[trips[0]].split()[0].lower().strip('"') == "version":
+        del trips[0]
+    if not trips:
         raise error_at(Place(file, 1, 1), "there are no trips in this file")
-    if agents is not None and not 0 <= agents <= len(lines):
-        raise error_at(file, f"--agents is {agents}, but the file has {len(lines)} trips")
+    if agents is not None and not 0 <= agents <= len(trips):
+        raise error_at(file, f"--agents is {agents}, but the file has {len(trips)} trips")
+    check_entity_count(len(trips[:agents]), file)
 
-    map_name, _, _ = _read_trip(*lines[0])
+    first = Place(file, trips[0] + 1, 1, SCENARIO_PACK)
+    map_name, _, _ = _read_trip(first, lines[trips[0]])
     map_path = locate(path.parent, map_name)
-    rows = read_map(map_path, lines[0][0])
+    rows = read_map(map_path, first)
     entities = {}
-    for number, (place, line) in enumerate(lines[:agents]):
-        name, size, trip = _read_trip(place, line)
+    for number, index in enumerate(trips[:agents]):
+        place = Place(file, index + 1, 1, SCENARIO_PACK)
+        name, size, trip = _read_trip(place, lines[index])
         if name.casefold() != map_name.casefold():
             raise error_at(place, f"this trip is on {name}, but the first is on {map_name}")
         if rows and size != [len(rows[0]), len(rows)]:
             actual = f"{len(rows[0])} by {len(rows)}"
             raise error_at(place, f"this is for a map of {size[0]} by {size[1]}, but {map_name} is {actual}")
         entities[str(number)] = Node.of({"is": "walker", "at": trip[:2], "do": [{"go_to": trip[2:]}]}, place)
-    return Node.of({"map": {"file": map_path.name}, "entities": entities}, lines[0][0])
+    return Node.of({"map": {"file": map_path.name}, "entities": entities}, first)
 
 
 def _read_trip(place: Place, line: str) -> tuple[str, list[int], list[int]]:

@@ -1,9 +1,7 @@
 """The file of a save: a zip of NumPy arrays, of which one is JSON."""
 
 import hashlib
-import io
 import json
-import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
@@ -17,13 +15,12 @@ from ..ecs.source import ContentError, Node, Place, error_at
 from ..ecs.state_codec import Unfit
 from .archives import read_archive, write_archive
 from .documents import Document
-from .files import Bundle, read_bytes
+from .files import Bundle
 from .origin import Origin
 from .parcels import Parcel
 
 KIND = "saved state"
 FORMAT = 1
-MAX_UNPACKED_BYTES = 2**29
 _JSON = "json"
 
 
@@ -50,17 +47,12 @@ def write_save(path: Path, saved: Saved) -> None:
     blobs = {_JSON: json.dumps(body, separators=(",", ":")).encode()}
     blobs |= {f"file {number}": data for number, data in enumerate(parcel.origin.bundle.files.values())}
     arrays = saved.arrays | {name: np.frombuffer(data, np.uint8) for name, data in blobs.items()}
-    if sum(array.nbytes for array in arrays.values()) > 0.99 * MAX_UNPACKED_BYTES:
-        raise Unfit(f"it would be larger than the limit of {MAX_UNPACKED_BYTES // 2**20} MB")
     header = {"release": saved.release, "plugins": parcel.needs, "checksum": checksum(arrays)}
     write_archive(path, KIND, FORMAT, header, arrays)
 
 
 def read_save(path: Path) -> Saved:
     with reading(path):
-        with zipfile.ZipFile(io.BytesIO(read_bytes(path, limit=MAX_UNPACKED_BYTES))) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise Unfit(f"unpacked, it is larger than the limit of {MAX_UNPACKED_BYTES // 2**20} MB")
         header, arrays = read_archive(path, KIND, FORMAT)
         if header["checksum"] != checksum(arrays):
             raise Unfit("it was changed after it was written")

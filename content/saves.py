@@ -18,7 +18,7 @@ from .documents import Document
 from .origin import Origin
 from .parcels import Parcel
 from .save_checks import check_bounds, outline
-from .save_files import MAX_UNPACKED_BYTES, Saved, read_save, reading, write_save
+from .save_files import Saved, read_save, reading, write_save
 from .scenario import Mods
 from .settings import Settings
 
@@ -42,12 +42,8 @@ def saved_from(world: World) -> Saved:
 
 
 def is_save(source: object) -> bool:
-    """Whatever its name. A pipe is not, as looking would use it up."""
-    if not isinstance(source, str | Path) or not files.is_file(path := Path(source)):
-        return False
-    if path.is_fifo() or path.is_char_device():
-        return False
-    return files.read_bytes(path, limit=MAX_UNPACKED_BYTES).startswith(_ZIP_SIGNATURE)
+    """Whatever its name."""
+    return isinstance(source, str | Path) and files.begins_with(Path(source), _ZIP_SIGNATURE)
 
 
 def open_save(

@@ -13,7 +13,7 @@ import yaml
 from ..ecs.source import MAX_NESTING, ContentError, Node, Place, Problem, Problems, error_at
 from .files import read_text
 
-MAX_NODES = 5_000_000
+MAX_NODES = 2_000_000
 MAX_ALIASED_NODES = 1_000_000
 _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

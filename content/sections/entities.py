@@ -5,7 +5,7 @@ from ...ecs.reading import Reader
 from ...ecs.registry import BASE_PACK
 from ...ecs.source import Node, unknown
 from ...systems.timeline import read_count
-from ..assembly import POPULATE, Assembly, section
+from ..assembly import POPULATE, Assembly, check_entity_count, section
 from ..documents import SETTINGS_FILE
 
 
@@ -19,6 +19,7 @@ def _is_a_setting(node: Node) -> bool:
 def announce_names(assembly: Assembly, node: Node) -> None:
     """Fix each `count` first, since any entity may name any other."""
     entities = {}
+    check_entity_count(len(node.mapping()), node.place)
     for name, entity in node.mapping().items():
         with assembly.problems.gather():
             entries = dict(entity.mapping())

@@ -97,10 +97,11 @@ def lay_tiles(assembly: Assembly, node: Node) -> None:
     for level, floor in enumerate(floors.values()):
         drawing[level, : len(floor.rows)] = floor.rows
     codes = drawing.view(np.uint32).reshape(len(floors), height, width)
-    terrain, costs = np.zeros(codes.shape, np.uint8), np.ones(codes.shape, np.uint8)
+    by_code = np.tile(np.array([[Terrain.WALL], [1]], np.uint8), codes.max() + 1)
     for symbol, kind in kinds.items():
-        drawn = codes == ord(symbol)
-        terrain[drawn], costs[drawn] = kind.tile, kind.cost
+        if ord(symbol) < by_code.shape[1]:
+            by_code[:, ord(symbol)] = kind.tile, kind.cost
+    terrain, costs = by_code[0][codes], by_code[1][codes]
 
     strays = {symbol for floor in floors.values() for row in floor.rows for symbol in set(row)} - kinds.keys()
     for symbol, x, y, level in _occurrences(floors, strays):

@@ -1,18 +1,69 @@
-"""Past each limit that docs/content.md states, loading stops with an error, and without using much memory."""
+"""Past each limit of docs/limits.md, a command stops with an error, quickly and in little memory."""
 
 import base64
-import tracemalloc
+import json
+import multiprocessing
+import sys
+import zipfile
 import zlib
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
+import growth
 import numpy as np
 import pytest
+from commands import capped_entworld
 from drafts import CORRIDOR, errors_in, errors_of, load_text, write
-from samples import TMX
+from samples import MAP, TMX
 
-from entworld.content import load, yaml_nodes
-from entworld.content.files import MAX_FILE_BYTES
+from entworld.content import ContentError
+from entworld.content.archives import write_archive
 
+MB = 2**20
 BOMB = base64.b64encode(zlib.compress(bytes(50_000_000), 1)).decode()
+
+
+def battle(**keys):
+    forces = {"blue": {"base": "a"}, "red": {"base": "b"}}
+    field = {"zones": {"a": {"at": [0, 0]}, "b": {"at": [9, 0]}}, "roads": [["a", "b"]], "forces": forces}
+    forces["blue"] |= keys.pop("blue", {})
+    return json.dumps({"prototypes": keys.pop("prototypes", {}), "battle": field | keys})
+
+
+def sparse(size, start=b""):
+    def make(path):
+        with path.open("wb") as file:
+            file.write(start)
+            file.truncate(size)
+
+    return make
+
+
+def packed_zeros(megabytes, method, claimed=None):
+    def make(path):
+        with zipfile.ZipFile(path, "w", method, compresslevel=1) as archive:
+            with archive.open("header.npy", "w") as member:
+                for _ in range(megabytes):
+                    member.write(bytes(MB))
+            archive.getinfo("header.npy").file_size = claimed or megabytes * MB
+
+    return make
+
+
+def trips(path):
+    write("town.map", MAP)
+    path.write_text("0 town.map 5 3 0 0 2 2 3\n" * 1_000_001)
+
+
+def many_files(path):
+    for number in range(1001):
+        write(f"many/{number}.yaml", "")
+    write(path, "include: many")
+
+
+def chain_of_files(path):
+    for number in range(40):
+        write(f"{number}.yaml", f"include: {number + 1}.yaml")
 
 
 def doubling(template, first, levels):
@@ -26,6 +77,11 @@ def layers(count, side):
 
 
 TOO_MUCH = {
+    "a file": ("s.yaml", sparse(64 * MB + 1), "s.yaml: larger than the limit of 64 MB"),
+    "a huge file": ("s.yaml", sparse(4096 * MB), "s.yaml: larger than the limit of 64 MB"),
+    "values": ("s.yaml", f"a: [{'1,' * 2_000_000}]", "the file has more than 2,000,000 values"),
+    "files": ("s.yaml", many_files, "s.yaml:1:10: more than 1000 files are included"),
+    "includes": ("0.yaml", chain_of_files, "32.yaml:1:10: includes, packs or folders go more than 32 deep"),
     "nesting": ("s.yaml", "a: " + "[" * 65 + "]" * 65, "nested more than 64 deep"),
     "aliases": ("s.yaml", doubling("a{n}: &a{n} [*a{before}, *a{before}]", "a0: &a0 x", 40), "aliases expand to more"),
     "deep aliases": ("s.yaml", doubling("a{n}: &a{n} [*a{before}]", "a0: &a0 x", 99), "nested more than 64 deep"),
@@ -44,7 +100,20 @@ TOO_MUCH = {
     "planned tiles": ("s.yaml", "map: {plan: {rooms: {a: [99999999, 99999999]}}}", "over the limit of 16,000,000"),
     "a count": ("s.yaml", CORRIDOR + "entities: {a: {count: 1000001}}", "expected at most 1000000"),
     "entities": ("s.yaml", CORRIDOR + "entities: {a: {count: 2}, b: {count: 999999}}", "more than 1,000,000 entities"),
-    "a .map's header": ("s.map", "height 999999999\nwidth 999999999\nmap\n.", "the header says 999999999 rows"),
+    "a .map's header": ("s.map", "height 999999999\nwidth 999999999\nmap\n.", "over the limit of 16,000,000"),
+    "trips": ("s.scen", trips, "more than 1,000,000 entities"),
+    "zones": ("s.yaml", battle(zones={f"z{n}": {"at": [n, 0]} for n in range(4001)}), "at most 4000 zones"),
+    "generated zones": ("s.yaml", battle(generate={"zones": 4001}), "expected at most 4000"),
+    "squads": ("s.yaml", battle(blue={"squads": ["line_squad"] * 5001}), "a force has at most 5000"),
+    "soldiers": (
+        "s.yaml",
+        battle(prototypes={"horde": {"soldiers": ["rifleman"] * 256}}, blue={"squads": ["horde"]}),
+        "from 1 to 255 soldiers",
+    ),
+    "a save": ("s.save", sparse(1024 * MB + 1, b"PK\3\4"), "larger than the limit of 1024 MB"),
+    "an unpacked save": ("s.save", packed_zeros(1, zipfile.ZIP_DEFLATED, 1025 * MB), "unpacked, it is larger than"),
+    "a save that lies about its size": ("s.save", packed_zeros(500, zipfile.ZIP_DEFLATED, 100), "it is damaged"),
+    "a save packed otherwise": ("s.save", packed_zeros(1, zipfile.ZIP_BZIP2), "it is damaged"),
     "a Tiled map": ("s.tmx", TMX.replace('"3" height="2" tile', '"9999" height="9999" tile'), "over the limit of 16,"),
     "a Tiled layer": ("s.tmx", TMX.replace('"Decor" width="3"', '"Decor" width="9999999"'), "unpacks to more than the"),
     "packed cells": ("s.tmx", TMX.replace("eJxjYMAOAAAYAAE=", BOMB), "it unpacks to more cells than its size"),
@@ -54,29 +123,31 @@ TOO_MUCH = {
 }
 
 
+@pytest.fixture(scope="module")
+def other_process():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory in the way of Linux")
 @pytest.mark.parametrize("what", TOO_MUCH)
-def test_too_much_is_refused_in_little_memory(what):
-    name, text, message = TOO_MUCH[what]
-    path = write(name, text)
-    load(write("small.tmx", TMX))  # so that importing and compiling do not count
-    tracemalloc.start()
-    try:
-        errors, peak = errors_of(path), tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert message in errors[0]
-    assert peak < 40 * 2**20
+def test_too_much_is_refused_under_a_cap_on_memory_and_time(other_process, what):
+    name, contents, message = TOO_MUCH[what]
+    contents(Path(name)) if callable(contents) else write(name, contents)
+    caps = {"megabytes": 700, "seconds": 40} if what == "values" else {"megabytes": 250, "seconds": 10}
+    result = other_process.submit(capped_entworld, Path.cwd(), "check", name, **caps).result()
+    assert result.status == 2 and message in result.out + result.err
 
 
-def test_file_size():
-    with write("s.yaml", "").open("wb") as file:
-        file.truncate(MAX_FILE_BYTES + 1)
-    assert errors_of("s.yaml") == ["s.yaml: larger than the limit of 64 MB"]
+@pytest.mark.parametrize("name", growth.CASES)
+def test_the_script_that_measures_growth_runs(name):
+    assert growth.measured(growth.CASES[name][1], 9)[1] > 0
 
 
-def test_values_in_a_file(monkeypatch):
-    monkeypatch.setattr(yaml_nodes, "MAX_NODES", 5000)
-    assert "the file has more than 5,000 values" in errors_in(f"a: [{'1,' * 5000}]")[0]
+def test_no_archive_is_written_that_could_not_be_read():
+    with pytest.raises(ContentError, match="larger than the limit of 1024 MB"):
+        write_archive(Path("s.save"), "anything", 1, {}, {"zeros": np.broadcast_to(False, 1024 * MB)})
+    assert not list(Path().iterdir())
 
 
 def test_cells_of_all_layers(monkeypatch):
@@ -86,15 +157,6 @@ def test_cells_of_all_layers(monkeypatch):
 
 def test_an_array():
     assert "over the limit" in errors_of({"map": {"walls": np.broadcast_to(False, (10**5, 10**5))}})[0]
-
-
-def test_includes():
-    for number in range(1001):
-        write(f"many/{number}.yaml", "")
-    for number in range(40):
-        write(f"{number}.yaml", f"include: {number + 1}.yaml")
-    assert errors_in("include: many") == ["s.yaml:1:10: more than 1000 files are included"]
-    assert errors_of("0.yaml") == ["32.yaml:1:10: includes, packs or folders go more than 32 deep"]
 
 
 def test_files_that_include_each_other_are_read_once():

@@ -3,7 +3,6 @@ import os
 import random
 import subprocess
 import sys
-import zipfile
 from collections import deque
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -12,7 +11,7 @@ import numpy as np
 import pytest
 
 from entworld.components import Position, Sight
-from entworld.content import ContentError, load, save_files
+from entworld.content import ContentError, load
 from entworld.content.save_files import read_save, write_save
 from entworld.content.saves import save
 from entworld.content.scenario import bundled
@@ -230,14 +229,6 @@ def test_a_position_off_the_map_never_reaches_a_kernel(saved):
     broken.arrays["component Position.tile"][0] = 10**6
     write_save(saved, broken)
     with pytest.raises(ContentError, match=r"Position\.tile out of range"):
-        load(saved)
-
-
-def test_a_save_that_unpacks_past_the_limit_is_refused_unread(saved, monkeypatch):
-    with zipfile.ZipFile(saved, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("padding.npy", bytes(2**21))
-    monkeypatch.setattr(save_files, "MAX_UNPACKED_BYTES", 2**20)
-    with pytest.raises(ContentError, match="limit of 1 MB"):
         load(saved)
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from ..components.zones import ZoneGraph
 from ..ecs.atomic import replacing
 from ..ecs.fields import Array
 from ..ecs.source import ContentError, Place, error_at
@@ -69,23 +68,3 @@ def read_archive(
     if header.get("format") != version:
         raise error_at(place, f"{path} has format {header.get('format')}, and this release reads format {version}")
     return header, arrays
-
-
-def field_mismatch(recorded: Any, graph: ZoneGraph) -> str | None:
-    """How the field that a file records differs from this one, if it does."""
-    present: Any = graph.outline()
-    if not isinstance(recorded, dict) or not all(isinstance(recorded.get(key), list) for key in present):
-        return "it does not say which"
-    for key in ("zones", "roads"):
-        if len(recorded[key]) != len(present[key]):
-            return f"it had {len(recorded[key])} {key}, and this one has {len(present[key])}"
-    for key in ("zones", "roads", "bases"):
-        for number, (then, now) in enumerate(zip(recorded[key], present[key]), 1):
-            if then != now:
-                return f"its {key[:-1]} number {number} was {then}, and here it is {now}"
-    return None
-
-
-def check_field(header: Mapping[str, Any], graph: ZoneGraph, path: Path, asked_at: Place | None = None) -> None:
-    if reason := field_mismatch(header.get("field"), graph):
-        raise error_at(asked_at or str(path), f"{path} was made for another field: {reason}")

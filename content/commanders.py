@@ -7,9 +7,8 @@ from ..components.zones import ZoneGraph
 from ..ecs import World
 from ..ecs.reading import read_float
 from ..ecs.source import Node, unknown
-from ..systems.nn_command import Commander
 from ..systems.nn_command.baselines import Fixed
-from ..systems.nn_command.command import count_mismatch
+from ..systems.nn_command.command import Commander, count_mismatch
 from .documents import beside
 from .network_files import bundled_networks, read_networks
 

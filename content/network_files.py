@@ -1,20 +1,24 @@
 """A file with both sides' networks for one field, and the bundled ones."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
-import numpy as np
-
 from ..components.battle import SIDES
 from ..components.zones import ZoneGraph
 from ..ecs.fields import Array
-from ..ecs.source import Place, error_at
-from ..systems.nn_command import Network
+from ..ecs.source import Place
+from ..systems.nn_command.network import Network
 from ..systems.nn_command.situation import InputSet, input_names
-from .archives import check_field, field_mismatch, read_archive, write_archive
+from .archives import read_archive, write_archive
+from .field_archives import field_mismatch, numbers_in, reading_for_field
 
 KIND, FORMAT = "networks", 1
+MAX_WEIGHTS = 1_000_000
+"""Of one network. A checkpoint holds up to two hundred, and must stay within the limit of an archive."""
+LARGEST_WEIGHT = 1e12
+"""No sum of such weights overflows."""
 BUNDLED = Path(__file__).parent / "networks"
 
 
@@ -30,38 +34,39 @@ def network_arrays(prefix: str, network: Network) -> dict[str, Array]:
     return {f"{prefix}_{index}": weights for index, weights in enumerate(network.layers)}
 
 
-def network_from(prefix: str, arrays: dict[str, Array], input_set: InputSet) -> Network:
+def network_from(prefix: str, arrays: Mapping[str, Array], input_set: Any, graph: ZoneGraph) -> Network:
+    """Raises `ValueError` with the reason, unless the arrays make a network for this field."""
+    if input_set not in get_args(InputSet):
+        raise ValueError("it does not say which inputs its networks read")
     layers: list[Array] = []
-    while f"{prefix}_{len(layers)}" in arrays:
-        layers.append(np.ascontiguousarray(arrays[f"{prefix}_{len(layers)}"], np.float32))
+    width = len(input_names(graph, input_set))
+    while (name := f"{prefix}_{len(layers)}") in arrays:
+        units = arrays[name].shape[-1] if arrays[name].ndim else 0
+        layers.append(numbers_in(arrays, name, (width + 1, max(units, 1)), -LARGEST_WEIGHT, LARGEST_WEIGHT))
+        width = units
+    if not layers or width != len(graph.roads):
+        raise ValueError(f"the layers of '{prefix}' do not end in an output for each of {len(graph.roads)} roads")
+    if sum(layer.size for layer in layers) > MAX_WEIGHTS:
+        raise ValueError(f"'{prefix}' has more weights than the limit of {MAX_WEIGHTS:,}")
     return Network(tuple(layers), input_set)
 
 
 def write_networks(path: Path, graph: ZoneGraph, contents: NetworkFile) -> None:
     header = {"field": graph.outline(), "inputs": contents.networks[0].input_set, "origin": contents.origin}
-    arrays = {key: each for pair in zip(SIDES, contents.networks) for key, each in network_arrays(*pair).items()}
-    write_archive(path, KIND, FORMAT, header, arrays)
+    write_archive(path, KIND, FORMAT, header, _arrays_of(contents.networks))
+
+
+def _arrays_of(networks: tuple[Network, ...]) -> dict[str, Array]:
+    return {key: each for pair in zip(SIDES, networks) for key, each in network_arrays(*pair).items()}
 
 
 def read_networks(path: Path, graph: ZoneGraph, asked_at: Place | None = None) -> NetworkFile:
     """Raises `ContentError` if the file is damaged, or was made for another field."""
-    header, arrays = read_archive(path, KIND, FORMAT, asked_at)
-    check_field(header, graph, path, asked_at)
-    input_set: Any = header.get("inputs")
-    if input_set in get_args(InputSet) and all(each.dtype.kind == "f" for each in arrays.values()):
-        networks = tuple(network_from(side, arrays, input_set) for side in SIDES)
-        if all(_fits(network, graph) for network in networks):
-            return NetworkFile(networks, header.get("origin", {}))
-    raise error_at(asked_at or str(path), f"{path} is damaged: its weights do not make two networks for this field")
-
-
-def _fits(network: Network, graph: ZoneGraph) -> bool:
-    width = len(input_names(graph, network.input_set))
-    for weights in network.layers:
-        if weights.ndim != 2 or len(weights) != width + 1 or not np.isfinite(weights).all():
-            return False
-        width = weights.shape[1]
-    return width == len(graph.roads)
+    with reading_for_field(path, KIND, FORMAT, graph, asked_at) as (header, arrays):
+        networks = tuple(network_from(side, arrays, header.get("inputs"), graph) for side in SIDES)
+        if strays := arrays.keys() - _arrays_of(networks).keys():
+            raise ValueError(f"'{min(strays)}' is no layer of either network")
+        return NetworkFile(networks, header.get("origin", {}))
 
 
 def bundled_networks(graph: ZoneGraph) -> NetworkFile | None:

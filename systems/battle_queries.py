@@ -20,8 +20,9 @@ from ..components.battle_plan import Battle
 from ..components.zones import NO_ZONE, ZoneGraph
 from ..ecs import Entity, World
 from ..ecs.fields import Array
-from .nn_command import Network, Situation
+from .nn_command import Situation
 from .nn_command.command import Commanders, last_inputs
+from .nn_command.network import Network
 from .nn_command.situation import input_names
 from .outcome import side_name
 from .threat import fresh_survey

@@ -3,6 +3,8 @@
 A task is a top-level function with a `Recipe` and plain data for arguments, so that any process can run it.
 """
 
+import atexit
+import gc
 import importlib.util
 import multiprocessing
 import os
@@ -23,6 +25,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _SENT_TO_A_CLUSTER = 2000
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, the cycle collector takes a tenth of a short run
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -51,6 +54,12 @@ class WorkerDied(RuntimeError):
 Results: TypeAlias = Generator[tuple[K, R | WorkerDied], None, None]
 Job: TypeAlias = Generator[Sequence[Callable[[], Any]], list[Any], None]
 """Yields the tasks that it needs done next, and is sent their results."""
+
+
+def own_the_process() -> None:
+    """Tune the cycle collector of a process that runs nothing but entworld."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python walks all of Numba several times on its way out
 
 
 def cores() -> int:
@@ -205,6 +214,7 @@ class _Spawning(SpawnContext):
 def _serve_parent() -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    own_the_process()
 
     def follow() -> None:
         if parent := multiprocessing.parent_process():

@@ -14,7 +14,7 @@ from .situation import Situation
 _TRIAL_DICE = 1  # a stream of the commander's draws
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Fitness:
     """The weight of each measure. The first five are the thesis's."""
 

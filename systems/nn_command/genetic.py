@@ -22,8 +22,10 @@ _SELECTION_FLOOR = 0.05
 """The worst chromosome's fitness after the shift, as a share of the spread."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Genetics:
+    """The settings of the genetic algorithm."""
+
     population: int = 10
     evaluations: int = 50
     seconds: int = 20
@@ -31,6 +33,10 @@ class Genetics:
     fitness: Fitness = Fitness(enemy_health=-1.0, victory=5.0)
     weigh_genes: bool = True
     """Whether a solution says how much each gene mattered. Most roads do not, in a given situation."""
+
+    def __post_init__(self) -> None:
+        if min(self.population, self.evaluations, self.seconds) < 1:
+            raise ValueError("population, evaluations and seconds must each be at least 1")
 
 
 class Solution(NamedTuple):

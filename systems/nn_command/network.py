@@ -7,6 +7,7 @@ import numpy as np
 
 from ...ecs import kernel
 from ...ecs.fields import Array
+from .products import weighted_sums
 from .situation import InputSet, Situation
 
 
@@ -30,23 +31,12 @@ class Network:
         """For `[row, input]` values, those of every layer: the inputs first, the outputs last."""
         values = [np.ascontiguousarray(inputs, np.float32)]
         for weights in self.layers:
-            if values[-1].shape[1:] != (len(weights) - 1,):
-                raise ValueError(f"expected rows of {len(weights) - 1} values, found the shape {values[-1].shape}")
-            values.append(np.empty((len(inputs), weights.shape[1]), np.float32))
-            _sigmoid_layer(values[-2], weights, values[-1])
+            values.append(weighted_sums(values[-1], weights))
+            _squash(values[-1].reshape(-1))
         return values
 
 
 @kernel(allocates=False)
-def _sigmoid_layer(inputs: Array, weights: Array, outputs: Array) -> None:
-    # Sums run in a fixed order, so that a row's result does not depend on the other rows.
-    for row in range(len(inputs)):
-        sums = outputs[row]
-        for unit in range(len(sums)):
-            sums[unit] = weights[-1, unit]
-        for source in range(inputs.shape[1]):
-            value, outgoing = inputs[row, source], weights[source]
-            for unit in range(len(sums) if value else 0):
-                sums[unit] += value * outgoing[unit]
-        for unit in range(len(sums)):
-            sums[unit] = 1 / (1 + math.exp(-max(sums[unit], -60.0)))
+def _squash(sums: Array) -> None:
+    for index in range(len(sums)):
+        sums[index] = 1 / (1 + math.exp(-max(sums[index], -60.0)))

@@ -5,9 +5,10 @@ from battlefield import commanded, fork, lane, play, soldier
 from entworld.components.battle import Soldier, Squad
 from entworld.content import load
 from entworld.ecs import Phase, system
-from entworld.systems.nn_command import Network, Situation
+from entworld.systems.nn_command import Situation
 from entworld.systems.nn_command.fitness import Fitness, Trials
 from entworld.systems.nn_command.genetic import Genetics, evolve, solve
+from entworld.systems.nn_command.network import Network
 from entworld.systems.telling import summary
 from entworld.tools.arena import Arena
 

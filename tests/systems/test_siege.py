@@ -10,8 +10,8 @@ from entworld.components.siege import Fighter
 from entworld.components.things import Inventory, Item
 from entworld.content import load
 from entworld.ecs import Phase, system
-from entworld.systems.nn_command import Network
 from entworld.systems.nn_command.command import Commanders
+from entworld.systems.nn_command.network import Network
 from entworld.systems.siege import shots, tile_term
 from entworld.systems.telling import summary
 

@@ -1,7 +1,10 @@
 import csv
 import json
+import os
 
+import numpy as np
 import pytest
+import studies
 import yaml
 from battlefield import fork
 
@@ -103,3 +106,14 @@ def test_one_command_repeats_the_experiments(entworld, tmp_path):
 def test_a_scenario_can_be_trained_before_the_network_that_it_names_exists(entworld):
     line = "train fork.yaml --set battle.forces.red.commander=net:new.npz --out new.npz --stage improve --rounds 0"
     assert entworld(f"{line} --workers 1")[0] == 0
+
+
+def test_the_networks_are_the_same_however_many_threads_numpy_has(tmp_path):
+    layers = []
+    for threads in "12":
+        out, environment = tmp_path / f"{threads}.npz", os.environ | {"OPENBLAS_NUM_THREADS": threads}
+        arguments = ["train", "thirteen_roads", "--stage", "improve", "--rounds", 1, "--workers", 1, "--out", out]
+        assert studies.entworld(*arguments, env=environment).returncode == 0
+        with np.load(tmp_path / f"{threads}.checkpoint.npz") as archive:
+            layers.append(archive["0_critic_weights"].tolist() + archive["0_policy_weights"].tolist())
+    assert layers[0] == layers[1]

@@ -10,7 +10,6 @@ from entworld.content import ContentError, load
 from entworld.content.network_files import read_networks
 from entworld.systems.battle_queries import view_match, view_network
 from entworld.systems.nn_command.genetic import Genetics
-from entworld.tools.executor import Workers
 from entworld.tools.matches import play_matches
 from entworld.tools.recipe import Recipe
 from entworld.tools.training import PRESETS, Preset, improving, solve, train
@@ -18,7 +17,8 @@ from entworld.tools.training.checkpoints import read_checkpoint
 from entworld.tools.training.fitting import fit, squared_error
 from entworld.tools.training.learner import Learner, sigmoid
 from entworld.tools.training.policy_gradient import advantages, log_likelihood, policy_loss
-from entworld.tools.training.solutions import Solutions, read_solutions, write_solutions
+from entworld.tools.training.solution_files import read_solutions, write_solutions
+from entworld.tools.training.solutions import Solutions
 
 QUICK = Preset(genetics=Genetics(population=4, evaluations=8, seconds=5), examples=12, rounds=0)
 
@@ -184,7 +184,7 @@ def test_an_interrupted_training_resumes_to_the_same_networks_on_any_workers(tmp
     with pytest.raises(KeyboardInterrupt):
         train(race(), tmp_path / "broken.npz", preset, progress=press_ctrl_c)
     assert read_networks(tmp_path / "broken.npz", graph_of(race())).origin["matches"] == 10 * 512
-    resumed = train(race(), tmp_path / "broken.npz", preset, resume=True, workers=Workers(2)).networks
+    resumed = train(race(), tmp_path / "broken.npz", resume=True, workers=2).networks
     assert all((a == b).all() for one, other in zip(whole, resumed) for a, b in zip(one.layers, other.layers))
 
 

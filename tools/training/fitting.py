@@ -3,12 +3,15 @@
 import math
 import time
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from ...components.zones import ZoneGraph
+from ...content.network_files import MAX_WEIGHTS
 from ...ecs.fields import Array
-from ...systems.nn_command import Network
+from ...ecs.source import error_at
+from ...systems.nn_command.network import Network
 from ...systems.nn_command.situation import input_names
 from .budget import Budget
 from .learner import Learner, sigmoid
@@ -32,6 +35,13 @@ class Fit:
 def layer_sizes(graph: ZoneGraph, preset: Preset) -> list[int]:
     hidden = max(len(graph.roads) * preset.multiplier, preset.least_hidden)
     return [hidden, hidden, len(graph.roads)]
+
+
+def check_size(graph: ZoneGraph, preset: Preset, scenario: str) -> None:
+    sizes = [len(input_names(graph, preset.inputs)), *layer_sizes(graph, preset)]
+    if (count := sum((inputs + 1) * units for inputs, units in pairwise(sizes))) > MAX_WEIGHTS:
+        advice = "lower --multiplier, or give the field fewer roads"
+        raise error_at(scenario, f"a network would have {count:,} weights, over the limit of {MAX_WEIGHTS:,}; {advice}")
 
 
 def squared_error(sums: Array, targets: Array, relevance: Array) -> tuple[float, Array]:

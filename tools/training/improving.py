@@ -14,7 +14,7 @@ import numpy as np
 from ...components.battle import SIDES
 from ...ecs.chance import stream_seed
 from ...ecs.fields import Array
-from ...systems.nn_command import Network
+from ...systems.nn_command.network import Network
 from ..arena import Venue, match_seeds
 from ..executor import Job, interleave
 from .budget import Budget, Report

@@ -1,4 +1,4 @@
-"""A network in the form in which it learns: backpropagation and Adam, in NumPy.
+"""A network in the form in which it learns: backpropagation and Adam.
 
 Sigmoid units and raw inputs are all positive, which makes gradient descent crawl. So a learner holds the same
 function in centred terms, with standardised inputs and tanh units. As tanh(z) = 2 sigmoid(2z) - 1, the two
@@ -11,10 +11,11 @@ from itertools import pairwise
 import numpy as np
 
 from ...ecs.fields import Array
-from ...systems.nn_command import Network
+from ...systems.nn_command.network import Network
+from ...systems.nn_command.products import product, weighted_sums
 from ...systems.nn_command.situation import InputSet
 
-_LEAST_SPREAD = 0.15  # so that an input which hardly varied in the sample cannot swamp the rest later
+LEAST_SPREAD = 0.15  # so that an input which hardly varied in the sample cannot swamp the rest later
 _MOMENTUM, _SQUARE_MOMENTUM = 0.9, 0.999
 
 
@@ -40,7 +41,7 @@ class Learner:
         """`sample` is typical inputs, and `sizes` the layers after them."""
         sizes = [sample.shape[1], *sizes]
         weights = np.zeros(sum((inputs + 1) * units for inputs, units in pairwise(sizes)), sample.dtype)
-        centre, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), _LEAST_SPREAD)
+        centre, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), LEAST_SPREAD)
         learner = cls(np.array(sizes), centre, spread, weights, np.zeros((2, len(weights)), sample.dtype), np.array(0))
         for layer in learner.layers():
             layer[:-1] = dice.normal(0, len(layer) ** -0.5, layer[:-1].shape)
@@ -52,7 +53,7 @@ class Learner:
         learner = cls.at_random(sample, [layer.shape[1] for layer in network.layers], np.random.default_rng(0))
         for source, layer, (centre, spread, gain) in zip(network.layers, learner.layers(), learner._scales()):
             layer[:-1] = source[:-1] * spread[:, None] / gain
-            layer[-1] = (source[-1] + centre @ source[:-1]) / gain
+            layer[-1] = (source[-1] + (centre[:, None] * source[:-1]).sum(axis=0)) / gain
         return learner
 
     def network(self, input_set: InputSet) -> Network:
@@ -60,7 +61,8 @@ class Learner:
         layers = []
         for layer, (centre, spread, gain) in zip(self.layers(), self._scales()):
             weights = gain * layer[:-1] / spread[:, None]
-            layers.append(np.vstack([weights, gain * layer[-1] - centre @ weights]).astype(np.float32))
+            biases = gain * layer[-1] - (centre[:, None] * weights).sum(axis=0)
+            layers.append(np.vstack([weights, biases]).astype(np.float32))
         return Network(tuple(layers), input_set)
 
     def _scales(self) -> list[tuple[Array, Array, float]]:
@@ -79,7 +81,7 @@ class Learner:
         """The values of each layer. The last has no squashing."""
         values, layers = [(inputs - self.centre) / self.spread], self.layers()
         for layer in layers:
-            sums = values[-1] @ layer[:-1] + layer[-1]
+            sums = weighted_sums(values[-1], layer)
             values.append(sums if layer is layers[-1] else np.tanh(sums))
         return values
 
@@ -88,9 +90,9 @@ class Learner:
         gradient = np.empty_like(self.weights)
         slopes = slopes.astype(gradient.dtype, copy=False)
         for depth, (layer, part) in reversed(list(enumerate(zip(self.layers(), self.layers(gradient))))):
-            part[:-1], part[-1] = values[depth].T @ slopes, slopes.sum(axis=0)
+            part[:-1], part[-1] = product(values[depth].T, slopes), slopes.sum(axis=0)
             if depth:
-                slopes = (slopes @ layer[:-1].T) * (1 - values[depth] ** 2)
+                slopes = product(slopes, layer[:-1].T) * (1 - values[depth] ** 2)
         return gradient
 
     def descend(self, gradient: Array, rate: float) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 from ...components.battle import SIDES
 from ...components.battle_plan import Battle
 from ...ecs.fields import Array
-from ...systems.nn_command import Commander, Situation, baselines
+from ...systems.nn_command import Situation, baselines
+from ...systems.nn_command.command import Commander
 from ..arena import Arena
 
 BASELINES: dict[str, Commander] = {name: getattr(baselines, name) for name in ("rush", "hold", "random", "scripted")}

@@ -12,7 +12,9 @@ import numpy as np
 from ...components.battle import NOBODY
 from ...components.battle_plan import Battle
 from ...ecs.fields import Array
-from ...systems.nn_command import Network, Situation
+from ...systems.nn_command import Situation
+from ...systems.nn_command.network import Network
+from ...systems.nn_command.products import weighted_sums
 from ..arena import Venue, match_seeds
 from .learner import Learner, sigmoid
 from .opponents import YARDSTICKS, play_against, yardsticks
@@ -82,7 +84,7 @@ class _Explorer:
     def __call__(self, situation: Situation) -> Array:
         inputs, layers = situation.inputs(), self._network.layers
         hidden = self._network.activations(inputs[:, : self._network.width])[-2]
-        sums = hidden @ layers[-1][:-1] + layers[-1][-1]
+        sums = weighted_sums(hidden, layers[-1])
         sums += self._noise * _stretched(self._dice.standard_normal(sums.shape, np.float32), _IN_STEP)
         self.decisions.append((situation.matches, inputs, sums))
         return sigmoid(sums)

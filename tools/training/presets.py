@@ -1,14 +1,29 @@
 """The settings of all three stages."""
 
 from dataclasses import dataclass
+from typing import get_args
 
+from ...ecs.source import unknown
 from ...systems.nn_command.fitness import Fitness
 from ...systems.nn_command.genetic import Genetics
 from ...systems.nn_command.situation import InputSet
+from .opponents import BASELINES
+
+_LEAST = {
+    "multiplier": 1,
+    "examples": 0,
+    "similar": 0,
+    "most_iterations": 1,
+    "most_epochs": 1,
+    "fit_rate": 0,
+    "rounds": 0,
+}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Preset:
+    """Change one with `dataclasses.replace`, or make one with keywords."""
+
     inputs: InputSet = "full"
     multiplier: int = 4
     """Each of the two hidden layers has this many units for each road."""
@@ -32,6 +47,16 @@ class Preset:
 
     rounds: int = 1200
     """Of improvement by play."""
+
+    def __post_init__(self) -> None:
+        for name, least in _LEAST.items():
+            if (value := getattr(self, name)) is not None and not value >= least:
+                raise ValueError(f"{name} must be at least {least}, not {value}")
+        if self.inputs not in get_args(InputSet):
+            raise ValueError(unknown("set of inputs", self.inputs, get_args(InputSet)))
+        for name in self.sparring:
+            if name not in BASELINES:
+                raise ValueError(unknown("sparring partner", name, BASELINES))
 
 
 PRESETS = {

@@ -22,8 +22,9 @@ from ..outputs import check_writable
 from ..recipe import Recipe
 from .budget import Budget, Report, silent
 from .opponents import BASELINES
-from .presets import PRESETS, Preset
-from .solutions import Solutions, write_solutions
+from .presets import Preset
+from .solution_files import write_solutions
+from .solutions import Solutions
 
 _MOST_MATCHES = 96  # in one batch
 _EXAMPLES_A_MATCH = 4  # for one side; a low guess, to size the batches
@@ -98,7 +99,7 @@ def gather_solutions(
 def solve(
     scenario: Source | Recipe,
     out: str | Path | None = None,
-    preset: Preset = PRESETS["default"],
+    preset: Preset | None = None,
     *,
     minutes: float = math.inf,
     workers: int | Workers | None = 1,
@@ -110,7 +111,7 @@ def solve(
 
     The keywords are those of `train`.
     """
-    budget, recipe = Budget(60 * minutes), recipe_of(scenario, loading)
+    budget, recipe, preset = Budget(60 * minutes), recipe_of(scenario, loading), preset or Preset()
     if not preset.examples:
         raise ValueError("this preset asks for no examples")
     if out:

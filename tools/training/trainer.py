@@ -12,9 +12,9 @@ from ...components.battle import SIDES
 from ...components.battle_plan import Battle
 from ...components.zones import ZoneGraph
 from ...content.network_files import NetworkFile, read_networks, write_networks
-from ...content.scenario import Source
+from ...content.scenario import Scenario, Source
 from ...ecs.chance import stream_seed
-from ...systems.nn_command import Network
+from ...systems.nn_command.network import Network
 from ...systems.nn_command.situation import input_names
 from ..arena import Venue, recipe_of, without_commanders
 from ..executor import Workers, executor
@@ -23,11 +23,12 @@ from ..recipe import Recipe
 from .budget import Budget, Report, silent
 from .checkpoints import checkpoint_beside, read_checkpoint, write_checkpoint
 from .course import BOUTS_A_SIDE, MATCHES_A_BOUT
-from .fitting import fit, layer_sizes
+from .fitting import check_size, fit, layer_sizes
 from .improving import enrol, improve
 from .learner import Learner
-from .presets import PRESETS, Preset
-from .solutions import Solutions, read_solutions
+from .presets import Preset
+from .solution_files import read_solutions
+from .solutions import Solutions
 from .solving import gather_solutions
 
 _BEFORE_IMPROVING = 0.15  # the most of the time that solving and fitting may take
@@ -37,7 +38,7 @@ _SOLVING = 0.7  # of that
 def train(
     scenario: Source | Recipe,
     out: str | Path,
-    preset: Preset = PRESETS["default"],
+    preset: Preset | None = None,
     *,
     solutions: str | Path | None = None,
     start: str | Path | None = None,
@@ -52,17 +53,23 @@ def train(
     """Solve, fit and improve both sides' networks. From the fit on, `out` always holds the best so far.
 
     `solutions` replaces the first stage. `start`, a file of networks, replaces the first two, as does a preset
-    with no examples, which starts from random weights. `resume` goes on from the checkpoint beside `out`.
+    with no examples, which starts from random weights. `resume` goes on from the checkpoint beside `out`,
+    up to the rounds of the preset, or without one, up to those that were planned.
     `progress` is told the stage, the share of it that is done, and a remark. `command` is noted in the file.
     Other keywords are those of `load`.
     """
     budget, out, recipe = Budget(60 * minutes), Path(out), recipe_of(scenario, loading)
+    if sum(map(bool, (solutions, start, resume))) > 1:
+        raise ValueError("solutions, start and resume are different places to start from; give one")
     check_writable(out)
     with executor(Workers.of(workers, scheduler), BOUTS_A_SIDE * len(SIDES), warm_up=recipe.load) as pool:
         recipe, world = without_commanders(recipe)
         graph, checkpoint = world.resource(Battle).graph, checkpoint_beside(out)
         course = read_checkpoint(checkpoint, graph) if resume else None
         seed = course.seed if course else world.seed
+        preset = preset or (Preset(rounds=course.planned_rounds) if course else Preset())
+        if not (course or start):
+            check_size(graph, preset, world.resource(Scenario).name)
         origin: dict[str, Any] = {"command": command, "seed": seed, "settings": asdict(preset)}
         if course:
             networks, course.planned_rounds = course.best_networks(), preset.rounds

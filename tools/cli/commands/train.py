@@ -43,13 +43,14 @@ def command(
     from ...training import charts, train
 
     preset = _adjusted(preset, stage, multiplier, rounds, others)
+    as_planned = others["resume"] and rounds is None
     if curve:
         charts.check_drawable(curve)
     typed = shlex.join(["entworld", *sys.argv[1:]]) if sys.argv[1:2] == ["train"] else None
     before = out.stat().st_mtime_ns if out.exists() else None
     try:
         with CompileWatch(announce_compiling), progress_bars() as report:
-            origin = train(recipe, out, preset, progress=report, command=typed, **others).origin
+            origin = train(recipe, out, None if as_planned else preset, progress=report, command=typed, **others).origin
     except KeyboardInterrupt:
         if out.exists() and out.stat().st_mtime_ns != before:
             click.echo(f"Interrupted. {out} has the best networks so far.", err=True)
@@ -78,6 +79,8 @@ def _adjusted(
         raise click.UsageError(f"{sources[0]} has no use with --stage {stage}")
     if stage == "fit" and rounds:
         raise click.UsageError("--rounds has no use with --stage fit")
+    if multiplier and (given["start"] or given["resume"]):
+        raise click.UsageError(f"--multiplier has no use with {sources[0]}, whose networks have their size")
     if multiplier:
         preset = replace(preset, multiplier=multiplier, least_hidden=1)
     if stage == "improve" or given["start"] or given["resume"]:

@@ -45,9 +45,11 @@ class Deed(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Weapon:
-    damage: float = field(min=0, doc="Health taken each second, at its best range.")
-    best: tuple[float, float] = field(min=0, doc="The nearest and farthest metres at which it does full damage.")
-    reach: float = field(min=0, doc="The metres at which its damage has fallen to nothing.")
+    damage: float = field(min=0, max=1e9, doc="Health taken each second, at its best range.")
+    best: tuple[float, float] = field(
+        min=0, max=1e7, doc="The nearest and farthest metres at which it does full damage."
+    )
+    reach: float = field(min=0, max=1e7, doc="The metres at which its damage has fallen to nothing.")
 
     def __post_init__(self) -> None:
         if not self.best[0] <= self.best[1] <= self.reach:
@@ -95,7 +97,7 @@ class Force:
     end_squad: int = field(default=0, dtype=np.int32)
 
 
-@component(columnar=True, internal=True)
+@component(columnar=True, internal=True, read_only=True)
 class Squad:
     """Where a squad is, and a summary of its soldiers."""
 

@@ -6,19 +6,19 @@ from functools import cached_property
 from ..ecs import field
 from ..ecs.prototypes import Blueprint
 from .battle import SoldierType
-from .zones import ZoneGraph
+from .zones import MAX_ROADS, ZoneGraph
 
 
 @dataclass(frozen=True, slots=True)
 class Rules:
     time_limit: int = field(default=300, min=1, max=100_000, doc="Seconds until territory decides.")
     decide_every: int = field(default=10, min=1, max=100_000, doc="Seconds between a commander's decisions.")
-    throughput: float = field(default=1.0, min=0.001, doc="Soldiers a second, on links that give none.")
-    zone_radius: float = field(default=7.0, min=0, doc="A zone's cover screens shots that pass this near.")
-    hold_appeal: float = field(default=0.3, doc="The score of staying, where advancing at coefficient 1 has 1.")
-    retreat_appeal: float = field(default=0.7, doc="The score of falling back at coefficient 0.")
-    heavy_fire: float = field(default=40.0, min=0.001, doc="The damage a second at which tactical terms level off.")
-    most_roads: int = field(default=14, min=1, max=1000, doc="How many roads to derive at most, if none are given.")
+    throughput: float = field(default=1.0, min=0.001, max=1e7, doc="Soldiers a second, on links that give none.")
+    zone_radius: float = field(default=7.0, min=0, max=1e7, doc="A zone's cover screens shots that pass this near.")
+    hold_appeal: float = field(default=0.3, min=-1000, max=1000, doc="The score of staying; an advance has at most 1.")
+    retreat_appeal: float = field(default=0.7, min=-1000, max=1000, doc="The score of falling back at coefficient 0.")
+    heavy_fire: float = field(default=40.0, min=0.001, max=1e9, doc="The damage a second at which terms level off.")
+    most_roads: int = field(default=14, min=1, max=MAX_ROADS, doc="How many to derive at most, if none are given.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from ..ecs.fields import Array
 
 NO_ZONE = -1
 NO_ROAD = -1
+MAX_ROADS = 1000
 
 ZONE = np.dtype(
     [

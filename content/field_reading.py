@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from ..components.battle import SIDES
 from ..components.battle_plan import Rules
+from ..components.zones import MAX_ROADS
 from ..ecs.reading import Reader
 from ..ecs.registry import bare
 from ..ecs.source import Node, Problems, unknown
@@ -62,7 +63,9 @@ def amend_field(reader: Reader, battle: Node, plan: FieldPlan) -> FieldPlan:
             fire_lines.append(_line(reader, FireLine, node, zones))
     listed = given("roads")
     numbered = {str(number): node for number, node in enumerate(listed.items(), 1)}
-    for name, node in (listed.mapping() if listed.is_mapping else numbered).items():
+    if len(named := listed.mapping() if listed.is_mapping else numbered) > MAX_ROADS:
+        raise listed.key_error(f"a field has at most {MAX_ROADS} roads")
+    for name, node in named.items():
         with problems.gather():
             roads[name] = _road(name, node, zones, bases)
     problems.raise_any()
@@ -102,9 +105,11 @@ def _road(name: str, node: Node, zones: Mapping[str, Zone], bases: list[str]) ->
     if not node.is_list or len(node.value) < 2:
         raise node.error(f"road {name} must be a list of at least two zones")
     road = _zones(node.items(), zones)
-    for index, zone in enumerate(road):
-        if zone in road[:index]:
-            raise node.items()[index].error(f"road {name} passes through zone {zone} twice")
+    passed = set()
+    for zone, item in zip(road, node.items()):
+        if zone in passed:
+            raise item.error(f"road {name} passes through zone {zone} twice")
+        passed.add(zone)
     blue, red = bases
     if not (blue and red):  # already reported
         return road

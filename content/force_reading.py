@@ -13,6 +13,7 @@ from ..ecs.source import Node, Problems
 
 MAX_SQUAD_SIZE = 255
 MAX_SQUADS = 5000
+MAX_SOLDIERS = 50_000
 _EVERY = 20  # seconds between reinforcements
 
 
@@ -43,6 +44,8 @@ class ForceReader:
         problems.raise_any()
         if len(squads) > MAX_SQUADS:
             raise force.key_error(f"this makes {len(squads)} squads, and a force has at most {MAX_SQUADS}")
+        if (soldiers := sum(len(squad.plan.soldiers) for squad in squads)) > MAX_SOLDIERS:
+            raise force.key_error(f"this makes {soldiers:,} soldiers, and a force has at most {MAX_SOLDIERS:,}")
         return squads
 
     def _reinforcements(self, node: Node) -> list[ListedSquad]:

@@ -1,5 +1,7 @@
 """Works out a battlefield from a map that has been cut into zones."""
 
+import math
+
 import numpy as np
 
 from ..components.battle import SIDES
@@ -8,7 +10,7 @@ from ..components.siege import Battleground, TileRules
 from ..components.tilemap import Terrain, TileMap
 from ..components.zones import ZoneGraph
 from ..ecs.fields import Array
-from ..systems.combat.weapons import soldier_damage
+from ..systems.combat.weapons import longest_reach, soldier_damage
 from ..systems.pathfinding.queries import positions_of
 from ..systems.siege.ballistics import survey_sight
 from .zone_graph import FieldPlan, FireLine, Link, Zone
@@ -70,13 +72,16 @@ def _fire_lines(tilemap: TileMap, zoning: Zoning, metres: float) -> list[FireLin
     return lines
 
 
+def farthest_shot(tilemap: TileMap, battle: Battle, rules: TileRules) -> float:
+    """In tiles."""
+    return min(longest_reach(battle.soldier_types) / rules.metres, math.hypot(tilemap.width, tilemap.height))
+
+
 def lay_battleground(
     tilemap: TileMap, zoning: Zoning, battle: Battle, rules: TileRules, weights: dict[str, float]
 ) -> Battleground:
     passages = (tilemap.tiles["terrain"] == Terrain.DOOR) | (tilemap.stair > 0)
-    reach = max((weapon.reach for each in battle.soldier_types for weapon in each.type.weapons.values()), default=0)
-    farthest = min(reach / rules.metres, np.hypot(tilemap.width, tilemap.height))
-    ranges = np.sqrt(np.arange(int(farthest**2) + 2)) * rules.metres
+    ranges = np.sqrt(np.arange(int(farthest_shot(tilemap, battle, rules) ** 2) + 2)) * rules.metres
     damage = np.array([soldier_damage(each.type, ranges) for each in battle.soldier_types], np.float32)
     return Battleground(
         rules,

@@ -12,10 +12,18 @@ from ..components.battle_plan import Rules, SoldierPlan
 from ..components.zones import EXIT, ZONE, ZoneGraph
 from ..ecs import Refused, field
 from ..ecs.fields import Array
-from ..systems.combat.weapons import soldier_damage
+from ..systems.combat.weapons import longest_reach, soldier_damage
 from .roads import Road, derive_roads, shortest_ways
 
 MAX_ZONES = 4000
+MAX_FIRE_LINES = 64_000_000
+"""Zones times zones times types of soldier."""
+MAX_IN_REACH = 500
+"""Zones that a weapon reaches from any one. Working out cover takes the square of this, for each zone."""
+
+
+class FieldTooLarge(Refused):
+    """Its fire lines would take too much time or memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +45,7 @@ class Link:
 class FireLine:
     between: tuple[str, str]
     one_way: bool = field(default=False, doc="Whether this holds only from the first zone to the second.")
-    distance: float | None = field(default=None, min=0, doc="Metres. By default, the straight line.")
+    distance: float | None = field(default=None, min=0, max=1e7, doc="Metres. By default, the straight line.")
     clear: float | None = field(default=None, min=0, max=1, doc="The share of fire that gets through.")
     damage: dict[str, float] = field(factory=dict, min=0, max=1e9, doc="By soldier type.")
 
@@ -57,8 +65,11 @@ class FieldPlan:
 
 
 def build_zone_graph(plan: FieldPlan, soldiers: Sequence[SoldierPlan], rules: Rules) -> ZoneGraph:
-    """Raises `Refused` if no way joins the bases."""
+    """Raises `Refused` if no way joins the bases, or the field is past a limit."""
     names = tuple(plan.zones)
+    if len(names) ** 2 * len(soldiers) > MAX_FIRE_LINES:
+        most = MAX_FIRE_LINES // len(names) ** 2
+        raise FieldTooLarge(f"a field of {len(names)} zones has room for {most} types of soldier, not {len(soldiers)}")
     number = {name: index for index, name in enumerate(names)}
     blue, red = (number[name] for name in plan.bases)
     given = {name: tuple(number[zone] for zone in road) for name, road in (plan.roads or {}).items()}
@@ -113,8 +124,8 @@ def _fire_lines(plan: FieldPlan, number: Mapping[str, int], soldiers: Sequence[S
     metres = np.abs(places[:, None] - places)
     np.fill_diagonal(metres, rules.zone_radius)
     if plan.open_ground:
-        reach = max((weapon.reach for each in soldiers for weapon in each.type.weapons.values()), default=0)
-        clear = _clearness(places, np.array([zone.cover for zone in plan.zones.values()]), reach, rules.zone_radius)
+        cover = np.array([zone.cover for zone in plan.zones.values()])
+        clear = _clearness(places, cover, longest_reach(soldiers), rules.zone_radius)
     else:
         clear = np.eye(len(places))
     fixed: dict[tuple[int, int, int], float] = {}
@@ -137,6 +148,9 @@ def _clearness(places: Array, cover: Array, reach: float, radius: float) -> Arra
     clear = np.ones((len(places), len(places)))
     for origin, place in enumerate(places):
         near = np.flatnonzero((places != place) & (np.abs(places - place) <= reach))
+        if len(near) > MAX_IN_REACH:
+            crowding = f"{len(near)} zones are within a weapon's reach of one, over the limit of {MAX_IN_REACH}"
+            raise FieldTooLarge(f"{crowding}; spread them out, or shorten the reach of {reach:g} m")
         offsets = places[near] - place
         # Each other zone, in a frame that puts the shooter at 0 and the target at 1.
         seen = offsets / offsets[:, None]

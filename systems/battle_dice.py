@@ -24,9 +24,9 @@ def key_for(match: Row, purpose: Purpose, who: int) -> int:
 
 
 @kernel(allocates=False)
-def roll_for_commanders(matches: Array, rows: Array, side: int, stream: int, draws: Array) -> None:
+def roll_for_commanders(matches: Array, side: int, stream: int, draws: Array) -> None:
     """Fill a row of `draws` from [0, 1) for each of these matches."""
-    for index in range(len(rows)):
-        key = mix(key_for(matches[rows[index]], Purpose.COMMAND, side), stream)
+    for index in range(len(matches)):
+        key = mix(key_for(matches[index], Purpose.COMMAND, side), stream)
         for number in range(draws.shape[1]):
             draws[index, number] = roll(key, number)

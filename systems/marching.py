@@ -11,6 +11,8 @@ from ..ecs.kernels import helper
 from .battle_dice import Purpose, key_for
 from .reinforcements import crowd_in
 
+_FOR_EVER = 1e9  # seconds, which still fit in a `March`
+
 
 @system(Phase.ACT, after="casualties", needs=(Battle, OpenField))
 def marching(world: World) -> None:
@@ -68,7 +70,8 @@ def _admits(zone: int, squad: Row, match: Row, squads: Array, zones: Array) -> b
 @helper
 def _crossing_time(squad: Row, link: Row) -> int:
     """Whole seconds: the walk, or the time to file through, whichever is longer."""
-    return max(1, int(math.ceil(max(link.distance / squad.speed, squad.size / link.throughput) - 1e-4)))  # noqa: RUF046
+    seconds = min(max(link.distance / max(squad.speed, 1e-9), squad.size / link.throughput), _FOR_EVER)
+    return max(1, int(math.ceil(seconds - 1e-4)))  # noqa: RUF046
 
 
 @helper

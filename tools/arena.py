@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..components.battle import SIDES, Board, Ending, Force, MatchState, OpenField, Squad
+from ..components.battle import SIDES, Board, Ending, Force, MatchState, OpenField, Soldier, Squad
 from ..components.battle_plan import Battle
 from ..content.scenario import Scenario, Source
 from ..ecs import ContentError, World
@@ -29,6 +29,7 @@ RESULT = np.dtype(
         ("soldiers", np.int32, len(SIDES)),
     ]
 )
+MAX_ARENA_ENTITIES = 1_000_000
 _SEED_LIMIT = 10**15  # spreadsheets keep 15 digits
 
 
@@ -76,6 +77,11 @@ def on_zone_graph(world: World) -> World:
     return abstract
 
 
+def room_for_matches(world: World) -> int:
+    """How many copies of a world's one match an arena may hold."""
+    return MAX_ARENA_ENTITIES // max(len(world.table(Squad)) + len(world.table(Soldier)), 1)
+
+
 def results_of(world: World) -> Array:
     """A `RESULT` record for each match of a world."""
     matches, squads, owners = world.table(MatchState), world.table(Squad), world.resource(Board).owners
@@ -93,6 +99,9 @@ class Arena:
     """A world of `size` copies of a battle, which it plays side by side and then resets in place."""
 
     def __init__(self, world: World, size: int) -> None:
+        if size > room_for_matches(world):
+            excess = f"{size} matches side by side would have over {MAX_ARENA_ENTITIES:,} squads and soldiers"
+            raise error_at(world.resource(Scenario).name, f"{excess}; this battle fits {room_for_matches(world)} times")
         self.world = on_zone_graph(world)
         self.size = size
         self.commanders = self.world.resource(Commanders)

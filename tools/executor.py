@@ -37,6 +37,8 @@ class Workers:
     """Processes on this machine. None means one for each core, and 1 means this very process."""
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers are used instead."""
+    pool: Executor | None = None
+    """One that is running already, and is used instead of either."""
 
     @classmethod
     def of(cls, workers: "int | Workers | None", scheduler: str | None) -> "Workers":
@@ -76,7 +78,10 @@ def executor(
     """
     count = workers.count or cores()
     count = count if most_tasks is None else min(count, most_tasks)
-    if workers.scheduler:
+    place: AbstractContextManager[Executor]
+    if workers.pool:
+        place, warm_up = nullcontext(workers.pool), None
+    elif workers.scheduler:
         place = _cluster(workers.scheduler)
     else:
         place = _processes(count) if count > 1 else nullcontext(_InProcess())

@@ -23,7 +23,7 @@ from ..ecs.world import Ledger
 from ..systems.nn_command.command import Commanders
 from ..systems.outcome import side_name
 from ..systems.timeline import Timeline
-from .arena import Venue, load_battle, match_seeds, on_zone_graph, results_of
+from .arena import Venue, load_battle, match_seeds, on_zone_graph, results_of, room_for_matches
 from .executor import Workers, executor
 from .recipe import Recipe
 from .running import run
@@ -126,7 +126,9 @@ def play_matches(
         raise ValueError("a series needs at least one match")
     world = load_battle(recipe)
     derived = zone_graph and not world.has_any(OpenField)
-    size = batch or (BATCH if _may_share_a_world(on_zone_graph(world) if derived else world) else 1)
+    size = batch or (
+        min(BATCH, room_for_matches(world)) if _may_share_a_world(on_zone_graph(world) if derived else world) else 1
+    )
     if size > 1 and not (derived or world.has_any(OpenField)):
         raise error_at("--batch", "matches on tiles cannot share a world")
     names, seeds = world.resource(Commanders).names, match_seeds(world.seed, "match", count)

@@ -7,6 +7,7 @@ from ...components.battle_plan import Battle, Rules
 from ...components.tilemap import TileMap
 from ...ecs import Refused
 from ...ecs.definitions import options_of
+from ...ecs.fields import Options
 from ...ecs.reading import Reader
 from ...ecs.source import Node, Problems
 from ...systems.muster import open_battle
@@ -15,10 +16,11 @@ from ..assembly import POPULATE, Assembly, section
 from ..commanders import commander_name, read_commander
 from ..field_reading import read_field
 from ..force_reading import ForceReader, ListedSquad
-from ..zone_graph import FieldPlan, build_zone_graph
+from ..zone_graph import FieldPlan, FieldTooLarge, build_zone_graph
 
 KEYS = ("zones", "generate", "links", "fire_lines", "roads", "forces", "rules", "tactics")
 DEFAULT_COMMANDER = "scripted"
+_WEIGHT = Options(min=-1e6, max=1e6)
 
 
 def is_on_tiles(assembly: Assembly) -> bool:
@@ -61,7 +63,8 @@ def read_battle(reader: Reader, node: Node, field_of: Callable[[Reader, Node, Ru
     try:
         graph = build_zone_graph(plan, force_reader.soldier_types, rules)
     except Refused as refusal:
-        problems.found += (entries.get("roads") or entries.get("links") or node).key_error(str(refusal)).problems
+        keys = ("zones", "generate") if isinstance(refusal, FieldTooLarge) else ("roads", "links")
+        problems.found += next((entries[key] for key in keys if key in entries), node).key_error(str(refusal)).problems
     problems.raise_any()
     plans = tuple(tuple(squad.plan for squad in listed) for listed in squads)
     return Battle(graph, rules, tuple(force_reader.soldier_types), plans, tactics)
@@ -79,7 +82,7 @@ def read_weights(reader: Reader, kind: str, node: Node | None) -> dict[str, floa
     weights = {name: options_of(term) for name, term in terms.items()}
     for name, weight in node.mapping().items() if node else ():
         with problems.gather():
-            weights[terms.qualify(name, weight.key_place or weight.place)] = reader.read(float, weight)
+            weights[terms.qualify(name, weight.key_place or weight.place)] = reader.read(float, weight, _WEIGHT)
     problems.raise_any()
     return weights
 

@@ -19,13 +19,15 @@ from ...systems.siege.deployment import embody_soldiers
 from ...systems.terrain.regions import goal_tiles
 from ..assembly import POPULATE, Assembly, section
 from ..field_reading import amend_field
-from ..map_field import field_of_map, lay_battleground
+from ..map_field import farthest_shot, field_of_map, lay_battleground
 from ..roads import shortest_ways
 from ..zone_graph import MAX_ZONES, FieldPlan
 from ..zoning import Zoning, cut_into_zones
 from .battle import KEYS, is_on_tiles, read_battle, read_commanders, read_weights
 
 DEFAULT_BODY = f"{BASE_PACK}:infantry"
+MAX_SHOT = 1000
+"""Tiles. The table of damage by range grows with its square."""
 
 
 @section("battle", POPULATE + 25)  # once the furniture stands
@@ -42,6 +44,8 @@ def make_siege(assembly: Assembly, node: Node) -> None:
     field = _MapField(rules)
     battle = read_battle(reader, node, field.read)
     _check_squads_get_through(battle, node)
+    if (tiles := farthest_shot(world.resource(TileMap), battle, rules)) > MAX_SHOT:
+        raise node.key_error(f"a weapon reaches {tiles:,.0f} tiles on this map, over the limit of {MAX_SHOT:,}")
     bodies = _bodies(reader, battle, rules, given.mapping().get("body", given))
     world.add_resource(read_commanders(reader, node, battle), constant=True)
     ground = lay_battleground(world.resource(TileMap), field.zoning, battle, rules, weights)

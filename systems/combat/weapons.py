@@ -1,8 +1,11 @@
 """What a shot does: by weapon, range and cover."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ...components.battle import SoldierType, Weapon
+from ...components.battle_plan import SoldierPlan
 from ...components.zones import NO_ZONE
 from ...ecs.fields import Array, Row
 from ...ecs.kernels import inlined
@@ -24,6 +27,10 @@ def soldier_damage(soldier: SoldierType, metres: Array) -> Array:
     for weapon in soldier.weapons.values():
         damage = np.maximum(damage, weapon_damage(weapon, metres))
     return damage
+
+
+def longest_reach(soldiers: Iterable[SoldierPlan]) -> float:
+    return max((weapon.reach for each in soldiers for weapon in each.type.weapons.values()), default=0.0)
 
 
 @inlined

@@ -4,8 +4,9 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ...components.battle import Board, MatchState
+from ...components.battle import SIDES, Board, MatchState
 from ...components.battle_plan import Battle
 from ...components.zones import ZoneGraph
 from ...ecs import World, kernel
@@ -23,6 +24,8 @@ class Situation:
     """
 
     def __init__(self, world: World, side: int, matches: Array | None = None, survey: Survey | None = None) -> None:
+        if side not in range(len(SIDES)):
+            raise ValueError(f"a side is 0 for blue or 1 for red, not {side!r}")
         self.world = world
         self.side = side
         self.matches = np.arange(len(world.table(MatchState))) if matches is None else matches
@@ -36,14 +39,16 @@ class Situation:
 
     def random(self, count: int, stream: int = 0) -> Array:
         """`[match, count]` draws from [0, 1) by each match's own dice. Another `stream` gives other draws."""
-        draws = np.empty((len(self), count))
-        roll_for_commanders(self.world.table(MatchState), self.matches, self.side, stream, draws)
+        matches = self.world.table(MatchState)[self.matches]
+        draws = np.empty((len(matches), count))
+        roll_for_commanders(matches, self.side, stream, draws)
         return draws
 
-    def along_roads(self, by_zone: Array) -> Array:
-        """`[match, road]`: the sums of `[match, zone]` values over each road."""
+    def along_roads(self, by_zone: ArrayLike) -> Array:
+        """`[match, road]`: the sums over each road of `[match, zone]` values, or of one row for all matches."""
         sums = np.zeros((len(self), len(self.graph.roads)))
-        _sum_along_roads(np.ascontiguousarray(by_zone, np.float64), self.graph.on_road, sums)
+        values = np.broadcast_to(by_zone, (len(self), len(self.graph.names))).astype(np.float64, order="C")
+        _sum_along_roads(values, self.graph.on_road, sums)
         return sums
 
     @cached_property
@@ -89,6 +94,8 @@ class Situation:
 
     def inputs(self, which: InputSet = "full") -> Array:
         """`[match, input]`, in the order of `input_names`, each from 0 to 1."""
+        if which not in ("thesis", "full"):
+            raise ValueError(f"the inputs are 'thesis' or 'full', not {which!r}")
         columns = [
             self.held.mean(axis=1),
             self.enemy_distance,

@@ -14,7 +14,7 @@ from ...ecs.registry import bare
 from ..battle_news import is_told
 from ..scoring import total_scores, weighted_terms
 from ..threat import fresh_survey, tick_survey
-from .options import list_options
+from .options import list_options, row_of
 
 
 class _Deliberation(NamedTuple):
@@ -91,7 +91,7 @@ def why(world: World, squad: Entity | str) -> Choice:
     entity = world.named(squad) if isinstance(squad, str) else squad
     if world.get(entity, Squad).service != Service.ALIVE:
         return Choice(world.tick, [])
-    row = int(np.searchsorted(world.table(Squad)["entity"], entity))
+    row = row_of(world, entity)
     deliberation = world.cache(_last_deliberations).get(row)
     if deliberation is None:
         present = list_options(world, fresh_survey(world))

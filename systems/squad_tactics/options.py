@@ -5,7 +5,7 @@ import numpy as np
 from ...components.battle import SIDES, Board, Deed, Ending, MatchState, Service, Squad
 from ...components.battle_plan import Battle
 from ...components.zones import NO_ROAD, NO_ZONE
-from ...ecs import World, kernel
+from ...ecs import Entity, World, kernel
 from ...ecs.chance import roll
 from ...ecs.fields import Array, Row
 from ...ecs.kernels import inlined
@@ -42,6 +42,10 @@ class _Workspace:
 
     def restored(self) -> None:
         """It holds nothing from one tick to the next."""
+
+
+def row_of(world: World, squad: Entity) -> int:
+    return int(np.searchsorted(world.table(Squad)["entity"], squad))
 
 
 def list_options(world: World, survey: Survey) -> Array:

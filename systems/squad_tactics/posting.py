@@ -7,6 +7,7 @@ from ...ecs import Action, EntityName, Refused, World, action, field
 from ...ecs.reading import Reader
 from ...ecs.source import Node, unknown
 from ..timeline import entity_called
+from .options import row_of
 
 
 class ZoneName(str):
@@ -29,7 +30,8 @@ class Post(Action):
     to: ZoneName | None = field(default=None, doc="The zone. Without one, the squad follows its commander again.")
 
     def perform(self, world: World) -> None:
-        squad = world.try_get(entity_called(world, self.who), Squad)
+        entity = entity_called(world, self.who)
+        squad = world.try_get(entity, Squad)
         if squad is None or squad.service != Service.ALIVE:
             raise Refused(f"{self.who} is not a squad in the field")
         graph = world.resource(Battle).graph
@@ -37,4 +39,4 @@ class Post(Action):
         origin = squad.zone if squad.heading == NO_ZONE else squad.heading
         if zone not in (NO_ZONE, origin, *graph.neighbours(origin)):
             raise Refused(f"no road leads from zone {graph.names[origin]} straight to zone {self.to}")
-        squad.post = zone
+        world.table(Squad)["post"][row_of(world, entity)] = zone

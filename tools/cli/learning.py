@@ -2,34 +2,39 @@
 
 import functools
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..executor import Workers, executor
+from ..recipe import Recipe
 from .options import Command
+from .workers import uses_workers
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+_MOST_WORKERS = 4  # neither command keeps more busy
 
 
 def learns(command: Command) -> Command:
-    """Add --out, --preset, --examples and --minutes. The command gets a `Preset` as `preset`."""
+    """Add --out, --preset, --examples, --minutes and the workers. The command gets a `Preset` as `preset`."""
 
+    @uses_workers
     @click.option("--out", type=FILE, required=True, help="The file to write, for both sides.")
     @click.option("--preset", type=click.Choice(["default", "thesis"]), default="default", help="Which settings.")
     @click.option("--examples", type=click.IntRange(1), help="How many solutions for each side.")
     @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Take no longer than this.")
     @functools.wraps(command)
     def with_preset(
-        *arguments: Any, out: Path, preset: str, examples: int | None, minutes: float | None, **others: Any
+        recipe: Recipe, workers: Workers, preset: str, examples: int | None, minutes: float | None, **others: Any
     ) -> Any:
-        from dataclasses import replace
-
-        from ..training import PRESETS
-
         if minutes is not None and math.isnan(minutes):
             raise click.BadParameter("expected a number", param_hint="--minutes")
-        settings = replace(PRESETS[preset], examples=examples or PRESETS[preset].examples)
-        return command(*arguments, out=out, preset=settings, minutes=minutes or math.inf, **others)
+        with executor(workers, _MOST_WORKERS, warm_up=recipe.load) as pool:  # they import while this process does
+            from ..training import PRESETS
+
+            settings = replace(PRESETS[preset], examples=examples or PRESETS[preset].examples)
+            return command(recipe, preset=settings, minutes=minutes or math.inf, workers=Workers(pool=pool), **others)
 
     return with_preset

@@ -1,6 +1,6 @@
 """Win rates as a picture. It needs the `plot` extra."""
 
-import importlib.util
+import importlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -13,7 +13,11 @@ NEEDS_EXTRA = "drawing it needs matplotlib: pip install 'entworld[plot]'"
 
 
 def can_draw() -> bool:
-    return importlib.util.find_spec("matplotlib") is not None
+    try:
+        importlib.import_module("matplotlib.figure")
+    except ImportError:
+        return False
+    return True
 
 
 def check_drawable(path: Path) -> None:

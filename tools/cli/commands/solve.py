@@ -8,7 +8,6 @@ from ...recipe import Recipe
 from ..learning import learns
 from ..options import announce_compiling, loads_scenario
 from ..progress import progress_bars
-from ..workers import uses_workers
 
 if TYPE_CHECKING:
     from ...training import Preset
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 @click.command()
 @loads_scenario
 @learns
-@uses_workers
 def command(recipe: Recipe, out: Path, preset: "Preset", minutes: float, workers: Workers) -> None:
     """Find good coefficients for many situations, by the genetic algorithm.
 

@@ -11,7 +11,6 @@ from ...recipe import Recipe
 from ..learning import FILE, learns
 from ..options import announce_compiling, loads_scenario
 from ..progress import progress_bars
-from ..workers import uses_workers
 
 if TYPE_CHECKING:
     from ...training import Preset
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 @click.command()
 @loads_scenario
 @learns
-@uses_workers
 @click.option("--stage", type=click.Choice(["all", "fit", "improve"]), default="all", help="Stop at, or start with.")
 @click.option("--solutions", type=FILE, help="Fit to these, from `entworld solve`.")
 @click.option("--start", type=FILE, help="Improve these networks.")
@@ -46,6 +44,7 @@ def command(
     as_planned = others["resume"] and rounds is None
     if curve:
         charts.check_drawable(curve)
+    can_draw = bool(preset.rounds) and charts.can_draw()  # imports matplotlib now, while the workers start
     typed = shlex.join(["entworld", *sys.argv[1:]]) if sys.argv[1:2] == ["train"] else None
     before = out.stat().st_mtime_ns if out.exists() else None
     try:
@@ -60,7 +59,7 @@ def command(
     if tests := origin.get("tests"):
         scores = ", ".join(f"{share:.0%} against {name}" for name, share in tests[-1].items() if name != "matches")
         click.echo(f"Improved over {tests[-1]['matches']:,} matches. The last test won {scores}.")
-        if charts.can_draw():
+        if can_draw:
             curve = curve or out.with_name(f"{out.stem}.curve.png")
             charts.draw_win_rates(curve, {Path(str(recipe.scenario)).stem: tests}, "matches", "Matches played")
         click.echo(f"Learning curve: {curve or charts.NEEDS_EXTRA}")

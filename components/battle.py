@@ -97,7 +97,7 @@ class Force:
     end_squad: int = field(default=0, dtype=np.int32)
 
 
-@component(columnar=True, internal=True, read_only=True)
+@component(columnar=True, internal=True)
 class Squad:
     """Where a squad is, and a summary of its soldiers."""
 

@@ -26,11 +26,6 @@ def test_a_situation_refuses_sides_matches_and_zones_that_are_not_there():
     assert Situation(world, 0).along_roads([1, 10, 100, 1000]).tolist() == [[1011, 1101]]
 
 
-def test_a_squad_cannot_be_moved_through_its_component():
-    with pytest.raises(AttributeError, match="read-only"):
-        squad(load(fork()), "blue-1").zone = 99
-
-
 @pytest.mark.parametrize("stray", [Soldier(squad=99), Squad(zone=99)])
 def test_nobody_joins_a_battle_after_the_muster(stray):
     world, untouched = load(lane()), load(lane())

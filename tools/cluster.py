@@ -19,6 +19,7 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 import distributed
+from distributed.comm.core import CommClosedError
 
 from ..content.saves import release
 from ..ecs.source import error_at
@@ -52,10 +53,11 @@ def connected(address: str) -> Iterator[Executor]:
 
 
 class _Cluster(Executor):
+    """Dask's own executor leaves a future pending for ever if fetching its result fails."""
+
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
         self._packed: dict[str, Recipe] = {}
-        self._pool: Executor = client.get_executor(pure=False)
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> "Future[Any]":
         task = io.BytesIO()
@@ -63,18 +65,22 @@ class _Cluster(Executor):
         if self._client.status != "running":
             raise self._lost()
         local: Future[Any] = Future()
-        self._pool.submit(_perform, task.getvalue(), release()).add_done_callback(partial(self._pass_on, local))
+        remote = self._client.submit(_perform, task.getvalue(), release(), pure=False)
+        remote.add_done_callback(partial(self._pass_on, local))
         return local
 
-    def _pass_on(self, local: "Future[Any]", remote: "Future[Any]") -> None:
+    def _pass_on(self, local: "Future[Any]", remote: Any) -> None:
         """With Dask's ways of failing put in our terms."""
         with suppress(InvalidStateError):  # the caller has cancelled it
-            if remote.cancelled():
-                local.set_exception(self._lost())
-            elif error := remote.exception():
-                local.set_exception(WorkerDied() if isinstance(error, distributed.KilledWorker) else error)
+            try:
+                result = remote.result()
+            except distributed.KilledWorker:
+                local.set_exception(WorkerDied())
+            except BaseException as error:
+                is_lost = remote.cancelled() or self._client.status != "running"
+                local.set_exception(self._lost() if is_lost or isinstance(error, CommClosedError) else error)
             else:
-                local.set_result(remote.result())
+                local.set_result(result)
 
     def _lost(self) -> Exception:
         return error_at("--scheduler", f"the connection to {self._address} was lost")

@@ -13,7 +13,7 @@ from studies import entworld, logging_to, started_seeds, stuck_process, wait_for
 
 from entworld.content import ContentError
 from entworld.ecs import Phase, component, system
-from entworld.tools.executor import Workers
+from entworld.tools.executor import Workers, executor
 from entworld.tools.experiments import metric, sweep
 from entworld.tools.matches import play_matches
 from entworld.tools.recipe import Recipe
@@ -118,6 +118,15 @@ def test_solving_and_fitting_give_the_same_networks(cluster, tmp_path):
         assert result.returncode == 0, result.stderr
     with np.load(tmp_path / "here.npz") as here, np.load(tmp_path / "there.npz") as there:
         assert all((here[name] == there[name]).all() for name in here.files if name != "header")
+
+
+def test_a_result_that_cannot_be_fetched_is_an_error_and_no_endless_wait(cluster):
+    class Unreadable:
+        def __reduce__(self):
+            return int, ("not a number",)
+
+    with executor(Workers(scheduler=cluster.address)) as pool:
+        assert isinstance(pool.submit(Unreadable).exception(timeout=30), ValueError)
 
 
 def test_an_address_that_is_no_schedulers_is_bad_input():

@@ -18,6 +18,8 @@ BLUE, RED, NOBODY = 0, 1, -1
 NO_SQUAD = -1
 BY_HAND = -1
 """The commander of a force whose coefficients are set from outside."""
+ADVANCE, HOLD = 1.0, 0.5
+"""Coefficients of a road."""
 MAX_SOLDIER_TYPES = 32
 
 

@@ -1,6 +1,7 @@
 """A battle that is fought on the tiles of a map: its ground, and what a soldier needs there."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,11 +29,9 @@ class TileRules:
     terms: dict[str, float] = field(factory=dict, doc="The weights of the terms by which a soldier picks its tile.")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Battleground:
-    """A constant that marks a battle as fought on tiles, and ties its zones to them."""
+class Land(NamedTuple):
+    """What kernels know of a battle's tiles."""
 
-    rules: TileRules
     zone_of: Array
     """Each tile's zone, or -1."""
     spots: Array
@@ -45,11 +44,25 @@ class Battleground:
     """`[side, zone]`: the tile by which that side expects the enemy to come in."""
     damage: Array
     """`[soldier type, squared distance in tiles]`: what one shot deals. Nothing reaches beyond the last."""
+    cover: float
+    """The share of a shot that furniture stops."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Battleground:
+    """A constant that marks a battle as fought on tiles, and ties its zones to them."""
+
+    rules: TileRules
+    land: Land
     weights: dict[str, float]
     """Of each tile term, by its qualified name."""
 
+    @property
+    def zone_of(self) -> Array:
+        return self.land.zone_of
+
     def spots_of(self, zone: int) -> Array:
-        return self.spots[self.first_spot[zone] : self.first_spot[zone + 1]]
+        return self.land.spots[self.land.first_spot[zone] : self.land.first_spot[zone + 1]]
 
 
 @component(columnar=True, internal=True)

@@ -8,7 +8,8 @@ from ..ecs import World
 from ..ecs.reading import read_float
 from ..ecs.source import Node, unknown
 from ..systems.nn_command.baselines import Fixed
-from ..systems.nn_command.command import Commander, count_mismatch
+from ..systems.nn_command.by_hand import count_mismatch
+from ..systems.nn_command.command import Commander
 from .documents import beside
 from .network_files import bundled_networks, read_networks
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..components.battle import SIDES
 from ..components.battle_plan import Battle
-from ..components.siege import Battleground, TileRules
+from ..components.siege import Battleground, Land, TileRules
 from ..components.tilemap import Terrain, TileMap
 from ..components.zones import ZoneGraph
 from ..ecs.fields import Array
@@ -83,16 +83,16 @@ def lay_battleground(
     passages = (tilemap.tiles["terrain"] == Terrain.DOOR) | (tilemap.stair > 0)
     ranges = np.sqrt(np.arange(int(farthest_shot(tilemap, battle, rules) ** 2) + 2)) * rules.metres
     damage = np.array([soldier_damage(each.type, ranges) for each in battle.soldier_types], np.float32)
-    return Battleground(
-        rules,
+    land = Land(
         zoning.zone_of,
         np.concatenate(zoning.spots).astype(np.int32),
         np.cumsum([0, *map(len, zoning.spots)]),
         passages | _beside(tilemap, passages),
         np.array([_fronts(zoning, battle.graph, side) for side in range(len(SIDES))], np.int32),
         damage.reshape(len(battle.soldier_types), len(ranges)),
-        weights,
+        float(rules.cover),
     )
+    return Battleground(rules, land, weights)
 
 
 def _fronts(zoning: Zoning, graph: ZoneGraph, side: int) -> list[int]:

@@ -9,7 +9,7 @@ from ..ecs import Phase, World, kernel, system
 from ..ecs.fields import Array, Row
 from ..ecs.kernels import helper
 from .battle_dice import Purpose, key_for
-from .reinforcements import crowd_in
+from .presence import crowd_in
 
 _FOR_EVER = 1e9  # seconds, which still fit in a `March`
 

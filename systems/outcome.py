@@ -8,6 +8,7 @@ from ..components.zones import NO_ZONE
 from ..ecs import Phase, World, keeps_running, kernel, system
 from ..ecs.fields import Array, Row
 from ..ecs.kernels import helper
+from .presence import is_held
 from .telling import reports
 
 
@@ -46,7 +47,7 @@ def _settle(matches: Array, squads: Array, owners: Array, bases: tuple[int, int]
         for row in range(match.first_squad, match.end_squad):
             squad = squads[row]
             if squad.service == Service.ALIVE and squad.heading == NO_ZONE:
-                if owners[m, squad.zone] != squad.side and not _has_enemy_beside(squad, match, squads):
+                if owners[m, squad.zone] != squad.side and not is_held(squad.zone, 1 - squad.side, match, squads):
                     owners[m, squad.zone] = squad.side
                 blue_arrived |= squad.side == BLUE and squad.zone == bases[RED]
                 red_arrived |= squad.side == RED and squad.zone == bases[BLUE]
@@ -57,15 +58,6 @@ def _settle(matches: Array, squads: Array, owners: Array, bases: tuple[int, int]
         else:
             going_on += 1
     return going_on
-
-
-@helper
-def _has_enemy_beside(squad: Row, match: Row, squads: Array) -> bool:
-    for row in range(match.first_squad, match.end_squad):
-        other = squads[row]
-        if other.zone == squad.zone and other.side != squad.side and other.service == Service.ALIVE:
-            return True
-    return False
 
 
 @helper

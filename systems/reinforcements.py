@@ -3,9 +3,9 @@
 from ..components.battle import Ending, Force, MatchState, Service, Soldier, Squad
 from ..components.battle_plan import Battle
 from ..ecs import Phase, World, kernel, system
-from ..ecs.fields import Array, Row
-from ..ecs.kernels import helper
+from ..ecs.fields import Array
 from .combat.casualties import summarise
+from .presence import crowd_in
 
 
 @system(Phase.SETTLE, needs=(Battle,))
@@ -28,14 +28,3 @@ def _reinforce(matches: Array, forces: Array, squads: Array, soldiers: Array, zo
                 soldiers[row].service = Service.ALIVE
             summarise(squad, soldiers)
             force.next_squad += 1
-
-
-@helper
-def crowd_in(zone: int, match: Row, squads: Array) -> int:
-    """The soldiers of both sides who are in a zone or on their way into it."""
-    crowd = 0
-    for row in range(match.first_squad, match.end_squad):
-        squad = squads[row]
-        if squad.service == Service.ALIVE and (squad.zone == zone or squad.heading == zone):
-            crowd += squad.size
-    return crowd

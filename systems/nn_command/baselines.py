@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...components.battle import ADVANCE, HOLD
 from ...ecs.fields import Array
 from .command import commander
 from .situation import Situation
-
-ADVANCE, HOLD = 1.0, 0.5
 
 _ALARM, _DANGER = 0.75, 0.45  # the enemy's distance at which `scripted` stops: if it can afford to, and in any case
 _DOMINANCE = 2.0  # times the enemy's strength

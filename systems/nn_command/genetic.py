@@ -9,8 +9,9 @@ import numpy as np
 
 from ...ecs.fields import Array
 from .command import commander
-from .fitness import Fitness, Trials
+from .fitness import Fitness
 from .situation import Situation
+from .trials import Trials
 
 Evaluate = Callable[[Array], Array]
 """From `[match, gene]` to each match's fitness."""

@@ -1,13 +1,11 @@
 """Lists the tiles that each soldier could take up, with the facts that terms score."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from ...components.battle import Board, Deed, MatchState, Order, Service, Soldier, Squad
-from ...components.battle_plan import Battle
-from ...components.siege import Battleground, Fighter
+from ...components.battle import Deed, MatchState, Order, Soldier, Squad
+from ...components.siege import Battleground, Fighter, Land
 from ...components.tilemap import NOWHERE, Grid, TileMap
 from ...components.zones import NO_ZONE
 from ...ecs import World, kernel
@@ -15,6 +13,7 @@ from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import helper
 from ..terrain.geometry import is_open
 from .ballistics import best_damage, gap, is_sheltered, range_in_sight
+from .storming import zones_to_storm
 
 RETHINK_EVERY = 4
 REMEMBER_FOR = 10
@@ -38,26 +37,11 @@ OPTION = np.dtype(
 )
 
 
-class Ground(NamedTuple):
-    """What the kernel needs of the map and the `Battleground`."""
-
-    grid: Grid
-    occupant: Array
-    zone_of: Array
-    spots: Array
-    first_spot: Array
-    doorway: Array
-    front: Array
-    damage: Array
-    cover: float
-
-
 class _Workspace:
     def __init__(self, world: World) -> None:
-        self.largest_zone = int(np.diff(world.resource(Battleground).first_spot).max())
+        self.largest_zone = int(np.diff(world.resource(Battleground).land.first_spot).max())
         self.options = np.zeros(0, OPTION)
         self.enemies = np.zeros(len(world.table(Fighter)) + 1, np.int32)
-        self.storming = np.zeros(len(world.table(Squad)), np.int32)
 
     def restored(self) -> None:
         """It holds nothing from one tick to the next."""
@@ -65,57 +49,31 @@ class _Workspace:
 
 def list_options(world: World) -> Array:
     """`OPTION` records for the soldiers whose turn it is, each one's together. Valid until the next call."""
-    ground, battle, tilemap = world.resource(Battleground), world.resource(Battle), world.resource(TileMap)
-    space, fighters, squads = world.cache(_Workspace), world.table(Fighter), world.table(Squad)
+    ground, tilemap, space = world.resource(Battleground), world.resource(TileMap), world.cache(_Workspace)
+    fighters = world.table(Fighter)
     if len(space.options) < (most := 2 * space.largest_zone * np.count_nonzero(fighters["tile"])):
         space.options = np.zeros(2 * most, OPTION)
-    coefficients, graph = world.resource(Board).coefficients[0], battle.graph
-    _choose_zones_to_storm(
-        squads, coefficients, graph.zones, graph.exits, float(battle.rules.hold_appeal), space.storming
-    )
-    land = Ground(
+    count = _list(
         tilemap.grid,
         tilemap.occupant,
-        ground.zone_of,
-        ground.spots,
-        ground.first_spot,
-        ground.doorway,
-        ground.front,
-        ground.damage,
-        float(ground.rules.cover),
+        ground.land,
+        fighters,
+        world.table(Soldier),
+        world.table(Squad),
+        world.table(Order),
+        zones_to_storm(world),
+        int(world.table(MatchState)["clock"][0]),
+        space.enemies,
+        space.options,
     )
-    clock, orders, soldiers = int(world.table(MatchState)["clock"][0]), world.table(Order), world.table(Soldier)
-    count = _list(land, fighters, soldiers, squads, orders, space.storming, clock, space.enemies, space.options)
     return space.options[:count]
 
 
 @kernel(allocates=False)
-def _choose_zones_to_storm(
-    squads: Array, coefficients: Array, zones: Array, exits: Array, hold_appeal: float, storming: Array
-) -> None:
-    """A squad at rest that would advance, but for the enemy in the zone ahead, may send its soldiers in."""
-    for row in range(len(squads)):
-        squad, storming[row], most = squads[row], NO_ZONE, hold_appeal
-        if squad.service != Service.ALIVE or squad.heading != NO_ZONE or squad.post != NO_ZONE:
-            continue
-        for index in range(zones[squad.zone].first_exit, zones[squad.zone].end_exit):
-            way = exits[index]
-            urge = 2 * coefficients[squad.side, way.road] - 1
-            if way.forward_for == squad.side and urge > most and _is_held(way.to, 1 - squad.side, squads):
-                storming[row], most = way.to, urge
-
-
-@helper
-def _is_held(zone: int, side: int, squads: Array) -> bool:
-    for row in range(len(squads)):
-        if squads[row].zone == zone and squads[row].side == side and squads[row].service == Service.ALIVE:
-            return True
-    return False
-
-
-@kernel(allocates=False)
 def _list(
-    land: Ground,
+    grid: Grid,
+    occupant: Array,
+    land: Land,
     fighters: Array,
     soldiers: Array,
     squads: Array,
@@ -134,25 +92,26 @@ def _list(
             continue
         fighter.zone = own
         attacked = orders[number].zone if orders[number].deed == Deed.ATTACK else NO_ZONE
-        known = _known_enemies(land, fighter, attacked, stormed, fighters, soldiers, squads, clock, enemies)
+        known = _known_enemies(grid, land, fighter, attacked, stormed, fighters, soldiers, squads, clock, enemies)
         best = best_damage(land.damage, soldiers[row].kind)
         for zone in (np.int32(own), stormed):
             for index in range(land.first_spot[zone], land.first_spot[zone + 1] if zone != NO_ZONE else 0):
                 tile, option = land.spots[index], options[count]
-                free = land.occupant[tile] == NO_ENTITY or tile == fighter.tile or tile == fighter.station
-                if free and is_open(land.grid.tiles[tile]):
+                free = occupant[tile] == NO_ENTITY or tile == fighter.tile or tile == fighter.station
+                if free and is_open(grid.tiles[tile]):
                     option.soldier, option.tile, option.doorway = row, tile, land.doorway[tile]
                     option.storming, option.current = zone != own, tile == fighter.station
-                    option.walk = _distance(land.grid, fighter.tile, tile)
-                    option.apart = _distance_from_squad(land.grid, tile, row, squad, fighters)
-                    _weigh_fire(land, option, soldiers[row].kind, best, enemies[:known])
+                    option.walk = _distance(grid, fighter.tile, tile)
+                    option.apart = _distance_from_squad(grid, tile, row, squad, fighters)
+                    _weigh_fire(grid, land, option, soldiers[row].kind, best, enemies[:known])
                     count += 1
     return count
 
 
 @helper
 def _known_enemies(
-    land: Ground,
+    grid: Grid,
+    land: Land,
     fighter: Row,
     attacked: int,
     stormed: int,
@@ -171,7 +130,7 @@ def _known_enemies(
         if zone == attacked or zone == stormed:
             tiles[count] = enemy.tile
             count += 1
-        elif clock - enemy.seen_at <= REMEMBER_FOR and gap(land.grid, centre, enemy.seen_on) < FARTHEST**2:
+        elif clock - enemy.seen_at <= REMEMBER_FOR and gap(grid, centre, enemy.seen_on) < FARTHEST**2:
             tiles[count] = enemy.seen_on
             count += 1
     if count == 0:
@@ -180,12 +139,12 @@ def _known_enemies(
 
 
 @helper
-def _weigh_fire(land: Ground, option: Row, kind: int, best: float, enemies: Array) -> None:
+def _weigh_fire(grid: Grid, land: Land, option: Row, kind: int, best: float, enemies: Array) -> None:
     spared, damage = 0.0, 0.0
     for enemy in enemies:
-        squared = range_in_sight(land.grid, land.damage, option.tile, enemy)
+        squared = range_in_sight(grid, land.damage, option.tile, enemy)
         if squared:
-            spared += land.cover * is_sheltered(land.grid, option.tile, enemy)
+            spared += land.cover * is_sheltered(grid, option.tile, enemy)
             damage = max(damage, land.damage[kind, squared])
         else:
             spared += 1.0

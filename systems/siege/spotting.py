@@ -20,7 +20,7 @@ def spotting(world: World) -> None:
     locate_soldiers(world)
     fighters, soldiers, table = world.table(Fighter), world.table(Soldier), world.table
     _note_retreats(fighters, soldiers, table(Squad), table(March), world.resource(Battle).graph.to_base)
-    damage, clock = world.resource(Battleground).damage, int(table(MatchState)["clock"][0])
+    damage, clock = world.resource(Battleground).land.damage, int(table(MatchState)["clock"][0])
     _spot(world.resource(TileMap).grid, fighters, soldiers, damage, clock)
 
 

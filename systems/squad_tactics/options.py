@@ -112,7 +112,7 @@ def _list_options(
                 way, to = exits[index], exits[index].to
                 if crowd[m, enemy, to] > 0 or crowd[m, side, to] + squad.size > zones[to].capacity:
                     continue
-                urge = 2 * coefficients[m, side, way.road] - 1
+                urge = urge_of(coefficients[m, side, way.road])
                 appeal = urge if way.forward_for == side else -retreat_appeal * urge
                 if options[count - 1].zone != to:
                     target, dealt_there = _best_shot(squad, to, targets, shelter, fire)
@@ -137,6 +137,12 @@ def _list_options(
                 option.match, option.squad, option.side = m, row, side
                 option.posted, option.luck = option.zone == squad.post, roll(key, np.int64(option.zone))  # type: ignore[arg-type]
     return count
+
+
+@inlined
+def urge_of(coefficient: float) -> float:
+    """From -1, fall back, to 1, advance."""
+    return 2 * coefficient - 1
 
 
 @inlined

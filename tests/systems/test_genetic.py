@@ -6,9 +6,10 @@ from entworld.components.battle import Soldier, Squad
 from entworld.content import load
 from entworld.ecs import Phase, system
 from entworld.systems.nn_command import Situation
-from entworld.systems.nn_command.fitness import Fitness, Trials
+from entworld.systems.nn_command.fitness import Fitness
 from entworld.systems.nn_command.genetic import Genetics, evolve, solve
 from entworld.systems.nn_command.network import Network
+from entworld.systems.nn_command.trials import Trials
 from entworld.systems.telling import summary
 from entworld.tools.arena import Arena
 

@@ -1,14 +1,15 @@
 """Progress bars, on standard error."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-Report = Callable[[str, float, str], None]
-"""Takes the name of a task, the share of it that is done, and a remark."""
+if TYPE_CHECKING:
+    from ..training.budget import Report
 
 
 @contextmanager
-def progress_bars() -> Iterator[Report]:
+def progress_bars() -> Iterator["Report"]:
     """A bar for each task that is reported. Where there is no terminal, only their last state is printed."""
     from rich import progress
     from rich.console import Console

@@ -17,9 +17,9 @@ from ...ecs.chance import stream_seed
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation, baselines
 from ...systems.nn_command.command import Commander
-from ...systems.nn_command.fitness import Trials
 from ...systems.nn_command.genetic import Genetics, evolve, genetic
 from ...systems.nn_command.network import Network
+from ...systems.nn_command.trials import Trials
 from ..arena import Venue, match_seeds, without_commanders
 from ..matches import wilson_interval
 from ..recipe import Recipe

@@ -144,7 +144,7 @@ class Stage:
         if self.plan is None:
             return zone_points(self.world.resource(Battle).graph)
         ground = self.world.resource(Battleground)
-        return self.plan.centres[ground.spots[ground.first_spot[:-1]]]
+        return self.plan.centres[ground.land.spots[ground.land.first_spot[:-1]]]
 
     def tile_at(self, x: float, y: float) -> int:
         """The tile at a point of the screen, or NOWHERE."""

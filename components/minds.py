@@ -180,6 +180,7 @@ class Sleepers:
     """The ents that wait for an event of anyone's, by its kind."""
 
     by_kind: dict[str, list[Entity]] = field(factory=dict)
+    kinds_awaited: set[str] = field(factory=set, doc="All that any ent has waited for, as its own or anyone's.")
 
 
 @dataclass(slots=True)

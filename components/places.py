@@ -1,6 +1,6 @@
 """Field types that name somewhere on the map."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 
 from ..ecs import World
@@ -84,7 +84,7 @@ class Goal:
         return self.tiles[0] if single else None
 
     def within(self, reach: Reach) -> "Goal":
-        return replace(self, reach=reach)
+        return self if reach == self.reach else Goal(self.tiles, self.rooms, self.areas, reach, self.exact_within)
 
     @classmethod
     def read(cls, node: Node, reader: Reader) -> "Goal":

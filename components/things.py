@@ -50,7 +50,7 @@ class Match:
         identity = identity or world.try_get(entity, Identity) or Identity("")
         if (self.prototype and self.prototype not in identity.lineage) or (self.name and self.name != identity.name):
             return False
-        for component_name, field_name, wanted in self.values if world.exists(entity) else ():
+        for component_name, field_name, wanted in self.values if self.values and world.exists(entity) else ():
             value = world.try_get(entity, world.registry["component"][component_name])
             if value is None or (field_name and getattr(value, field_name) != wanted):
                 return False

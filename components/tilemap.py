@@ -87,6 +87,13 @@ class Glimpse(NamedTuple):
         return self.state.to_bytes(TILE.itemsize, sys.byteorder, signed=True)[0]
 
 
+class Stock(NamedTuple):
+    """The things that can be seen from a room, with their tiles, and their prototypes or "" for any."""
+
+    things: list[tuple[int, Thing]]
+    prototypes: set[str]
+
+
 class Grid(NamedTuple):
     """What kernels need of the map."""
 
@@ -132,9 +139,10 @@ class TileMap:
     at_first: dict[int, Glimpse] | None = field(
         factory=dict, doc="Changed tiles as they were when memories began. None while a scenario loads."
     )
-    stock: dict[int, set[str]] = field(factory=dict, derived=True, doc="Prototypes on show in some rooms.")
+    stock: dict[int, Stock] = field(factory=dict, derived=True, doc="What is on show in some rooms.")
     revision: object = field(factory=object, derived=True, doc="Replaced whenever `tiles` changes.")
     shape_revision: object = field(factory=object, derived=True, doc="Likewise for rooms, stairs and opened walls.")
+    tiles_as_states: Array | None = field(default=None, derived=True, doc="Kept for `states`.")
     edits: list[int] = field(factory=list, derived=True, doc="The tiles edited lately. A long list is replaced.")
 
     @property
@@ -151,7 +159,9 @@ class TileMap:
 
     @property
     def states(self) -> Array:
-        return self.tiles.view(np.int64)
+        if self.tiles_as_states is None:
+            self.tiles_as_states = self.tiles.view(np.int64)
+        return self.tiles_as_states
 
     def tile_at(self, x: int, y: int, floor: int = 0) -> int:
         if not (0 <= x < self.width and 0 <= y < self.height and 0 <= floor < len(self.floors)):
@@ -166,8 +176,8 @@ class TileMap:
 
     def neighbours(self, tile: int) -> list[int]:
         """The tiles one step away, walls included: east, south, west, north, then by stairs."""
-        beside = [tile + 1, tile + self.stride, tile - 1, tile - self.stride]
-        stair = self.stair[tile]
+        stride, stair = self.stride, self.stair.item(tile)
+        beside = [tile + 1, tile + stride, tile - 1, tile - stride]
         return [*beside, *filter(None, self.links[stair].tolist())] if stair else beside
 
     def steps_between(self, one: int, other: int) -> int:

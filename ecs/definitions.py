@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform, overload
 
 from .fields import field
@@ -78,6 +79,7 @@ def options_of(definition: object) -> Any:
     return mark.options if mark else None
 
 
+@cache
 def component_options(cls: type) -> ComponentOptions:
     options = options_of(cls)
     return options if isinstance(options, ComponentOptions) else _UNDECLARED

@@ -34,7 +34,7 @@ class Population:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
         self._store = Store()
-        self._entities = self._store.entities
+        self._entities, self._tables = self._store.entities, self._store.tables
         self._by_name: dict[str, Entity] = {}
         self._leaving: set[Entity] = set()
         self._add_hooks, self._remove_hooks = _Hooks(registry, "on_add"), _Hooks(registry, "on_remove")
@@ -95,15 +95,17 @@ class Population:
         return list(self._by_name)
 
     def name_of(self, entity: Entity) -> str:
-        identity = self.try_get(entity, Identity)
-        return identity.name if identity else f"#{entity}"
+        try:
+            return self._entities[entity][Identity].name  # type: ignore[no-any-return]
+        except KeyError:
+            return f"#{entity}"
 
     # Components
 
     def add(self, entity: Entity, *components: object) -> None:
         """Give an entity components, replacing any of the same type."""
         held = self._held_by(entity)
-        added = [type(value) for value in components]
+        added: list[type] = [type(value) for value in components]
         for cls, value in zip(added, components):
             if cls in held:
                 self.discard(entity, cls)
@@ -170,7 +172,7 @@ class Population:
 
     def table(self, cls: type) -> Array:
         """The record array of a columnar component. It is valid until such a component comes or goes."""
-        return self._store.table(cls).rows
+        return (self._tables.get(cls) or self._store.table(cls)).rows
 
     def version(self, cls: type) -> int:
         """A number that changes whenever the rows of a columnar component move."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from . import pipeline, snapshots
 from .chance import Streams
+from .collector import collector_paused
 from .definitions import Action, options_of
 from .events import Event
 from .fields import Entity, fields_of
@@ -226,7 +227,8 @@ class World(Population):
             self.tick += 1
             self._ticking = True
             try:
-                esper.process()
+                with collector_paused():
+                    esper.process()
             finally:
                 self._ticking = False
             events, self._ledger.events, self._delivered = self._ledger.events, [], 0

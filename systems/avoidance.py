@@ -14,12 +14,13 @@ from ..components.tilemap import NOWHERE, SIDES, Grid, TileMap
 from ..ecs import Phase, World, kernel, system
 from ..ecs.fields import Array, Row
 from ..ecs.kernels import helper, inlined
+from ..ecs.references import pinned
 from .movement.right_of_way import NOBODY
 from .movement.system import Bodies, Scratch, bodies_of, body
 from .pathfinding.guides import Navigation, remaining_from
 from .pathfinding.system import guide_everyone
 from .perception.vision import Scenery, can_see, scenery_of
-from .terrain.geometry import IMPASSABLE, is_open, plain_costs, side_step
+from .terrain.geometry import IMPASSABLE, is_open, plain_costs, side_of, side_step
 
 # In steps. Keeping its heading makes an ent easy to predict, and two that meet head-on both turn right.
 TURNS = (0.0, 0.02, 0.04, 0.03)  # none, right, back, left
@@ -35,46 +36,56 @@ _STAY = SIDES
 
 
 class Window(NamedTuple):
-    """Costs round one ent, as [tick, down, right] with the ent in the middle."""
+    """Costs round one ent, as [tick, down, right] with the ent in the middle. Between uses, `penalty` is all 0."""
 
     penalty: Array
     to_go: Array
 
 
+def _window(_: World) -> Window:
+    return pinned(Window(*np.zeros((2, MAX_HORIZON + 1, _SPAN, _SPAN))))
+
+
 @system(Phase.PLAN, needs=(Foresight, TileMap))
 def avoidance(world: World) -> None:
     """Steer ents with foresight round where others are about to be."""
-    bodies = bodies_of(world)
-    position_rows, *_, foresight_rows = world.rows(Position, Mover, Intent, Route, Foresight)
-    pursuers = [entity for entity, _ in world.query(Pursuit)]  # they are out to meet someone
-    if pursuers:
-        others = ~np.isin(bodies.positions["entity"][position_rows], pursuers)
-        position_rows, foresight_rows = position_rows[others], foresight_rows[others]
+    bodies, foresights = bodies_of(world), world.table(Foresight)
+    rows = world.rows(Position, Mover, Intent, Route, Foresight)
+    if world.has_any(Pursuit):  # pursuers are out to meet someone
+        rows = rows[:, ~np.isin(foresights["entity"][rows[-1]], [entity for entity, _ in world.query(Pursuit)])]
     _look_ahead(
         guide_everyone(world, only_unguided=True).navigation,
         scenery_of(world),
         bodies,
-        np.searchsorted(bodies.rows[0], position_rows),
-        world.table(Foresight)[foresight_rows],
+        bodies.rows[0].searchsorted(rows[0]),
+        foresights,
+        np.ascontiguousarray(rows[-1]),
         world.cache(Scratch).squares,
-        Window(*np.zeros((2, MAX_HORIZON + 1, _SPAN, _SPAN))),
+        world.cache(_window),
     )
 
 
 @kernel(allocates=False)
 def _look_ahead(
-    nav: Navigation, scenery: Scenery, bodies: Bodies, who: Array, foresights: Array, squares: Array, window: Window
+    nav: Navigation,
+    scenery: Scenery,
+    bodies: Bodies,
+    who: Array,
+    foresights: Array,
+    foresight_rows: Array,
+    squares: Array,
+    window: Window,
 ) -> None:
     for index in range(bodies.rows.shape[1]):
         squares[body(bodies, index)[0].tile].agent = index
     for number in range(len(who)):
         position, _, intent, route = body(bodies, who[number])
-        side = side_of(nav.grid, intent.tile - position.tile)
+        side, foresight = side_of(nav.grid, intent.tile - position.tile), foresights[foresight_rows[number]]
         if intent.action != Act.MOVE or not intent.routed or side == _STAY or route.stalled >= GIVE_UP_AFTER:
             continue
         heading = side_of(nav.grid, position.tile - position.previous)
-        if _predict_others(scenery, bodies, who[number], foresights[number], squares, window):
-            side = _best_first_step(nav, position.tile, route, heading, foresights[number].horizon, window)
+        if _predict_others(scenery, bodies, who[number], foresight, squares, window):
+            side = _best_first_step(nav, position.tile, route, heading, foresight.horizon, window)
         elif heading != _STAY:
             side = _least_turn(nav.grid, squares, position.tile, route, heading, side)
         if side == _STAY:
@@ -98,14 +109,6 @@ def _least_turn(grid: Grid, squares: Array, here: int, route: Row, heading: int,
 
 
 @inlined
-def side_of(grid: Grid, step: int) -> int:
-    for side in range(SIDES):
-        if side_step(grid.stride, side) == step:
-            return side
-    return _STAY
-
-
-@inlined
 def _direction(side: int) -> tuple[int, int]:
     """Down and right."""
     return (side == 1) - (side == 3), (side == 0) - (side == 2)
@@ -118,29 +121,33 @@ def _predict_others(
     """Penalise each moving ent's predicted tile for each tick, and the tiles just before and after it."""
     grid, own, any_near = scenery.grid, body(bodies, index)[0], False
     radius, height = foresight.radius, grid.floor_size // grid.stride - 2
+    left, right_end = max(-radius, -own.x), min(radius, grid.stride - 3 - own.x) + 1
     for down in range(max(-radius, -own.y), min(radius, height - 1 - own.y) + 1):
-        for right in range(max(-radius, -own.x), min(radius, grid.stride - 3 - own.x) + 1):
-            other = squares[own.tile + down * grid.stride + right].agent
-            if other == NOBODY or other == index:
-                continue
-            position = body(bodies, other)[0]
-            heading = side_of(grid, position.tile - position.previous)
-            if heading == _STAY or not can_see(scenery, own.tile, 0, position.tile):
-                continue
-            step_down, step_right = _direction(heading)
-            head_on = own.tile - own.previous == position.previous - position.tile
-            penalty = foresight.penalty * (HEAD_ON if head_on else 1.0)
-            for steps in range(foresight.horizon + 2):
-                row, column = _MIDDLE + down + steps * step_down, _MIDDLE + right + steps * step_right
-                if not is_open(grid.tiles[position.tile + steps * side_step(grid.stride, heading)]) and steps:
-                    break
-                distance = abs(row - _MIDDLE) + abs(column - _MIDDLE)  # it cannot be there any sooner
-                for tick in range(max(steps - 1, distance, 1), min(steps + 1, foresight.horizon) + 1):
-                    if not any_near:
-                        window.penalty[:] = 0.0
-                    any_near = True
-                    window.penalty[tick, row, column] += penalty
+        middle = own.tile + down * grid.stride
+        for right in range(left, right_end):
+            other = squares[np.uint64(middle + right)].agent
+            if other != NOBODY and other != index:
+                any_near |= _predict(scenery, own, body(bodies, other)[0], foresight, window)
     return any_near
+
+
+@helper
+def _predict(scenery: Scenery, own: Row, other: Row, foresight: Row, window: Window) -> bool:
+    """Whether the other ent is about to be anywhere that this one could be by then."""
+    grid, matters = scenery.grid, False
+    heading = side_of(grid, other.tile - other.previous)
+    step_down, step_right = _direction(heading)
+    head_on = own.tile - own.previous == other.previous - other.tile
+    for steps in range(foresight.horizon + 2 if heading != _STAY else 0):
+        if steps and not is_open(grid.tiles[other.tile + steps * side_step(grid.stride, heading)]):
+            break
+        down, right = other.y - own.y + steps * step_down, other.x - own.x + steps * step_right
+        for tick in range(max(steps - 1, abs(down) + abs(right), 1), min(steps + 1, foresight.horizon) + 1):
+            if not (matters or can_see(scenery, own.tile, 0, other.tile)):
+                return False
+            matters = True
+            window.penalty[tick, _MIDDLE + down, _MIDDLE + right] += foresight.penalty * (HEAD_ON if head_on else 1.0)
+    return matters
 
 
 @helper
@@ -158,6 +165,10 @@ def _best_first_step(nav: Navigation, here: int, route: Row, heading: int, horiz
                     to_go[tick, row, column] = to_go[horizon, row, column]
                 else:
                     to_go[tick, row, column], best_side = _best_onward(grid, tile, tick, row, column, heading, window)
+    for tick in range(1, horizon + 1):
+        for row in range(_MIDDLE - tick, _MIDDLE + tick + 1):
+            for column in range(_MIDDLE - tick, _MIDDLE + tick + 1):
+                window.penalty[tick, row, column] = 0.0
     return best_side if to_go[0, _MIDDLE, _MIDDLE] < FAR else _STAY
 
 

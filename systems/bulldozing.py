@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ..components.abilities import Bulldozer, Unloading, Wishlist
 from ..components.motion import Act, Destination, Intent, Position, Route
 from ..components.places import Goal
@@ -26,8 +24,9 @@ MOST_TILES_TO_WALK_ROUND = 400
 def _heading_into(world: World, obstacle: str) -> list[Entity]:
     """The ents whose route's next tile has this field of its record set."""
     intents = world.table(Intent)
-    routed = np.flatnonzero(intents["routed"])
-    return intents["entity"][routed[world.resource(TileMap).tiles[obstacle][intents["tile"][routed]] > 0]].tolist()  # type: ignore[no-any-return]
+    routed = intents["routed"].nonzero()[0]
+    hindered = world.resource(TileMap).tiles[obstacle][intents["tile"][routed]].nonzero()[0]
+    return intents["entity"][routed[hindered]].tolist() if len(hindered) else []
 
 
 @system(Phase.PLAN, after="pathfinding", before="bulldozing", needs=(Intent, TileMap))

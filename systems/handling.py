@@ -1,5 +1,7 @@
 """Carries out what ents do with their hands: picking up, putting down, unlocking, opening and using."""
 
+import numpy as np
+
 from ..components.abilities import Wishlist
 from ..components.minds import Attention, Needs, Usable
 from ..components.motion import Act, Intent, Mover, Position
@@ -27,7 +29,7 @@ MOST_NESTED_CONTENTS = 16
 def handling(world: World) -> None:
     """Carry out picking up, putting down, unlocking, opening and using."""
     intents = world.table(Intent)
-    for entity in intents["entity"][(intents["action"] >= Act.PICK_UP) & (intents["action"] <= Act.USE)].tolist():
+    for entity in intents["entity"][_IS_HANDLED[intents["action"]]].tolist():
         if world.has(entity, Position):
             intent = world.get(entity, Intent)
             intent.succeeded = _HANDLERS[intent.action](world, entity, intent)
@@ -148,6 +150,7 @@ def _use(world: World, entity: Entity, intent: Intent) -> bool:
 
 
 _HANDLERS = {Act.PICK_UP: _pick_up, Act.PUT_DOWN: _put_down, Act.UNLOCK: _unlock, Act.OPEN: _open, Act.USE: _use}
+_IS_HANDLED = np.array([action in _HANDLERS for action in Act])
 
 
 def _contents_change(world: World, holder: Entity) -> None:

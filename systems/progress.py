@@ -21,8 +21,8 @@ def progress(world: World) -> None:
     bodies = bodies_of(world)
     endings = np.zeros(bodies.rows.shape[1], np.uint8)
     _review_walks(bodies, endings)
-    ended = np.flatnonzero(endings)
-    for entity, ending in zip(bodies.positions["entity"][bodies.rows[0, ended]].tolist(), endings[ended].tolist()):
+    ended = endings.nonzero()[0]
+    for entity, ending in zip(bodies.positions["entity"][bodies.rows[0][ended]].tolist(), endings[ended].tolist()):
         if world.exists(entity):
             _end_walk(world, entity, arrived=ending == _ARRIVED)
     attention = world.table(Attention)

@@ -33,18 +33,14 @@ class Actor:
     runs if it failed, with the reason in `me.failure`; without it the behaviour fails too.
     """
 
-    __slots__ = ("entity", "failure", "frame", "world")
+    __slots__ = ("entity", "failure", "frame", "name", "world")
 
     def __init__(self, world: World, entity: Entity) -> None:
-        self.world, self.entity = world, entity
+        self.world, self.entity, self.name = world, entity, world.name_of(entity)
         self.frame: Frame | None = None
         self.failure: str | None = None
 
     # What it knows
-
-    @property
-    def name(self) -> str:
-        return self.world.name_of(self.entity)
 
     @property
     def tile(self) -> int:
@@ -86,7 +82,7 @@ class Actor:
         return in_view(self.world, self.entity, what if isinstance(what, Match) else self._read(Someone, what))
 
     def emit(self, kind: str, **details: Any) -> None:
-        self.world.emit(kind, self.entity, **details)
+        self.world.emit(kind, self.name, **details)
 
     def claim(self, thing: Entity) -> bool:
         """Speak for a thing until this behaviour ends or is interrupted. False if it may not have it."""

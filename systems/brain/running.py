@@ -22,13 +22,12 @@ class BehaviourError(RuntimeError):
 
 
 def guarded(me: Actor, owner: object, method: Callable[[Actor], T]) -> T:
-    name = me.name  # it may remove itself
     try:
         return method(me)
     except BehaviourError:
         raise
     except Exception as error:
-        what = f"{name_of(owner)} ({type(owner).__name__}) of {name} failed at tick {me.world.tick}"
+        what = f"{name_of(owner)} ({type(owner).__name__}) of {me.name} failed at tick {me.world.tick}"
         raise BehaviourError(f"{what}: {type(error).__name__}: {error}") from error
 
 
@@ -113,6 +112,8 @@ def engage(me: Actor, wait: Wait) -> None:
         world.add(entity, clone(wait.component))
     if (wait.on_sight or "saw" in wait.events) and not world.has(entity, Sight):
         world.add(entity, Sight())
+    if wait.events or wait.fails_on:
+        world.resource(Sleepers).kinds_awaited.update(wait.events, wait.fails_on)
     for kind in wait.events if wait.from_anyone else ():
         sleepers = world.resource(Sleepers).by_kind.setdefault(kind, [])
         sleepers += [] if entity in sleepers else [entity]
@@ -154,10 +155,12 @@ def wake(world: World, entity: Entity) -> None:
 
 def is_busy(world: World, entity: Entity, tasks: Tasks) -> bool:
     """An ent that was given orders is finished with them, even if it has interrupts left that might fire."""
+    if tasks.all:
+        return True
     mind, orders = world.try_get(entity, Mind), world.try_get(entity, Orders)
     had_orders = orders is not None and orders.ended_at is not None
     drives = filter(None, mind.behaviours.values()) if mind else ()
-    return bool(tasks.all) or any(drive.ready_at < NEVER and not (drive.when and had_orders) for drive in drives)
+    return any(drive.ready_at < NEVER and not (drive.when and had_orders) for drive in drives)
 
 
 def drop_task(world: World, entity: Entity, name: str) -> None:

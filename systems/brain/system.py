@@ -149,8 +149,11 @@ def priorities(world: World, entity: Entity) -> dict[str, float]:
 
 @on_event()
 def wake_for_event(world: World, event: Event) -> None:
+    sleepers = world.resource(Sleepers)
+    if event.kind in _NO_NEWS_TO_A_MIND and event.kind not in sleepers.kinds_awaited:
+        return
     subject = world.try_named(event.who) if event.who else None
-    listening = world.resource(Sleepers).by_kind.pop(event.kind, ())
+    listening = sleepers.by_kind.pop(event.kind, ())
     for entity in dict.fromkeys([subject, *listening]) if listening else (subject,):
         if entity is not None and (tasks := world.try_get(entity, Tasks)):
             for name, task in list(tasks.all.items()):

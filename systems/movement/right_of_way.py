@@ -25,13 +25,14 @@ OWN_CHOICE = -1e9
 AGENT = np.dtype(
     [
         *[(name, np.int32) for name in ("tile", "wish", "next", "route", "pusher", "partner", "tried", "count")],
+        ("seeks", np.int32),  # the spot that it was pushed off, or NOWHERE
         ("team", np.int16),
         ("yields", np.bool_),
         ("options", np.int32, (MAX_WAYS + 1,)),
     ],
     align=True,
 )
-SQUARE = np.dtype([("agent", np.int32), ("claimed", np.bool_), ("is_spot", np.bool_)], align=True)
+SQUARE = np.dtype([("agent", np.int32), ("claimed", np.bool_), ("is_sought", np.bool_)], align=True)
 
 
 class Crowd(NamedTuple):

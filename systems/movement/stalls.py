@@ -12,6 +12,7 @@ from ...ecs.fields import NO_ENTITY, Array
 from ..pathfinding.guides import remaining_from
 from ..pathfinding.queries import believed_cost
 from ..pathfinding.system import guide_everyone
+from ..perception.vision import scenery_of
 from ..terrain.editing import mark_varied
 from ..terrain.geometry import is_open, neighbour, ways_from
 from .joint_search import Puzzle, solve
@@ -61,13 +62,12 @@ def untangling(world: World) -> None:
 
 def _knots(world: World) -> list[list[Entity]]:
     """Groups of ents close to each other, of whom some have stalled and none is getting anywhere."""
-    tilemap, bodies = world.resource(TileMap), bodies_of(world)
+    bodies = bodies_of(world)
     count = bodies.rows.shape[1]
     groups, queue = np.zeros(count, np.int32), np.empty(count, np.int32)
-    routes = bodies.routes[bodies.rows[3]]
-    stalled = routes["stalled"] >= _stall_limit(routes["setback"])
-    _find_knots(tilemap.grid, bodies, stalled, world.cache(Scratch).squares, groups, queue)
-    queueing = bodies.rows[3, (groups <= 0) & (routes["trouble"] == Trouble.BLOCKED)]
+    stalled = (bodies.routes["stalled"] >= _stall_limit(bodies.routes["setback"]))[bodies.rows[3]]
+    _find_knots(scenery_of(world).grid, bodies, stalled, world.cache(Scratch).squares, groups, queue)
+    queueing = bodies.rows[3, (groups <= 0) & (bodies.routes["trouble"][bodies.rows[3]] == Trouble.BLOCKED.value)]
     bodies.routes["trouble"][queueing] = Trouble.NONE
     entities = bodies.positions["entity"][bodies.rows[0]]
     return [entities[groups == group].tolist() for group in np.unique(groups[groups > 0])]

@@ -15,7 +15,7 @@ from ..pathfinding.guides import Navigation, cost_in_view, remaining_from
 from ..pathfinding.steering import JUST_STEPPED
 from ..pathfinding.system import guide_everyone, step_dice
 from ..telling import wording
-from ..terrain.geometry import are_neighbours, coordinates, is_open, side_step
+from ..terrain.geometry import are_neighbours, coordinates, is_open, side_of
 from .right_of_way import AGENT, NOBODY, SQUARE, Crowd, settle
 
 ENTERED = wording("entered", "{who} enters {room}")
@@ -24,7 +24,8 @@ MOST_TICKS_CROWDED_OUT = 40
 MOST_TICKS_OFF_SPOT = 2000
 """The same for one tile, which an ent in a dense crowd can lose and regain many times."""
 _ROUNDING = 1e-9
-_INDICES = 1 << 20
+_INDICES = 1 << 22
+_URGENCY_STEPS = 1 << 20
 
 # What Python has to do about an ent after the kernel, as bits:
 _CHANGED_ROOM, _HAS_NEW_SPOT, _GIVES_UP_SPOT = 1, 2, 4
@@ -87,8 +88,9 @@ def movement(world: World) -> None:
     crowd = world.cache(Pinboard).pin(
         Crowd(scratch.agents, scratch.squares, bodies.routes, scratch.scores, scratch.dice)
     )
-    order = _most_urgent_first(bodies.routes["urgency"][bodies.rows[3]])
-    news = np.zeros(count, np.uint8)
+    order, news = np.empty(count, np.int64), np.zeros(count, np.uint8)
+    _urgency_keys(bodies, order)
+    order.sort()
     _move(nav, crowd, bodies, order, tilemap.occupant, tilemap.room, news)
 
     names, concerned = world.resource(Names), news.nonzero()[0]
@@ -103,9 +105,11 @@ def movement(world: World) -> None:
             give_up_spot(world, entity)
 
 
-def _most_urgent_first(urgency: Array) -> Array:
-    """Among equals, the first in entity order. Sorting one integer for each is far quicker than a stable argsort."""
-    return np.sort(np.arange(len(urgency)) - ((urgency * _INDICES).astype(np.int64) * _INDICES)) & (_INDICES - 1)
+@kernel(allocates=False)
+def _urgency_keys(bodies: Bodies, keys: Array) -> None:
+    """They sort the most urgent first, then in entity order, and end in the index. That beats a stable argsort."""
+    for index in range(len(keys)):
+        keys[index] = index - int(bodies.routes[bodies.rows[3, index]].urgency * _URGENCY_STEPS) * _INDICES
 
 
 @kernel(allocates=False)
@@ -120,12 +124,14 @@ def _move(
 def _decide(nav: Navigation, crowd: Crowd, bodies: Bodies, order: Array, news: Array) -> None:
     _line_up(nav, crowd, bodies)
     _find_the_crowded_out(crowd, news)
-    for index in order:
+    for key in order:
+        index = key & (_INDICES - 1)
         agent = crowd.agents[index]
         if agent.next == NOWHERE and agent.wish != agent.tile and not news[index]:
             settle(nav, crowd, index)
     for agent in crowd.agents:
         crowd.squares[agent.tile].agent, crowd.squares[agent.next].claimed = NOBODY, False
+        crowd.squares[agent.seeks].is_sought = False
 
 
 @helper
@@ -160,9 +166,9 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
 
 @inlined
 def _remaining_after(nav: Navigation, route: Row, start: int, end: int) -> int:
-    for side in range(SIDES if route.surveyed == start else 0):
-        if start + side_step(nav.grid.stride, side) == end and route.ways[side] < FAR:
-            return int(route.ways[side] - cost_in_view(nav.atlas, nav.atlas.guides[route.guide].view_row, end))
+    side = side_of(nav.grid, end - start)
+    if route.surveyed == start and side < SIDES and route.ways[side] < FAR:
+        return int(route.ways[side] - cost_in_view(nav.atlas, nav.atlas.guides[route.guide].view_row, end))
     return remaining_from(nav, route.guide, end)
 
 
@@ -183,7 +189,7 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
             intent.action = Act.WAIT
         busy = is_mid_step(mover) or intent.action > Act.MOVE
         agent.wish = intent.tile if intent.action == Act.MOVE and possible and not busy else agent.tile
-        agent.next = agent.tile if busy or intent.firm else NOWHERE
+        agent.next, agent.seeks = agent.tile if busy or intent.firm else NOWHERE, NOWHERE
         crowd.squares[agent.tile].agent, crowd.squares[agent.tile].claimed = index, agent.next != NOWHERE
     for agent in crowd.agents:
         target = crowd.squares[agent.wish]
@@ -194,21 +200,19 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
 @helper
 def _find_the_crowded_out(crowd: Crowd, news: Array) -> None:
     """An ent with nothing to do stays where it is if its spot is another's too, or if its room seems full."""
-    squares = crowd.squares
-    for agent in crowd.agents:
-        route = crowd.routes[agent.route]
-        squares[agent.tile].is_spot = not (route.walking or route.adrift) and route.spot == agent.tile
+    squares, routes = crowd.squares, crowd.routes
     for index, agent in enumerate(crowd.agents):
-        route = crowd.routes[agent.route]
+        route = routes[agent.route]
         if route.walking or route.remaining == 0 or route.spot == agent.tile:
             continue
         if route.spot != NOWHERE:
-            gives_up, squares[route.spot].is_spot = squares[route.spot].is_spot, True
+            square = squares[route.spot]
+            holder = routes[crowd.agents[square.agent].route]
+            is_held = square.agent != NOBODY and holder.spot == route.spot and not (holder.walking or holder.adrift)
+            gives_up, square.is_sought, agent.seeks = is_held or square.is_sought, True, route.spot
         else:
             gives_up = route.crowded_out > MOST_TICKS_CROWDED_OUT and squares[agent.wish].agent != NOBODY
         news[index] = _GIVES_UP_SPOT if gives_up or route.crowded_out > MOST_TICKS_OFF_SPOT else 0
-    for agent in crowd.agents:
-        squares[crowd.routes[agent.route].spot].is_spot = False
 
 
 @inlined
@@ -220,4 +224,4 @@ def _note_progress(route: Row, could_move: bool) -> None:
     elif could_move and route.remaining < FAR:
         route.setback, route.stalled = max(route.setback, route.remaining - route.best), route.stalled + 1
     route.crowded_out += not route.walking and route.remaining > 0
-    route.urgency = route.urgency + 1 if 0 < route.remaining < FAR else route.urgency % 1
+    route.urgency = route.urgency + 1 if 0 < route.remaining < FAR else route.urgency - int(route.urgency)

@@ -2,14 +2,12 @@
 
 from typing import ClassVar
 
-import numpy as np
-
 from ...components.abilities import Searcher, Wish, Wishlist
 from ...components.minds import Condition, Frame, Task, Tasks
 from ...components.motion import Position
 from ...components.senses import MANY_ROOMS, Sight
 from ...components.things import Match
-from ...components.tilemap import NO_ROOM
+from ...components.tilemap import NO_ROOM, Thing, TileMap
 from ...ecs import Action, Entity, EntityName, Phase, World, action, field, keeps_running, system
 from ...ecs.definitions import as_dataclass, define
 from ..brain import Actor, Behaviour, Outcome, behaviour, condition
@@ -26,20 +24,31 @@ COLLECTING = "wishlist"
 WISHES_MET = wording("wishes_met", "{who} has everything on the wishlist")
 
 
-@system(Phase.DECIDE, needs=(Wishlist,))
+@system(Phase.DECIDE, needs=(Wishlist, TileMap))
 def online_search(world: World) -> None:
     """Interrupt an ent that sees something on its wishlist."""
     sights = world.table(Sight)
-    rows = np.flatnonzero(sights["changed"])
-    for entity, rooms in zip(sights["entity"][rows].tolist(), sights["rooms"][rows].tolist()):
+    rows = sights["changed"].nonzero()[0]
+    stock = world.resource(TileMap).stock
+    for entity, (first, second) in zip(sights["entity"][rows].tolist(), sights["rooms"][rows].tolist()):
         wishlist = world.try_get(entity, Wishlist)
-        if wishlist and wishlist.lookout is None:
-            wishlist.lookout = {wish.what.prototype for wish in pending(world, entity)}
-            if wishlist.wishes and not wishlist.lookout and not wishlist.met:
+        if wishlist is None:
+            continue
+        if (lookout := wishlist.lookout) is None:
+            lookout = wishlist.lookout = {wish.what.prototype for wish in pending(world, entity)}
+            if wishlist.wishes and not lookout and not wishlist.met:
                 world.emit("wishes_met", entity)
-            wishlist.met = not wishlist.lookout
-        if wishlist and wishlist.lookout and _may_be_in_view(world, wishlist.lookout, rooms):
-            _collect_what_is_in_view(Actor(world, entity), wishlist)
+            wishlist.met = not lookout
+        if lookout and first == MANY_ROOMS:
+            _collect(Actor(world, entity), wishlist, things_in_view(world, tiles_in_view(world, entity)))
+        elif lookout:
+            things: list[tuple[int, Thing]] = []
+            for room in (first,) if second == NO_ROOM else (first, second):
+                on_show = stock.get(room) or stock_of(world, room)
+                if not lookout.isdisjoint(on_show.prototypes):
+                    things += on_show.things
+            if things:
+                _collect(Actor(world, entity), wishlist, things)
 
 
 class Collect(PickUp):
@@ -53,21 +62,14 @@ class Collect(PickUp):
 define(as_dataclass(Collect), "part")
 
 
-def _may_be_in_view(world: World, prototypes: set[str], rooms: list[int]) -> bool:
-    first, second = rooms
-    if first == MANY_ROOMS or not prototypes.isdisjoint(stock_of(world, first)):
-        return True
-    return second != NO_ROOM and not prototypes.isdisjoint(stock_of(world, second))
-
-
-def _collect_what_is_in_view(me: Actor, wishlist: Wishlist) -> None:
+def _collect(me: Actor, wishlist: Wishlist, in_view: list[tuple[int, Thing]]) -> None:
     world, tasks = me.world, me.get(Tasks).all
     if COLLECTING in tasks or not (world.has(me.entity, Searcher) and world.has(me.entity, Position)):
         return
     wanted = pending(world, me.entity)
     seen = [
         (tile, thing)
-        for tile, thing in things_in_view(world, tiles_in_view(world, me.entity))
+        for tile, thing in in_view
         if thing.portable and any(wish.what.fits(world, thing.entity, thing.identity) for wish in wanted)
     ]
     seen = [(tile, thing) for tile, thing in seen if me.may_have(thing.entity)]

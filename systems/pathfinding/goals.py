@@ -8,7 +8,10 @@ from ...ecs import Entity, World, on_add
 
 def redirect(world: World, entity: Entity, goal: Goal) -> None:
     """Move the goal of a walk that goes on, so that it keeps its right of way and its count of stalled ticks."""
-    destination, route = world.get(entity, Destination), world.get(entity, Route)
+    _redirect(world.get(entity, Destination), world.get(entity, Route), goal)
+
+
+def _redirect(destination: Destination, route: Route, goal: Goal) -> None:
     if goal != destination.goal:
         destination.goal = goal
         destination.legs, destination.leg_start, destination.exploring = [], None, False
@@ -16,8 +19,8 @@ def redirect(world: World, entity: Entity, goal: Goal) -> None:
 
 
 def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) -> None:
-    redirect(world, entity, goal)
     destination, route = world.get(entity, Destination), world.get(entity, Route)
+    _redirect(destination, route, goal)
     if destination.avoided:
         destination.avoided, route.stale = [], True
     route.walking, route.adrift, route.trouble = walking, False, Trouble.NONE

@@ -22,12 +22,13 @@ from .layout import NO_CLUSTER
 GUIDE = np.dtype(
     [
         ("start", np.int64),  # in the pool: a (cluster, offset) pair for each page, the pages, then the labels
+        ("page_bits", np.int64),  # the `page_bit` of each of their clusters, which saves most looks at the pool
         ("size", np.int32),
         ("view_row", np.int32),
         ("pages", np.int32),
-        ("lowest_page", np.int32),  # the range of their clusters, which saves a look at the pool
-        ("highest_page", np.int32),
         ("labels", np.int32),  # their offset, or NO_LABELS
+        ("lowest_open", np.int32),  # no exit outside this range has been reached and is still open
+        ("highest_open", np.int32),
         ("exhausted", np.bool_),  # every label that can be settled is
         # In place of labels, a guide can borrow another's, to a tile of its own pages:
         ("anchor", np.int32),
@@ -97,21 +98,36 @@ def known_remaining(atlas: Atlas, guide: Row, tile: int, must_be_exact: bool) ->
     cluster = atlas.clusters[cell.cluster]
     field = field_start(cluster, atlas.views[source.view_row, cell.cluster], cell.local)
     labels, blocks, pool = source.start + source.labels + cluster.first_exit, atlas.blocks, atlas.pool
-    nearest_open = FAR
+    least = np.int32(2 * FAR)  # doubled like the labels, and in 32 bits, so that the loop is vectorised
     for slot in range(cluster.exits):
         to_exit, label = blocks[np.uint64(field + slot)], pool[np.uint64(labels + slot)]
-        best = min(best, to_exit + (label >> 1))
-        nearest_open = min(nearest_open, to_exit if label & OPEN else FAR)
-    return UNSETTLED if must_be_exact and nearest_open < best and not source.exhausted else min(best + handicap, FAR)
+        least = min(least, np.int32(2 * to_exit + label))
+    best = min(best, int(least) >> 1)
+    if must_be_exact and not source.exhausted:
+        for slot in range(cluster.exits):
+            if pool[np.uint64(labels + slot)] & OPEN and blocks[np.uint64(field + slot)] < best:
+                return UNSETTLED
+    return min(best + handicap, FAR)
+
+
+@inlined
+def page_bit(cluster: int) -> int:
+    return 1 << (cluster & 63)
 
 
 @inlined
 def _on_pages(atlas: Atlas, guide: Row, cell: Row) -> int:
-    if guide.lowest_page <= cell.cluster <= guide.highest_page:
+    if guide.page_bits & page_bit(cell.cluster):
         for page in range(guide.start, guide.start + 2 * guide.pages, 2):
             if atlas.pool[page] == cell.cluster:
                 return int(np.int64(atlas.pool[guide.start + atlas.pool[page + 1] + cell.local]))
     return FAR
+
+
+@inlined
+def open_label(guide: Row, labels: Array, door: int, cost: int) -> None:
+    labels[door] = 2 * cost + OPEN
+    guide.lowest_open, guide.highest_open = min(guide.lowest_open, door), max(guide.highest_open, door)
 
 
 @helper
@@ -153,8 +169,8 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
     x, y, floor = coordinates(nav.grid, origin)
     bound_landings(nav.floors, nav.grid, origin)
     count, home, wanted = 0, atlas.cells[origin].cluster, 0
-    for door in range(len(exits)):
-        if labels[door] & OPEN and labels[door] != UNREACHED_LABEL:
+    for door in range(guide.lowest_open, guide.highest_open + 1):
+        if labels[door] != UNREACHED_LABEL and labels[door] & OPEN:
             bound = bound_to_exit(landings, x, y, floor, exits[door]) if directed else 0
             count = _push(heap, count, (labels[door] >> 1) + bound, bound, door)
     for door in range(atlas.clusters[home].first_exit, atlas.clusters[home].first_exit + atlas.clusters[home].exits):
@@ -176,7 +192,7 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
             cost = (labels[door] >> 1) + atlas.blocks[crossings + slot]
             earlier = exits[cluster.first_exit + slot].mate
             if cost < labels[earlier] >> 1:
-                labels[earlier] = 2 * cost + OPEN
+                open_label(guide, labels, earlier, cost)
                 bound = bound_to_exit(landings, x, y, floor, exits[earlier]) if directed else 0
                 count = _push(heap, count, cost + bound, bound, earlier)
         if exits[door].cluster == home:

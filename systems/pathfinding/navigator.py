@@ -7,7 +7,7 @@ from ...components.places import Goal
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
-from ...ecs.references import Pinboard, pinned
+from ...ecs.references import pinned
 from ..terrain.editing import EditWatch
 from ..terrain.regions import goal_tiles
 from .floors import floor_graph
@@ -30,7 +30,7 @@ class Navigator:
         self.is_crowded = False
         self._pool = np.empty(1 << 16, np.int32)
         self._guides = np.empty(64, GUIDE)
-        self._pinboard = Pinboard()
+        self._navigation: Navigation | None = None
         self._rebuild(world, keep_fields=False)
 
     def restored(self) -> None:
@@ -43,13 +43,13 @@ class Navigator:
             self.views = Views(tilemap)
             self._view_budget: int | None = None
         self.views.start_over(tilemap, lay_out(tilemap))
-        self._floors = pinned(floor_graph(tilemap))
+        self._floors = floor_graph(tilemap)
         self._watch, self._shape = EditWatch(tilemap), (tilemap.room.copy(), tilemap.links.copy())
-        self._grid, self._shape_revision = pinned(tilemap.grid), tilemap.shape_revision
+        self._grid, self._shape_revision = tilemap.grid, tilemap.shape_revision
         self._take_up_layout(world)
 
     def _take_up_layout(self, world: World) -> None:
-        self.layout = self.views.layout
+        self.layout, self._navigation = self.views.layout, None
         pushes = int((self.layout.clusters["exits"].astype(np.int64) ** 2).sum())
         self._heap = np.empty(pushes + len(self.layout.exits) + len(self.layout.clusters) + 1, np.int64)
         world.table(Route)["view_row"] = NO_VIEW
@@ -67,7 +67,7 @@ class Navigator:
         """Catch up with the map. A changed tile costs its own cluster, or those that it borders on."""
         tilemap = world.resource(TileMap)
         if self._shape_revision is not tilemap.shape_revision:
-            self._grid, self._shape_revision = pinned(tilemap.grid), tilemap.shape_revision
+            self._grid, self._shape_revision, self._navigation = tilemap.grid, tilemap.shape_revision, None
             if not all(map(np.array_equal, self._shape, (tilemap.room, tilemap.links))):
                 self._rebuild(world, keep_fields=True)
         if self._watch.is_behind(tilemap):
@@ -113,15 +113,19 @@ class Navigator:
         return self._pool_used + 100 * len(self._goal_of)
 
     @property
-    def atlas(self) -> Atlas:
-        layout, views = self.layout, self.views
-        parts = layout.cells, layout.clusters, layout.exits, views.blocks, views.rows
-        return self._pinboard.pin(Atlas(*parts, self._guides, self._pool, self._heap))
-
-    @property
     def navigation(self) -> Navigation:
         """For kernels. It is valid until the next view or guide is made."""
-        return self._pinboard.pin(Navigation(self._grid, self.atlas, self._floors))
+        nav, views = self._navigation, self.views
+        if nav is None or nav.atlas.blocks is not views.blocks or nav.atlas.views is not views.rows:
+            layout = self.layout
+            parts = layout.cells, layout.clusters, layout.exits, views.blocks, views.rows
+            atlas = Atlas(*parts, self._guides, self._pool, self._heap)
+            nav = self._navigation = pinned(Navigation(self._grid, atlas, self._floors))
+        return nav
+
+    @property
+    def atlas(self) -> Atlas:
+        return self.navigation.atlas
 
     def guide(self, world: World, view: int, goal: Goal, earlier: int = NO_GUIDE, *, borrowing: bool = False) -> int:
         """The guide to a goal. An `earlier` one to the same goal is kept if the new view leaves it true.
@@ -156,8 +160,10 @@ class Navigator:
 
     def _next_slot(self, view: int) -> int:
         index = len(self._goal_of)
-        self._guides = grown(self._guides, index + 1)
-        self._guides["start"][index], self._guides["view_row"][index] = self._pool_used, view
+        if index == len(self._guides):
+            self._guides, self._navigation = grown(self._guides, index + 1), None
+        record = self._guides[index]
+        record["start"], record["view_row"] = self._pool_used, view
         return index
 
     def _make_room(self, size: int) -> None:
@@ -165,11 +171,11 @@ class Navigator:
             # Only what is in use is copied, so the rest of the new pool takes no memory until it is needed.
             pool = np.empty(4 * (self._pool_used + size), np.int32)
             pool[: self._pool_used] = self._pool[: self._pool_used]
-            self._pool = pool
+            self._pool, self._navigation = pool, None
 
     def _copy(self, earlier: int, view: int) -> int:
         index = self._next_slot(view)
-        start, size = self._guides[earlier].item()[:2]
+        start, size = self._guides["start"].item(earlier), self._guides["size"].item(earlier)
         self._make_room(size)
         self._pool[self._pool_used : self._pool_used + size] = self._pool[start : start + size]
         self._guides[index] = self._guides[earlier]

@@ -7,7 +7,7 @@ from ...ecs.fields import Array, Row
 from ...ecs.kernels import helper
 from ..terrain.geometry import IMPASSABLE
 from .fields import Canvas, cost_on_entering, crossing_start, seed, spread
-from .guides import NO_GUIDE, NO_LABELS, OPEN, UNREACHED_LABEL, Atlas
+from .guides import NO_GUIDE, NO_LABELS, OPEN, UNREACHED_LABEL, Atlas, open_label, page_bit
 from .layout import NO_CLUSTER, SECTOR
 
 
@@ -21,13 +21,10 @@ def open_guide(
     """
     guide, chosen = atlas.guides[index], atlas.heap
     guide.pages = _choose_pages(atlas.cells, atlas.clusters, canvas.stride, goal, margin, chosen)
-    guide.size, guide.lowest_page, guide.highest_page = 2 * guide.pages, len(atlas.clusters), 0
+    guide.size, guide.page_bits = 2 * guide.pages, 0
     for page in range(guide.pages):
         guide.size += atlas.clusters[chosen[page]].size
-        guide.lowest_page, guide.highest_page = (
-            min(guide.lowest_page, chosen[page]),
-            max(guide.highest_page, chosen[page]),
-        )
+        guide.page_bits |= page_bit(chosen[page])
     guide.labels, guide.exhausted = guide.size if labelled else NO_LABELS, not labelled
     guide.size += len(atlas.exits) if labelled else 0
     if guide.start + guide.size > len(atlas.pool):
@@ -53,10 +50,11 @@ def _start_labels(atlas: Atlas, canvas: Canvas, guide: Row, chosen: Array) -> No
     labels = atlas.pool[guide.start + guide.labels :]
     for door in range(len(atlas.exits)):
         labels[door] = UNREACHED_LABEL
+    guide.lowest_open, guide.highest_open = len(atlas.exits), -1
     for page in range(guide.pages):
         cluster = atlas.clusters[chosen[page]]
         for door in range(cluster.first_exit, cluster.first_exit + cluster.exits):
-            labels[atlas.exits[door].mate] = 2 * cost_on_entering(canvas, atlas.exits[door]) + OPEN
+            open_label(guide, labels, atlas.exits[door].mate, cost_on_entering(canvas, atlas.exits[door]))
 
 
 @helper

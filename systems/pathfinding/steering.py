@@ -9,7 +9,7 @@ from ...ecs.chance import mix, roll
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import helper, inlined
 from ..terrain.geometry import IMPASSABLE, neighbour, ways_from
-from .guides import Navigation, cost_in_view, known_remaining, remaining_from
+from .guides import UNSETTLED, Navigation, cost_in_view, known_remaining, remaining_from
 
 JUST_STEPPED = -1
 """For `Route.surveyed`: `ways` is out of date, but `remaining` is right."""
@@ -30,14 +30,16 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
     if route.surveyed == tile:
         return int(route.remaining)
     stepped_here, route.surveyed = route.surveyed == JUST_STEPPED, tile
-    view, least = nav.atlas.guides[route.guide].view_row, FAR
+    atlas, guide, least = nav.atlas, nav.atlas.guides[route.guide], FAR
     for way in range(MAX_WAYS):
         route.ways[way] = FAR
     for way in range(ways_from(nav.grid, tile)):
         beside = neighbour(nav.grid, tile, way)
-        cost = cost_in_view(nav.atlas, view, beside)
+        cost = cost_in_view(atlas, guide.view_row, beside)
         if cost != IMPASSABLE:
-            route.ways[way] = min(cost + remaining_from(nav, route.guide, beside), FAR)
+            onward = known_remaining(atlas, guide, beside, True)  # the hottest loop of a crowd, so it saves a call
+            onward = remaining_from(nav, route.guide, beside) if onward == UNSETTLED else onward
+            route.ways[way] = min(cost + onward, FAR)
             least = min(least, route.ways[way])
     own = route.remaining if stepped_here else remaining_from(nav, route.guide, tile)
     return own if own < FAR else least  # it may stand where it could not enter

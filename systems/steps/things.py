@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from ...components.minds import Usable, Wait
-from ...components.motion import Act, Position
+from ...components.motion import FAR, Act, Position
 from ...components.places import Goal, Reach
 from ...components.things import Inventory, Item, Match, Someone
 from ...components.tilemap import Thing, TileMap
@@ -72,6 +72,9 @@ class Approach(Behaviour):
 def nearest_thing(me: Actor, things: list[tuple[int, Thing]]) -> tuple[int, Entity] | None:
     """The tile and entity of the one that the ent believes it can reach soonest."""
     goal = Goal(tuple(tile for tile, _ in things), reach=Reach.ON_OR_BESIDE)
+    if len(things) == 1:  # this shares its search with the walk that will follow
+        tile, thing = things[0]
+        return (tile, thing.entity) if me.is_at(goal) or me.distance(goal) < FAR else None
     if not things or not len(path := [me.tile] if me.is_at(goal) else believed_path(me.world, me.entity, goal)):
         return None
     tilemap, end = me.world.resource(TileMap), int(path[-1])

@@ -27,7 +27,7 @@ def glimpse(world: World, tile: int) -> Glimpse:
         things.append(Thing(entity, identity, closed, portable=item is not None and not item.fixed))
         if inventory and not closed:
             showing += inventory.items
-    return Glimpse(int(tilemap.states[tile]), tuple(things))
+    return Glimpse(tilemap.states.item(tile), tuple(things))
 
 
 def rooms_round(tilemap: TileMap, tile: int) -> set[int]:

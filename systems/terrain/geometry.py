@@ -64,10 +64,19 @@ def neighbour(grid: Grid, tile: int, way: int) -> int:
 
 @inlined
 def are_neighbours(grid: Grid, tile: int, other: int) -> bool:
-    for way in range(ways_from(grid, tile)):
+    gap = abs(other - tile)
+    if (gap == 1) | (gap == grid.stride):
+        return other > 0
+    for way in range(SIDES, ways_from(grid, tile)):
         if neighbour(grid, tile, way) == other:
             return other > 0
     return False
+
+
+@inlined
+def side_of(grid: Grid, step: int) -> int:
+    """The inverse of `side_step`, or SIDES if it is no step to a side. It has no branches to mispredict."""
+    return SIDES - 4 * (step == 1) - 3 * (step == grid.stride) - 2 * (step == -1) - (step == -grid.stride)
 
 
 @inlined

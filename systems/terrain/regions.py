@@ -46,7 +46,8 @@ def room_surroundings(world: World, room: int) -> Array:
     if room not in known:
         tiles = room_tiles(world, room)
         beside = tiles[:, None] + np.array([0, 1, -1, tilemap.stride, -tilemap.stride])
-        known[room] = np.union1d(beside, tilemap.links[tilemap.stair[tiles]])
+        found = np.sort(np.concatenate([beside.ravel(), tilemap.links[tilemap.stair[tiles]].ravel()]))
+        known[room] = found[np.append(True, found[1:] != found[:-1])]  # several times quicker than np.unique
     return known[room]
 
 
@@ -72,18 +73,22 @@ def goal_tiles(world: World, goal: Goal) -> Array:
 
 
 def has_reached(tilemap: TileMap, tile: int, goal: Goal) -> bool:
-    def is_part(candidate: int) -> bool:
-        if candidate in goal.tiles or (goal.rooms and tilemap.room[candidate] in goal.rooms):
-            return True
-        stride = tilemap.stride
-        return any(
-            first <= candidate <= last and first % stride <= candidate % stride <= last % stride
-            for first, last in goal.areas
-        )
+    if _is_part(tilemap, tile, goal):
+        return goal.reach != Reach.BESIDE
+    if not goal.reach:
+        return False
+    if goal.rooms or goal.areas:
+        return any(_is_part(tilemap, each, goal) for each in tilemap.neighbours(tile))
+    return not set(tilemap.neighbours(tile)).isdisjoint(goal.tiles)
 
-    if goal.reach == Reach.ON:
-        return is_part(tile)
-    return goal.reach == Reach.ON_OR_BESIDE if is_part(tile) else any(map(is_part, tilemap.neighbours(tile)))
+
+def _is_part(tilemap: TileMap, tile: int, goal: Goal) -> bool:
+    if tile in goal.tiles or (goal.rooms and tilemap.room.item(tile) in goal.rooms):
+        return True
+    for first, last in goal.areas:
+        if first <= tile <= last and first % tilemap.stride <= tile % tilemap.stride <= last % tilemap.stride:
+            return True
+    return False
 
 
 def room_of(tilemap: TileMap, tile: int) -> int:

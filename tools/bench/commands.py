@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from ..matches import play_matches
@@ -55,9 +56,13 @@ def run_start(settings: Settings) -> list[Finding]:
     warm = Finding("A warm `run house`", "times importing Numba", at_most=3)
     cold = Finding("The first `run house`", "seconds", at_most=30)
     with tempfile.TemporaryDirectory() as cache:
-        fresh = {"NUMBA_CACHE_DIR": cache}
-        cold.samples.append(_seconds(*ENTWORLD, "run", "house", environment=fresh, saying="Compiling"))
+        # As after an installation, both sides start from byte code, whatever this shell has set.
+        fresh = {"NUMBA_CACHE_DIR": cache, "PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+        seconds = partial(_seconds, environment=fresh)
+        seconds("-c", "import numba, entworld.content, entworld.systems.builtin")
+        seconds(*ENTWORLD, "--help")
+        cold.samples.append(seconds(*ENTWORLD, "run", "house", saying="Compiling"))
         for _ in range(settings.repeats):
-            helping.samples.append(_seconds(*ENTWORLD, "--help") / _seconds("-c", "import numpy"))
-            warm.samples.append(_seconds(*ENTWORLD, "run", "house", environment=fresh) / _seconds("-c", "import numba"))
+            helping.samples.append(seconds(*ENTWORLD, "--help") / seconds("-c", "import numpy"))
+            warm.samples.append(seconds(*ENTWORLD, "run", "house") / seconds("-c", "import numba"))
     return [helping, warm, cold]

@@ -79,17 +79,18 @@ def _build(world: World, trip: Trip) -> None:
     navigator_of(world).views.true_view(Traits())
 
 
-def _repair_time(world: World, ground: Ground, dice: np.random.Generator, changes: int = 20) -> float:
-    """Close a tile, bring everything up to date and find a path, on average. Each is opened again afterwards."""
-    tilemap, total = world.resource(TileMap), 0.0
-    spots = dice.choice(np.argwhere(ground.is_open), changes).tolist()
+def _repair_time(world: World, ground: Ground, dice: np.random.Generator, to: Terrain, changes: int = 20) -> float:
+    """Change a tile, bring everything up to date and find a path, on average. Each is changed back afterwards."""
+    tilemap, total, is_open = world.resource(TileMap), 0.0, ground.is_open
+    beside_open = np.any([np.roll(is_open, shift, axis) for shift in (1, -1) for axis in (0, 1)], axis=0)
+    spots = dice.choice(np.argwhere(is_open if to == Terrain.WALL else beside_open & ~is_open), changes).tolist()
     for (y, x), trip in zip(spots, ground.trips[:: max(len(ground.trips) // changes, 1)]):
         tile = tilemap.tile_at(x, y)
         start = time.process_time()
-        set_terrain(world, tile, TileSpec(Terrain.WALL))
+        set_terrain(world, tile, TileSpec(to))
         _build(world, trip)
         total += time.process_time() - start
-        set_terrain(world, tile, TileSpec(Terrain.FLOOR))
+        set_terrain(world, tile, TileSpec(Terrain.FLOOR if to == Terrain.WALL else Terrain.WALL))
         _build(world, trip)
     return total / changes
 
@@ -128,7 +129,8 @@ def _measure(ground: Ground, repeats: int) -> Iterator[dict[str, float]]:
             )
             ratios |= {"cch": theirs / ours, "exact_cch": theirs / exact}
         if min(ground.is_open.shape) >= 480 or len(trips) < TRIPS:
-            ratios["repair"] = _repair_time(world, ground, np.random.default_rng(repeat)) / build
+            for name, to in (("repair", Terrain.WALL), ("dig", Terrain.FLOOR)):
+                ratios[name] = _repair_time(world, ground, np.random.default_rng(repeat), to) / build
             ratios |= {"build": build / cch[0]} if cch else {}
         yield ratios
 
@@ -153,5 +155,6 @@ def run(settings: Settings) -> list[Finding]:
         Finding("Exact paths", "times pyastar2d", samples["exact"], at_least=3, note=no_astar),
         Finding("Exact paths", "times routingkit-cch", samples["exact_cch"], note=no_cch),
         Finding("Building the hierarchy", "of routingkit-cch's set-up", samples["build"], at_most=0.1, note=no_cch),
-        Finding("Repair, with the next query", "of a build", samples["repair"], at_most=0.01),
+        Finding("Repair after a tile closes, with the next query", "of a build", samples["repair"], at_most=0.01),
+        Finding("The same after a wall is dug out", "of a build", samples["dig"], at_most=0.01),
     ]

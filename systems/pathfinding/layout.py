@@ -4,8 +4,7 @@ A small room is one cluster, and a large one is cut into sectors. The layout cov
 been open, so it serves all views of the map at once: a view only changes what tiles cost.
 """
 
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,6 +39,10 @@ class Layout:
     exits: Array
     openings: Array
     """Rows of (tile, tile across, width, step). Each gives two exits."""
+    groups: Array
+    """That of each cluster, in ascending order."""
+    room_sizes: Array
+    """By room + 1, so that doors come first."""
 
     def tiles_of(self, cluster: int) -> Array:
         first, size = self.clusters[cluster].item()[:2]
@@ -56,7 +59,8 @@ def ever_open(tilemap: TileMap) -> Array:
 
 def lay_out(tilemap: TileMap) -> Layout:
     tiles = np.flatnonzero(ever_open(tilemap))
-    groups, is_sector = _groups(tilemap, tiles)
+    room_sizes = np.bincount(tilemap.room[tiles] + 1, minlength=1)
+    groups, is_sector = group_tiles(tilemap, tiles, room_sizes)
     order = np.argsort(groups, kind="stable")
     members, groups = tiles[order].astype(np.int32), groups[order]
     starts = np.flatnonzero(np.diff(groups, prepend=-1))
@@ -69,38 +73,19 @@ def lay_out(tilemap: TileMap) -> Layout:
     cells["cluster"][members] = np.repeat(np.arange(len(starts)), clusters["size"])
     cells["local"][members] = np.arange(len(members)) - np.repeat(starts, clusters["size"])
 
-    return _with_exits(tilemap, cells, clusters, members, _all_openings(tilemap, cells["cluster"].copy()))
+    openings = _all_openings(tilemap, cells["cluster"].copy())
+    return with_exits(
+        tilemap, Layout(cells, clusters, members, np.empty(0, EXIT), openings, groups[starts], room_sizes)
+    )
 
 
-def split_openings(tilemap: TileMap, layout: Layout, tile: int) -> tuple[Layout, set[int]]:
-    """What `lay_out` would give now that an open tile has varied, and the clusters whose exits differ in it."""
-    cluster = layout.cells["cluster"]
-    if set(cluster[tilemap.neighbours(tile)].tolist()) <= {cluster.item(tile), NO_CLUSTER}:
-        return layout, set()
-    openings, reshaped = layout.openings, set()
-    beyond = tile - openings[:, :2]
-    rows, sides = np.nonzero((beyond >= 0) & (beyond < openings[:, 2:3] * openings[:, 3:]))
-    for row, side in zip(rows[::-1].tolist(), sides[::-1].tolist()):
-        inside, outside, width, step = openings[row].tolist()
-        place, aside = divmod(beyond.item(row, side), step)
-        if width > 1 and not aside:
-            runs = [(first, end) for first, end in pairwise((0, place, place + 1, width)) if first < end]
-            parts = [(inside + first * step, outside + first * step, end - first, step) for first, end in runs]
-            openings = np.concatenate([openings[:row], parts, openings[row + 1 :]])
-            reshaped |= {cluster.item(inside), cluster.item(outside)}
-    if not reshaped:
-        return layout, reshaped
-    return _with_exits(tilemap, layout.cells, layout.clusters.copy(), layout.members, openings), reshaped
-
-
-def _groups(tilemap: TileMap, tiles: Array) -> tuple[Array, Array]:
+def group_tiles(tilemap: TileMap, tiles: Array, room_sizes: Array) -> tuple[Array, Array]:
     """A number for each tile that is the same within a cluster, and whether that cluster is a sector."""
     room = tilemap.room[tiles].astype(np.int64)
-    sizes = np.bincount(room + 1, minlength=1)
     for offset in (1, tilemap.stride, -1, -tilemap.stride):  # a door goes with a room beside it
         doors = room == NO_ROOM
         room[doors] = tilemap.room[tiles[doors] + offset]
-    is_sector = (sizes[room + 1] > LARGEST_WHOLE_ROOM) | (room == NO_ROOM)
+    is_sector = (room_sizes[room + 1] > LARGEST_WHOLE_ROOM) | (room == NO_ROOM)
     row, x = np.divmod(tiles, tilemap.stride)
     floor, y = np.divmod(row, tilemap.height + 2)
     corner = floor * tilemap.floor_size + (y - 1) // SECTOR * tilemap.stride + (x - 1) // SECTOR
@@ -126,6 +111,7 @@ def _openings(tilemap: TileMap, cluster: Array, across: int, along: int) -> Arra
 
 
 def _all_openings(tilemap: TileMap, cluster: Array) -> Array:
+    """Those to the east by columns, then those to the south by rows, then the stairs."""
     stairs = [
         (tile, other, 1, 1)
         for tile in np.flatnonzero(tilemap.stair).tolist()
@@ -141,13 +127,14 @@ def _all_openings(tilemap: TileMap, cluster: Array) -> Array:
     )
 
 
-def _with_exits(tilemap: TileMap, cells: Array, clusters: Array, members: Array, openings: Array) -> Layout:
-    cluster = cells["cluster"][openings[:, :2].ravel()]
+def with_exits(tilemap: TileMap, layout: Layout) -> Layout:
+    """The layout with the exits that its openings give."""
+    clusters, cluster = layout.clusters.copy(), layout.cells["cluster"][layout.openings[:, :2].ravel()]
     clusters["exits"] = np.bincount(cluster, minlength=len(clusters))
     clusters["first_exit"] = np.cumsum(clusters["exits"]) - clusters["exits"]
     exits = np.empty(len(cluster), EXIT)
-    _fill_exits(tilemap.grid, cells, openings, clusters["first_exit"].copy(), exits)
-    return Layout(cells, clusters, members, exits, openings)
+    _fill_exits(tilemap.grid, layout.cells, layout.openings, clusters["first_exit"].copy(), exits)
+    return replace(layout, clusters=clusters, exits=exits)
 
 
 @kernel(allocates=False)

@@ -12,8 +12,9 @@ from ..terrain.editing import EditWatch
 from ..terrain.regions import goal_tiles
 from .floors import floor_graph
 from .guides import CONFINED, GUIDE, NO_GUIDE, Atlas, Navigation, search
-from .layout import lay_out, split_openings
+from .layout import NO_CLUSTER, lay_out
 from .opening import holds_in_view, open_guide
+from .repairs import take_in_varied
 from .views import Views, grown
 
 NO_VIEW = -1
@@ -21,7 +22,7 @@ MOST_OWN_LABELS = 4_000_000
 """Where a label for each ent and exit would be more than this, walkers borrow those to their goal's sector."""
 # Nothing is freed singly. Once a store has grown to some times what was live, and by a margin, it is emptied.
 _GROWTH, _MARGIN = 3, 1 << 20
-_MOST_SPLITS = 64  # for more tiles at once, a new layout is quicker
+_MOST_REPAIRS = 64  # for more tiles at once, a new layout is quicker
 
 
 class Navigator:
@@ -44,7 +45,7 @@ class Navigator:
             self._view_budget: int | None = None
         self.views.start_over(tilemap, lay_out(tilemap))
         self._floors = floor_graph(tilemap)
-        self._watch, self._shape = EditWatch(tilemap), (tilemap.room.copy(), tilemap.links.copy())
+        self._watch, self._room, self._links = EditWatch(tilemap), tilemap.room.copy(), tilemap.links.copy()
         self._grid, self._shape_revision = tilemap.grid, tilemap.shape_revision
         self._take_up_layout(world)
 
@@ -68,7 +69,10 @@ class Navigator:
         tilemap = world.resource(TileMap)
         if self._shape_revision is not tilemap.shape_revision:
             self._grid, self._shape_revision, self._navigation = tilemap.grid, tilemap.shape_revision, None
-            if not all(map(np.array_equal, self._shape, (tilemap.room, tilemap.links))):
+            moved = np.flatnonzero(self._room != tilemap.room)
+            self._room[moved] = tilemap.room[moved]
+            only_dug = (self.layout.cells["cluster"][moved] == NO_CLUSTER).all()
+            if not (only_dug and np.array_equal(self._links, tilemap.links)):
                 self._rebuild(world, keep_fields=True)
         if self._watch.is_behind(tilemap):
             self._take_in_edits(world, tilemap)
@@ -78,14 +82,14 @@ class Navigator:
 
     def _take_in_edits(self, world: World, tilemap: TileMap) -> None:
         changed, varied = self._watch.catch_up(tilemap)
-        # Only a restore makes a tile plain again.
-        if len(varied) > _MOST_SPLITS or not (tilemap.drawn[varied] & tilemap.varied[varied]).all():
-            self._rebuild(world, keep_fields=True)
-            return
+        repairable = len(varied) <= _MOST_REPAIRS and tilemap.varied[varied].all()  # a restore can undo `varied`
         for tile in varied.tolist():
-            layout, reshaped = split_openings(tilemap, self.layout, tile)
-            if reshaped:
-                self.views.reshape(layout, reshaped)
+            repair = take_in_varied(tilemap, self.layout, tile) if repairable else None
+            if repair is None:
+                self._rebuild(world, keep_fields=True)
+                return
+            if repair[1]:
+                self.views.reshape(*repair)
                 self._take_up_layout(world)
         if len(changed):
             self.views.tiles_changed(tilemap, changed)

@@ -17,7 +17,7 @@ from . import files
 from .documents import Document
 from .origin import Origin
 from .parcels import Parcel
-from .save_checks import check_bounds, outline
+from .save_checks import check_state, outline
 from .save_files import Saved, read_save, reading, write_save
 from .scenario import Mods
 from .settings import Settings
@@ -38,7 +38,9 @@ def saved_from(world: World) -> Saved:
         raise Unfit("only a world that was loaded from a scenario can be saved")
     if world.in_tick:
         raise RuntimeError("a world cannot be saved in the middle of a tick")
-    return Saved(release(), Parcel.of(world), *encode(world.snapshot(), state_classes(world.registry)))
+    snapshot = world.snapshot()
+    check_state(world, snapshot)  # a save that would not open is worse than none
+    return Saved(release(), Parcel.of(world), *encode(snapshot, state_classes(world.registry)))
 
 
 def is_save(source: object) -> bool:
@@ -93,7 +95,7 @@ def _restore(world: World, saved: Saved, seed: int | None) -> None:
     world.restore(replace(snapshot, resources=world.snapshot().resources | snapshot.resources))
     if outline(world) != expected:
         raise Unfit("its map or its battle is not the one that its scenario describes")
-    check_bounds(world)
+    check_state(world, snapshot)
     if reseeded and world.has_any(Battle):
         seed_matches(world, [world.seed])
 

@@ -35,7 +35,7 @@ def source_name(definition: object) -> str:
 
 
 def state_classes(registry: Registry) -> dict[str, type]:
-    """The registered classes, the others in the same plugins, and all that their annotations lead to."""
+    """The registered classes, the others in the same plugins, and all that annotations and bases lead to."""
     definitions = [each for kind in registry.kinds() for each in registry[kind] if registry.name_of(each)]
     pending: list[Any] = [Ledger, Identity, *definitions]
     for name in sorted({module_of(each) for each in definitions if not is_ours(each)} & sys.modules.keys()):
@@ -46,7 +46,7 @@ def state_classes(registry: Registry) -> dict[str, type]:
         pending += typing.get_args(candidate)
         if _is_data(candidate) and candidate not in found:
             found[candidate] = None
-            pending += _annotations(candidate)
+            pending += [*_annotations(candidate), *filter(dataclasses.is_dataclass, candidate.__bases__)]
 
     namesakes: dict[str, list[type]] = defaultdict(list)
     for cls in found:

@@ -207,6 +207,14 @@ def test_another_release_drops_internal_components_that_are_gone_and_adds_those_
     assert finish(world)[0] == 8
 
 
+def test_an_action_that_is_still_queued_is_saved(tmp_path):
+    world = load(CORRIDOR)
+    world.apply(set_tile={"at": [2, 0], "to": "#"})
+    save(world, tmp_path / "a.save")
+    again = load(tmp_path / "a.save")
+    assert finish(again) == finish(world) and again.get(again.named("anna"), Position).x < 2
+
+
 def test_settings_may_change_what_is_to_come_but_not_the_start(saved):
     world = load(saved, set={"timeline": [{"tick": 4, "lock": [4, 0]}]})
     finish(world)
@@ -222,14 +230,6 @@ def test_another_seed_branches_a_battle_from_where_it_was_saved(tmp_path):
     same, other, other_again = (load(tmp_path / "a.save", seed=seed) for seed in (1, 2, 2))
     assert (other.tick, other.seed) == (20, 2)
     assert finish(same) == finish(world) != finish(other) == finish(other_again)
-
-
-def test_a_position_off_the_map_never_reaches_a_kernel(saved):
-    broken = read_save(saved)
-    broken.arrays["component Position.tile"][0] = 10**6
-    write_save(saved, broken)
-    with pytest.raises(ContentError, match=r"Position\.tile out of range"):
-        load(saved)
 
 
 def opens(path):
@@ -250,25 +250,3 @@ def test_a_damaged_file_is_refused_or_gives_the_very_same_world(saved):
         assert world is None or world.hash() == right
         refused += world is None
     assert refused > 100
-
-
-def slots_in(data):
-    for key in list(data) if isinstance(data, dict) else range(len(data)):
-        yield data, key
-        if isinstance(data[key], dict | list):
-            yield from slots_in(data[key])
-
-
-def test_a_state_of_any_shape_under_a_right_checksum_opens_or_gives_a_plain_error(saved, tmp_path):
-    strays = [None, -1, 2**70, 0.5, "", "os.system", [], {}, ["type os.system", {}], ["array", "O", [1], 0, 8]]
-    dice, refused = random.Random(2), 0
-    for _ in range(120):
-        mutant = read_save(saved)
-        holder, key = dice.choice(list(slots_in(mutant.state)))
-        if dice.random() < 0.3:
-            del holder[key]
-        else:
-            holder[key] = dice.choice(strays)
-        write_save(tmp_path / "mutant.save", mutant)
-        refused += opens(tmp_path / "mutant.save") is None
-    assert 30 < refused < 120

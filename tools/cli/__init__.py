@@ -1,22 +1,21 @@
 """The `entworld` command."""
 
-import atexit
-import gc
+import _thread
 import importlib
 import io
 import os
 import pkgutil
 import sys
+import threading
 
 import click
 
+from ..executor import own_the_process
 from . import commands
-
-__all__ = ["main"]
 
 BAD_INPUT = 2
 INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, the cycle collector takes a tenth of a short run
+_SECONDS_UNTIL_NEXT_TRY = 0.02
 
 
 class _Commands(click.Group):
@@ -41,9 +40,17 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # users' names, on a console that lacks their letters
     if arguments is None:  # the process is ours
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)  # or Python walks all of Numba several times on its way out
+        own_the_process()
+        sys.unraisablehook = _interrupt_again
     sys.exit(_status_of(arguments))
+
+
+def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a finaliser or a callback, of which compiling is full."""
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        threading.Timer(_SECONDS_UNTIL_NEXT_TRY, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _status_of(arguments: list[str] | None) -> int:

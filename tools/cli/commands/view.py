@@ -1,4 +1,5 @@
 import re
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -67,8 +68,10 @@ def command(
     if save_to:
         check_writable(save_to)
     framing = {name: value for name, value in options.items() if value is not None}
-    with CompileWatch(announce_compiling), ExitStack() as files:
+    with CompileWatch(announce_compiling) as compiling, ExitStack() as files:
+        began = time.perf_counter()
         world, observers = recipe.load(), []
+        loading, compiling_at_load = time.perf_counter() - began, compiling.seconds
         if record:
             observers.append(files.enter_context(recording(record, speed=speed or FILM_SPEED, start=start, **framing)))
         if trace:
@@ -83,4 +86,6 @@ def command(
     if save_to:
         save(world, save_to)
     if as_json:
-        click.echo(to_json(summary(world)))
+        compiling_since = compiling.seconds - compiling_at_load
+        seconds = {"load": loading + compiling_since, "run": max(sum(world.timings().values()) - compiling_since, 0.0)}
+        click.echo(to_json(summary(world) | {"wall_seconds": seconds}))

@@ -141,7 +141,7 @@ class TileMap:
     )
     stock: dict[int, Stock] = field(factory=dict, derived=True, doc="What is on show in some rooms.")
     revision: object = field(factory=object, derived=True, doc="Replaced whenever `tiles` changes.")
-    shape_revision: object = field(factory=object, derived=True, doc="Likewise for rooms, stairs and opened walls.")
+    shape_revision: object = field(factory=object, derived=True, doc="Likewise for the extent of rooms, and stairs.")
     tiles_as_states: Array | None = field(default=None, derived=True, doc="Kept for `states`.")
     edits: list[int] = field(factory=list, derived=True, doc="The tiles edited lately. A long list is replaced.")
 

@@ -1,10 +1,12 @@
 """An index of the tiles that have changed since memories began, which are all that an ent can be wrong about."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from ...components.tilemap import Glimpse, TileMap
 from ...ecs import World
-from ..terrain.editing import glimpse, rooms_round
+from ..terrain.editing import glimpse
+from ..terrain.regions import rooms_round
 
 
 class Changes:
@@ -15,28 +17,28 @@ class Changes:
         self.by_room: dict[int, dict[int, Glimpse]] = defaultdict(dict)
         self.first_places: dict[str, set[int]] = defaultdict(set)
         """By a name, a prototype, or "" for anything: where such a thing was at first."""
-        self._shape_revision: object = None
+        self._rooms_of: dict[int, set[int]] = {}
+        tilemap = world.resource(TileMap)
+        self._shape_revision = tilemap.shape_revision
+        self._take_in(world, tilemap, tilemap.at_first or ())
 
     def catch_up(self, world: World) -> None:
         tilemap = world.resource(TileMap)
-        at_first, same_rooms = tilemap.at_first or {}, self._shape_revision is tilemap.shape_revision
-        self._shape_revision = tilemap.shape_revision
-        for tile in tilemap.before if same_rooms else at_first:
-            first, now = at_first[tile], glimpse(world, tile)
+        self._take_in(world, tilemap, tilemap.before)
+        if self._shape_revision is not tilemap.shape_revision:
+            self._shape_revision = tilemap.shape_revision
+            beside = {each for tile in tilemap.before for each in tilemap.neighbours(tile)}
+            self._take_in(world, tilemap, self.now.keys() & beside)
+
+    def _take_in(self, world: World, tilemap: TileMap, tiles: Iterable[int]) -> None:
+        for tile in tiles:
+            first, now = (tilemap.at_first or {})[tile], glimpse(world, tile)
             for thing in first.things if tile not in self.now else ():
                 for word in ("", thing.identity.name, *thing.identity.lineage):
                     self.first_places[word].add(tile)
             self.now[tile] = now = first if now == first else now  # the same object is quicker to compare
-            for room in rooms_round(tilemap, tile):
+            for room in self._rooms_of.get(tile, ()):
+                del self.by_room[room][tile]
+            self._rooms_of[tile] = rooms_round(tilemap, tile)
+            for room in self._rooms_of[tile]:
                 self.by_room[room][tile] = now
-
-    @property
-    def is_empty(self) -> bool:
-        return self._shape_revision is None
-
-
-def changes_of(world: World) -> Changes:
-    changes = world.cache(Changes)
-    if changes.is_empty:
-        changes.catch_up(world)
-    return changes

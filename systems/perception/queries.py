@@ -10,7 +10,7 @@ from ...ecs import Entity, Identity, World, on_add, on_remove
 from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.editing import glimpse
 from ..terrain.regions import area_tiles, room_of, room_surroundings
-from .changes import changes_of
+from .changes import Changes
 from .vision import can_see, mark_visible, scenery_of
 
 MOST_GHOSTS = 64
@@ -83,7 +83,7 @@ def mistaken_tiles(world: World, entity: Entity) -> dict[int, Glimpse]:
     memory = world.try_get(entity, Memory)
     if memory is None:
         return {}
-    tilemap, now = world.resource(TileMap), changes_of(world).now
+    tilemap, now = world.resource(TileMap), world.cache(Changes).now
     return {
         tile: seen
         for tile, seen in ((tilemap.at_first or {}) | memory.tiles).items()
@@ -116,7 +116,7 @@ def _believed(world: World, entity: Entity, things: list[Entity], word: str) -> 
     tiles = {tile for thing in things if (tile := resting_place(world, thing))}
     if memory:
         seen = [tile for tile, remembered in memory.tiles.items() if remembered.things]
-        tiles.update(seen, tilemap.before, changes_of(world).first_places.get(word, ()))
+        tiles.update(seen, tilemap.before, world.cache(Changes).first_places.get(word, ()))
         if memory.unknown_rooms:
             tiles = {tile for tile in tiles if tilemap.room.item(tile) not in memory.unknown_rooms}
     return [(tile, thing) for tile in sorted(tiles) for thing in believed_glimpse(world, memory, tile).things]

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.senses import MANY_ROOMS, SIGHTINGS
-from ...components.tilemap import NO_ROOM, NOWHERE, SIDES, Terrain
+from ...components.tilemap import NO_ROOM, NOWHERE, SIDES
 from ...ecs import kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import helper, inlined
 from ..terrain.geometry import coordinates, neighbour, side_step, ways_from
-from .vision import Scenery, can_see, room_touched, touch_same_rooms
+from .vision import Scenery, can_see, room_touched, touch_same_rooms, touches_room
 
 NO_SIGHT = _END = -1
 _NEVER_SEEN, _CROWDED = -2, -3
@@ -52,8 +52,9 @@ def look_round(scenery: Scenery, watch: Watch, changed: Array) -> int:
             continue
         sight = watch.sights[ent.row]
         missed, first, second = sight.changed or sight.rooms[0] == MANY_ROOMS, sight.rooms[0], sight.rooms[1]
-        sight.changed |= ent.has_new_view or (ent.tile != ent.earlier and first == MANY_ROOMS)
-        if not sight.changed and (first < 0 or second != NO_ROOM or watch.stirred[first] or scenery.varied[ent.tile]):
+        sees_just_rooms = first >= 0 and room_touched(scenery, ent.tile, -1) != NO_ROOM
+        sight.changed |= ent.has_new_view or (ent.tile != ent.earlier and not sees_just_rooms)
+        if not sight.changed and (not sees_just_rooms or second != NO_ROOM or watch.stirred[first]):
             for tile in changed:
                 sight.changed |= can_see(scenery, ent.tile, sight.radius, tile)
         if sight.changed:
@@ -108,8 +109,9 @@ def _note_rooms(scenery: Scenery, sight: Row, tile: int) -> None:
         if room != NO_ROOM and room != first and room != second:
             simple &= second == NO_ROOM
             first, second = room, first
-        if way >= 0 and scenery.room[tile] == NO_ROOM:  # from a door, the next tile may be another door
-            simple &= scenery.grid.tiles[neighbour(scenery.grid, tile, way)].terrain != Terrain.DOOR
+    for way in range(ways_from(scenery.grid, tile) if room_touched(scenery, tile, -1) == NO_ROOM else 0):
+        beside = neighbour(scenery.grid, tile, way)  # from a door, it may be far from either room
+        simple &= touches_room(scenery, beside, first) or touches_room(scenery, beside, second)
     sight.rooms[0], sight.rooms[1] = first if simple and first != NO_ROOM else MANY_ROOMS, second
 
 

@@ -9,8 +9,7 @@ from ...ecs import Entity, Phase, World, on_add, system
 from ...ecs.references import Pinboard
 from ..pathfinding.beliefs import view_changed
 from ..telling import wording
-from ..terrain.editing import rooms_round
-from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_of, room_tiles
+from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_of, room_tiles, rooms_round
 from .changes import Changes
 from .queries import believed_glimpse, tiles_in_view
 from .sightings import LOOK, NO_SIGHT, ONLOOKER, Watch, look_round, meet

@@ -6,11 +6,11 @@ import numpy as np
 
 from ...components.senses import Sight
 from ...components.things import Inventory, Item
-from ...components.tilemap import NO_ROOM, SIDES, Glimpse, Terrain, Thing, TileMap, TileSpec
+from ...components.tilemap import NO_ROOM, SIDES, Glimpse, Thing, TileMap, TileSpec
 from ...ecs import Entity, Identity, World
 from ...ecs.fields import Array
 from .building import join_aligned_stairs
-from .regions import room_of
+from .regions import NOT_IN_ROOMS, room_of, rooms_round
 
 MOST_EDITS_LISTED = 4096
 
@@ -28,12 +28,6 @@ def glimpse(world: World, tile: int) -> Glimpse:
         if inventory and not closed:
             showing += inventory.items
     return Glimpse(tilemap.states.item(tile), tuple(things))
-
-
-def rooms_round(tilemap: TileMap, tile: int) -> set[int]:
-    """The rooms that have a tile among their surroundings."""
-    room, size = tilemap.room.item, len(tilemap.room)
-    return {room(each) for each in (tile, *tilemap.neighbours(tile)) if 0 <= each < size} - {NO_ROOM}
 
 
 def about_to_change(world: World, tile: int) -> None:
@@ -101,10 +95,11 @@ def key_index(tilemap: TileMap, key: str) -> int:
 def set_terrain(world: World, tile: int, spec: TileSpec) -> None:
     """Rooms stay as they were drawn: a wall or door that becomes floor joins a room beside it."""
     tilemap = world.resource(TileMap)
+    if (spec.tile in NOT_IN_ROOMS) != (room_of(tilemap, tile) == NO_ROOM):
+        tilemap.shape_revision = object()
     edit_tile(world, tile, terrain=spec.tile, cost=spec.cost, locked=spec.locked, key=key_index(tilemap, spec.key))
-    if spec.tile not in (Terrain.WALL, Terrain.DOOR) and tilemap.room[tile] == NO_ROOM:
+    if spec.tile not in NOT_IN_ROOMS and tilemap.room[tile] == NO_ROOM:
         room = max(room_of(tilemap, beside) for beside in tilemap.neighbours(tile)[:SIDES])
         tilemap.room[tile] = tilemap.room.max() + 1 if room == NO_ROOM else room
-        tilemap.shape_revision = object()
     tilemap.stock.clear()
     join_aligned_stairs(tilemap, tile)

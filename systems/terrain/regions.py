@@ -6,6 +6,7 @@ from ...components.places import Goal, Reach
 from ...components.tilemap import NO_ROOM, Terrain, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
+from .building import is_room_floor
 
 NOT_IN_ROOMS = frozenset((Terrain.WALL, Terrain.DOOR))
 
@@ -40,14 +41,15 @@ def room_tiles(world: World, room: int) -> Array:
 
 
 def room_surroundings(world: World, room: int) -> Array:
-    """A room's tiles and their neighbours, in ascending order."""
+    """The tiles that are now part of a room, and their neighbours, in ascending order."""
     tilemap = world.resource(TileMap)
     known = world.cache(_RoomIndex).refresh(tilemap).surroundings
     if room not in known:
         tiles = room_tiles(world, room)
+        tiles = tiles[is_room_floor(tilemap.tiles["terrain"][tiles])]
         beside = tiles[:, None] + np.array([0, 1, -1, tilemap.stride, -tilemap.stride])
         found = np.sort(np.concatenate([beside.ravel(), tilemap.links[tilemap.stair[tiles]].ravel()]))
-        known[room] = found[np.append(True, found[1:] != found[:-1])]  # several times quicker than np.unique
+        known[room] = found[np.diff(found, prepend=-1) != 0]  # several times quicker than np.unique
     return known[room]
 
 
@@ -94,3 +96,9 @@ def _is_part(tilemap: TileMap, tile: int, goal: Goal) -> bool:
 def room_of(tilemap: TileMap, tile: int) -> int:
     """The room that a tile is part of now. A wall or a door is part of none."""
     return NO_ROOM if tilemap.tiles["terrain"].item(tile) in NOT_IN_ROOMS else int(tilemap.room.item(tile))
+
+
+def rooms_round(tilemap: TileMap, tile: int) -> set[int]:
+    """The rooms that have a tile among their surroundings."""
+    room, terrain = tilemap.room.item, tilemap.tiles["terrain"].item
+    return {room(each) for each in (tile, *tilemap.neighbours(tile)) if terrain(each) not in NOT_IN_ROOMS}

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..ecs import World
+from ..ecs.definitions import is_ours
 from ..ecs.registry import BASE_PACK, Registry
 from ..ecs.source import Node, Place, error_at
-from ..ecs.state_classes import is_ours, source_name
+from ..ecs.state_classes import source_name
 from . import files
 from .documents import Document
 from .gathering import Gatherer

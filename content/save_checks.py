@@ -106,6 +106,8 @@ def outline(world: World) -> list[Any]:
         found += [tilemap.links.shape[1:], tilemap.links.dtype]
     if board := world.try_resource(Board):
         found += [(each.shape, each.dtype) for each in (board.owners, board.coefficients)]
+    if battle := world.try_resource(Battle):
+        found += [len(battle.soldier_types)]
     return found
 
 

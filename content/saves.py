@@ -85,7 +85,7 @@ def _world_of(parcel: Parcel, name: str, additions: list[Document], plugins: obj
 
 
 def _restore(world: World, saved: Saved, seed: int | None) -> None:
-    classes, expected = state_classes(world.registry), outline(world)
+    classes = state_classes(world.registry)
     snapshot = decode(saved.state, saved.arrays, classes, other_release=saved.release != release())
     ledger = thaw(snapshot.resources[Ledger])
     reseeded = seed is not None and seed != ledger.seed
@@ -93,7 +93,7 @@ def _restore(world: World, saved: Saved, seed: int | None) -> None:
         snapshot.resources[Ledger] = freeze(replace(ledger, seed=seed, dice={}))
     # A resource that the save lacks, from a later release or one more plugin, starts as it would in a new world.
     world.restore(replace(snapshot, resources=world.snapshot().resources | snapshot.resources))
-    if outline(world) != expected:
+    if outline(world) != world.ground:
         raise Unfit("its map or its battle is not the one that its scenario describes")
     check_state(world, snapshot)
     if reseeded and world.has_any(Battle):

@@ -21,6 +21,7 @@ from .gathering import Gatherer
 from .movingai import scenario_of_agents
 from .origin import keeps_origin
 from .rulebook import Rulebook, read_rulebook
+from .save_checks import outline
 from .settings import Settings, settings_document
 
 Source = str | Path | Mapping[str, Any]
@@ -125,6 +126,7 @@ def assemble(
         world = _build(name, documents, rulebook, seed, problems)
     problems.found.sort(key=lambda problem: (problem.place.file, problem.place.line, problem.place.column))
     problems.raise_any()
+    world.ground = outline(world)
     return world
 
 

@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..ecs.definitions import is_ours
 from ..ecs.fields import Array, fields_of
 from ..ecs.freezing import state_fields
-from ..ecs.state_classes import is_ours
 from ..ecs.state_codec import Unfit
 
 Test = Callable[[Any], Any]

@@ -74,6 +74,14 @@ def mark_of(definition: object) -> Mark | None:
     return mark if isinstance(mark, Mark) else None
 
 
+def module_of(definition: object) -> str:
+    return str(getattr(definition, "__module__", type(definition).__module__))
+
+
+def is_ours(definition: object) -> bool:
+    return module_of(definition).partition(".")[0] == __name__.partition(".")[0]
+
+
 def options_of(definition: object) -> Any:
     mark = mark_of(definition)
     return mark.options if mark else None

@@ -25,6 +25,7 @@ class Snapshot:
     plain: dict[type, dict[Entity, Any]]
     resources: dict[type, Any]
     layout: object = None
+    ground: object = None
 
     @collector_paused()
     def hash(self) -> str:
@@ -54,7 +55,7 @@ def _frozen(value: object) -> Any:
 
 
 @collector_paused()
-def take(store: Store, tick: int, resources: dict[type, Any]) -> Snapshot:
+def take(store: Store, tick: int, resources: dict[type, Any], ground: object) -> Snapshot:
     if store.layout is None:
         store.layout = object()
     entities = store.entities
@@ -71,6 +72,7 @@ def take(store: Store, tick: int, resources: dict[type, Any]) -> Snapshot:
         },
         {cls: _frozen(value) for cls, value in resources.items()},
         store.layout,
+        ground,
     )
 
 

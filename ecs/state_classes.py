@@ -12,20 +12,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .definitions import mark_of
+from .definitions import is_ours, mark_of, module_of
 from .identity import Identity
 from .registry import Registry
 from .world import Ledger
-
-_OUR_PACKAGE = __name__.partition(".")[0]
-
-
-def module_of(definition: object) -> str:
-    return str(getattr(definition, "__module__", type(definition).__module__))
-
-
-def is_ours(definition: object) -> bool:
-    return module_of(definition).partition(".")[0] == _OUR_PACKAGE
 
 
 def source_name(definition: object) -> str:

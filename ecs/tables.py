@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .definitions import component_options
+from .definitions import component_options, is_ours
 from .fields import Array, Entity, Field, fields_of
 
 _COLUMN_TYPES = {bool: np.bool_, int: np.int64, float: np.float64}
@@ -32,6 +32,20 @@ def row_type(cls: type) -> np.dtype[np.void]:
     return np.dtype(columns, align=True)
 
 
+@cache
+def _bounded_fields(cls: type) -> list[Field]:
+    """Our kernels rely on the bounds of our columns. Those of a plugin's only hold for content."""
+    fields = fields_of(cls) if is_ours(cls) else ()
+    return [each for each in fields if each.options.min is not None or each.options.max is not None]
+
+
+def _check_bounds(cls: type, declared: Field, value: Any) -> None:
+    low, high = declared.options.min, declared.options.max
+    if not ((low is None or value >= low) and (high is None or value <= high)):
+        bounds = f"at least {low}" if high is None else f"from {low} to {high}"
+        raise ValueError(f"{cls.__name__}.{declared.name} must be {bounds}, not {value}")
+
+
 def _cells(column: Array) -> Any:
     return column.data if column.ndim == 1 and column.dtype.char in "?bBhHiIlLqQfd" else column
 
@@ -47,6 +61,7 @@ class Table:
         self._dtype = row_type(cls)
         self._names = [declared.name for declared in fields_of(cls)]
         self._derived = [(f.name, f.make_default) for f in fields_of(cls) if f.options.derived]
+        self._bounded = _bounded_fields(cls)
         self._allocate(16)
         self.rows: Array = self._records[:0]
 
@@ -73,6 +88,8 @@ class Table:
 
     def put(self, entity: Entity, value: object) -> None:
         record = (entity, *[getattr(value, name) for name in self._names])
+        for declared in self._bounded:
+            _check_bounds(self.cls, declared, getattr(value, declared.name))
         count = len(self.entities)
         row = bisect_left(self.entities, entity)
         if row == count or self.entities[row] != entity:
@@ -144,11 +161,16 @@ def _column_property(cls: type, declared: Field, index: int) -> property:
         except (TypeError, ValueError):  # NumPy converts more, and has the better messages
             table.columns[name][row] = value
 
+    def set_within_bounds(handle: Any, value: Any) -> None:
+        _check_bounds(cls, declared, value)
+        set_value(handle, value)
+
     def refuse(handle: Any, value: Any) -> None:
         raise AttributeError(f"{cls.__name__}.{name} is read-only; change it through world.apply")
 
     getter = get_array if declared.options.shape else get_member if _is_enum(declared) else get_number
-    return property(getter, refuse if component_options(cls).read_only else set_value)
+    setter = set_within_bounds if declared in _bounded_fields(cls) else set_value
+    return property(getter, refuse if component_options(cls).read_only else setter)
 
 
 @cache

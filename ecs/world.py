@@ -60,6 +60,8 @@ class World(Population):
         self.stages = pipeline.arrange(self.registry, overrides or {})
         self.inputs: list[tuple[int, dict[str, Any]]] | None = None
         """Set this to a list to record each `apply` with the tick after which it was made."""
+        self.ground: object = None
+        """The sizes of its map and battle, for which its caches are made, and which a snapshot must share."""
         self._streams = Streams(seed)
         self._ledger = Ledger()
         self._resources: dict[type, Any] = {Ledger: self._ledger}
@@ -280,13 +282,15 @@ class World(Population):
 
     def snapshot(self) -> Snapshot:
         self._ledger.seed, self._ledger.dice = self.seed, self._streams.state()
-        return snapshots.take(self._store, self.tick, self._resources)
+        return snapshots.take(self._store, self.tick, self._resources, self.ground)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Return to a snapshot of this world, or of one loaded from the same content.
 
         Plain components and resources are replaced by copies, so fetch them again afterwards.
         """
+        if snapshot.ground and self.ground and snapshot.ground != self.ground:
+            raise ValueError("this snapshot is of a world with another map or battle")
         if not snapshots.put_back(self._store, snapshot):
             self._by_name = {identity.name: entity for entity, identity in sorted(snapshot.identities.items())}
         self.tick = snapshot.tick

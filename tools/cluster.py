@@ -22,8 +22,8 @@ import distributed
 from distributed.comm.core import CommClosedError
 
 from ..content.saves import release
+from ..ecs.definitions import is_ours, module_of
 from ..ecs.source import error_at
-from ..ecs.state_classes import is_ours, module_of
 from .executor import WorkerDied
 from .recipe import Recipe
 

@@ -96,18 +96,22 @@ def place_new_entity(world: World, entity: Entity) -> None:
 @on_add(Position)
 def enter_map(world: World, entity: Entity) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
+    if tile not in range(len(tilemap.tiles)) or not (tilemap.drawn[tile] or tilemap.varied[tile]):
+        world.discard(entity, Position)
+        raise Refused("this Position is a wall or off the map; use the action `place`")
     if world.has(entity, Mover):
         tilemap.occupant[tile] = entity
     else:
         about_to_change(world, tile)
         tilemap.things.setdefault(tile, []).append(entity)
-        _recount_blockers(world, tile)
+        if takes_up_room(world, entity):
+            _recount_blockers(world, tile)
 
 
 @on_remove(Position)
 def leave_map(world: World, entity: Entity) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
-    if tilemap.occupant[tile] == entity:
+    if tile in range(len(tilemap.tiles)) and tilemap.occupant[tile] == entity:
         tilemap.occupant[tile] = NO_ENTITY
     elif entity in tilemap.things.get(tile, ()):
         about_to_change(world, tile)

@@ -39,9 +39,11 @@ def online_search(world: World) -> None:
             if wishlist.wishes and not lookout and not wishlist.met:
                 world.emit("wishes_met", entity)
             wishlist.met = not lookout
-        if lookout and first == MANY_ROOMS:
+        if not (lookout and world.has(entity, Position)):
+            continue
+        if first in (MANY_ROOMS, NO_ROOM):
             _collect(Actor(world, entity), wishlist, things_in_view(world, tiles_in_view(world, entity)))
-        elif lookout:
+        else:
             things: list[tuple[int, Thing]] = []
             for room in (first,) if second == NO_ROOM else (first, second):
                 on_show = stock.get(room) or stock_of(world, room)
@@ -64,13 +66,13 @@ define(as_dataclass(Collect), "part")
 
 def _collect(me: Actor, wishlist: Wishlist, in_view: list[tuple[int, Thing]]) -> None:
     world, tasks = me.world, me.get(Tasks).all
-    if COLLECTING in tasks or not (world.has(me.entity, Searcher) and world.has(me.entity, Position)):
+    if COLLECTING in tasks or not world.has(me.entity, Searcher):
         return
-    wanted = pending(world, me.entity)
+    wanted = [wish.what for wish in pending(world, me.entity)]
     seen = [
         (tile, thing)
         for tile, thing in in_view
-        if thing.portable and any(wish.what.fits(world, thing.entity, thing.identity) for wish in wanted)
+        if thing.portable and any(match.fits(world, thing.entity, thing.identity) for match in wanted)
     ]
     seen = [(tile, thing) for tile, thing in seen if me.may_have(thing.entity)]
     if not seen or not (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.senses import MANY_ROOMS, SIGHTINGS
-from ...components.tilemap import NO_ROOM, NOWHERE, SIDES
+from ...components.tilemap import NO_ROOM, NOWHERE, SIDES, Terrain
 from ...ecs import kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import helper, inlined
@@ -111,7 +111,8 @@ def _note_rooms(scenery: Scenery, sight: Row, tile: int) -> None:
             first, second = room, first
     for way in range(ways_from(scenery.grid, tile) if room_touched(scenery, tile, -1) == NO_ROOM else 0):
         beside = neighbour(scenery.grid, tile, way)  # from a door, it may be far from either room
-        simple &= touches_room(scenery, beside, first) or touches_room(scenery, beside, second)
+        plain_wall = scenery.grid.tiles[beside].terrain == Terrain.WALL and not scenery.varied[beside]
+        simple &= plain_wall or touches_room(scenery, beside, first) or touches_room(scenery, beside, second)
     sight.rooms[0], sight.rooms[1] = first if simple and first != NO_ROOM else MANY_ROOMS, second
 
 

@@ -1,7 +1,7 @@
 """The data that entities are made of."""
 
 from .abilities import Bulldozer, Foresight, Pursuer, Searcher, Wishlist
-from .battle import Force, Order, Soldier, SoldierType, Squad, SquadType
+from .battle import Soldier, SoldierType, Squad, SquadType
 from .battle_plan import Battle
 from .look import Look
 from .minds import Mind, Needs, Orders, Usable
@@ -16,7 +16,6 @@ __all__ = [
     "Act",
     "Battle",
     "Bulldozer",
-    "Force",
     "Foresight",
     "Goal",
     "Intent",
@@ -28,7 +27,6 @@ __all__ = [
     "Mind",
     "Mover",
     "Needs",
-    "Order",
     "Orders",
     "Planner",
     "Position",

@@ -1,3 +1,1 @@
 """The rules. Each module or folder is one system, with the steps and actions that belong to it."""
-
-__all__: list[str] = []

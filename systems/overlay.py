@@ -10,6 +10,8 @@ from ..components.look import Look, check_colour
 from ..ecs import Entity, World, on_add, on_remove
 from ..ecs.fields import Array
 
+__all__ = ["Overlay", "overlay"]
+
 Where = Entity | str | Sequence[float] | Array
 """An entity, the name of an entity, place, door or zone, or `(x, y)` or `(x, y, floor)`. On a battlefield, metres."""
 DEFAULT_COLOUR = "#ff7a1a"

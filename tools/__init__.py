@@ -1,3 +1,1 @@
 """The command line, the viewer, training, experiments, benchmarks and help for users' tests."""
-
-__all__: list[str] = []

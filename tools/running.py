@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from ..content.scenario import Scenario
 from ..ecs import Event, World
 
+__all__ = ["run"]
+
 Observer = Callable[[World, list[Event]], None]
 """Called at the start, with no events, and after each tick."""
 

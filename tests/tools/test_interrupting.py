@@ -34,6 +34,7 @@ def swallow(world):
     if world.tick == 1:
         Doomed()
 """
+TRAINING = "train river --stage improve --rounds 100000 --out net.npz --plugin plugin.py"
 FOR_EVER = "house --ticks 999999999 --plugin plugin.py"
 
 
@@ -75,7 +76,7 @@ def outcome(folder, arguments, ready=None, plugin=HERALD, **environment):
     finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-    assert "Traceback" not in errors
+    assert "Traceback" not in errors and "Warning" not in errors
     left = {path.name for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"}
     return process.returncode, left - {"plugin.py", "ticking"}
 
@@ -87,15 +88,19 @@ def outcome(folder, arguments, ready=None, plugin=HERALD, **environment):
         (f"view {FOR_EVER} --no-window --record a.mp4", is_ticking),
         (f"sweep {FOR_EVER} --seeds 4 --workers 2 --out a.csv", is_ticking),
         (f"sweep {FOR_EVER} --seeds 4 --workers 2 --out a.csv", has_a_worker),
-        ("match thirteen_roads --matches 999999 --workers 2 --out a.csv --plugin plugin.py", is_ticking),
         ("replicate thirteen_roads --workers 2 --out results --plugin plugin.py", is_ticking),
         ("bench workers", has_a_worker),
+        ("match river --matches 100000 --batch 8 --workers 2 --out a.csv --plugin plugin.py", is_ticking),
+        ("solve river --examples 100000 --workers 2 --out a.csv --plugin plugin.py", is_ticking),
+        (f"{TRAINING} --workers 1", is_ticking),
+        (f"{TRAINING} --workers 2", is_ticking),
+        (f"{TRAINING} --workers 2", has_a_worker),
     ],
     ids=lambda value: value.split()[0] if isinstance(value, str) else value.__name__,
 )
 def test_nothing_half_done_is_left(tmp_path, arguments, ready):
     status, left = outcome(tmp_path, arguments, ready)
-    assert status == 130 and left <= {"a.csv.journal"}
+    assert status == 130 and left <= {"a.csv.journal", "net.npz", "net.checkpoint.npz"}
 
 
 def test_the_window(tmp_path):

@@ -8,8 +8,8 @@ from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
 from ...ecs.references import pinned
-from ..terrain.editing import EditWatch
 from ..terrain.regions import goal_tiles
+from ..terrain.watching import EditWatch
 from .floors import floor_graph
 from .guides import CONFINED, GUIDE, NO_GUIDE, Atlas, Navigation, search
 from .layout import NO_CLUSTER, lay_out

@@ -7,8 +7,8 @@ import numpy as np
 from ...components.tilemap import MAX_WAYS, SIDES, Grid, TileMap
 from ...ecs import World, kernel
 from ...ecs.fields import Array
-from ..terrain.editing import EditWatch
 from ..terrain.geometry import IMPASSABLE, coordinates, neighbour, plain_costs
+from ..terrain.watching import EditWatch
 from .landmarks import LANDMARKS, UNREACHED, estimate, landmark_table, manhattan_table, take_in_opened
 from .layout import LARGEST_WHOLE_ROOM, ever_open
 

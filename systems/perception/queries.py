@@ -6,10 +6,11 @@ from ...components.motion import Mover, Position
 from ...components.senses import Ghosts, Memory, Sight
 from ...components.things import Held, Inventory, Match
 from ...components.tilemap import NO_ROOM, Glimpse, Stock, Thing, TileMap
-from ...ecs import Entity, Identity, World, on_add, on_remove
+from ...ecs import Entity, Identity, World, on_remove
 from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.editing import glimpse
 from ..terrain.regions import area_tiles, room_of, room_surroundings
+from .candidates import candidates
 from .changes import Changes
 from .vision import can_see, mark_visible, scenery_of
 
@@ -120,37 +121,6 @@ def _believed(world: World, entity: Entity, things: list[Entity], word: str) -> 
         if memory.unknown_rooms:
             tiles = {tile for tile in tiles if tilemap.room.item(tile) not in memory.unknown_rooms}
     return [(tile, thing) for tile in sorted(tiles) for thing in believed_glimpse(world, memory, tile).things]
-
-
-def candidates(world: World, match: Match) -> list[Entity]:
-    """Every entity that matches, wherever it is, in entity order."""
-    if match.name:
-        found = [entity] if (entity := world.try_named(match.name)) else []
-    else:
-        found = sorted(world.cache(_by_prototype).get(match.prototype, ()))
-    return [each for each in found if match.fits(world, each)] if match.name or match.values else found
-
-
-def _by_prototype(world: World) -> dict[str, set[Entity]]:
-    index: dict[str, set[Entity]] = {}
-    for entity, identity in world.query(Identity):
-        for prototype in ("", *identity.lineage):
-            index.setdefault(prototype, set()).add(entity)
-    return index
-
-
-@on_add(Identity)
-def index_entity(world: World, entity: Entity) -> None:
-    if (index := world.cached(_by_prototype)) is not None:
-        for prototype in ("", *world.get(entity, Identity).lineage):
-            index.setdefault(prototype, set()).add(entity)
-
-
-@on_remove(Identity)
-def unindex_entity(world: World, entity: Entity) -> None:
-    if (index := world.cached(_by_prototype)) is not None:
-        for prototype in ("", *world.get(entity, Identity).lineage):
-            index[prototype].discard(entity)
 
 
 def believed_ents(world: World, entity: Entity, match: Match) -> dict[Entity, int]:

@@ -1,82 +1,31 @@
-"""Kernels that find whose view has changed, and note where ents last saw each other."""
-
-from typing import NamedTuple
+"""Kernels that note where ents last saw each other."""
 
 import numpy as np
 
-from ...components.senses import MANY_ROOMS, SIGHTINGS
-from ...components.tilemap import NO_ROOM, NOWHERE, SIDES, Terrain
+from ...components.senses import SIGHTINGS
+from ...components.tilemap import NO_ROOM, NOWHERE
 from ...ecs import kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import helper, inlined
-from ..terrain.geometry import coordinates, neighbour, side_step, ways_from
-from .vision import Scenery, can_see, room_touched, touch_same_rooms, touches_room
+from ..terrain.geometry import coordinates, ways_from
+from .looking import NO_SIGHT, Onlookers
+from .vision import Scenery, can_see, room_touched
 
-NO_SIGHT = _END = -1
+_END = -1
 _NEVER_SEEN, _CROWDED = -2, -3
-
-ONLOOKER = np.dtype(
-    [*[(name, np.int32) for name in ("entity", "tile", "earlier", "row")], ("has_new_view", np.bool_)], align=True
-)
-"""An ent on the map, its tile now and when perception last ran, and its row of Sight or NO_SIGHT."""
-LOOK = np.dtype([(name, np.int32) for name in ("entity", "room", "is_new")])
-"""A room, or MANY_ROOMS, about which an ent may be wrong. Unless it `is_new` in view, only by the latest changes."""
-
-
-class Watch(NamedTuple):
-    """The tables of the ents on the map and their aligned rows, and space to work in."""
-
-    positions: Array
-    movers: Array
-    sights: Array
-    rows: Array
-    ents: Array
-    looks: Array
-    stirred: Array  # by room: whether a tile in or beside it has just changed
-    first: Array  # by room: the start of a list of the ents in or beside it, which goes on in the next two
-    following: Array
-    listed: Array
-
-
-@kernel(allocates=False)
-def look_round(scenery: Scenery, watch: Watch, changed: Array) -> int:
-    """Update what each Sight has in view, given the tiles that have changed. Returns the number of `looks`."""
-    for sight in watch.sights:
-        sight.changed, sight.missed, sight.company_changed = sight.missed, False, False
-    looks = 0
-    for index, ent in enumerate(watch.ents):
-        mover, ent.tile = watch.movers[watch.rows[1, index]], watch.positions[watch.rows[0, index]].tile
-        ent.earlier, mover.noticed_at = mover.noticed_at, ent.tile
-        ent.has_new_view = ent.tile != ent.earlier and not _keeps_view(scenery, ent.tile, ent.earlier)
-        if ent.row == NO_SIGHT:
-            continue
-        sight = watch.sights[ent.row]
-        missed, first, second = sight.changed or sight.rooms[0] == MANY_ROOMS, sight.rooms[0], sight.rooms[1]
-        sees_just_rooms = first >= 0 and room_touched(scenery, ent.tile, -1) != NO_ROOM
-        sight.changed |= ent.has_new_view or (ent.tile != ent.earlier and not sees_just_rooms)
-        if not sight.changed and (not sees_just_rooms or second != NO_ROOM or watch.stirred[first]):
-            for tile in changed:
-                sight.changed |= can_see(scenery, ent.tile, sight.radius, tile)
-        if sight.changed:
-            _note_rooms(scenery, sight, ent.tile)
-            for slot in range(1 if sight.rooms[0] == MANY_ROOMS or sight.rooms[1] == NO_ROOM else 2):
-                room, look = sight.rooms[slot], watch.looks[looks]
-                look.entity, look.room, look.is_new = ent.entity, room, missed or (room != first and room != second)
-                looks += look.is_new or watch.stirred[room]
-    return looks
 
 
 @kernel
-def meet(scenery: Scenery, watch: Watch, occupant: Array, tick: int) -> list[tuple[int, int]]:
+def meet(scenery: Scenery, onlookers: Onlookers, occupant: Array, tick: int) -> list[tuple[int, int]]:
     """Note who sees whom. Returns (observer, ent) for each ent that came into an alert observer's view.
 
     The work is in proportion to the ents that changed rooms, times those in the rooms concerned.
     """
     met = [(0, 0) for _ in range(0)]
-    _list_by_room(scenery, watch)
-    for index, ent in enumerate(watch.ents):
-        if ent.row != NO_SIGHT and watch.sights[ent.row].radius > 0:
-            _scan_radius(scenery, watch.sights[ent.row], ent.tile, occupant, tick, met)
+    _list_by_room(scenery, onlookers)
+    for index, ent in enumerate(onlookers.ents):
+        if ent.row != NO_SIGHT and onlookers.sights[ent.row].radius > 0:
+            _scan_radius(scenery, onlookers.sights[ent.row], ent.tile, occupant, tick, met)
         if not ent.has_new_view:
             continue
         last_room = NO_ROOM
@@ -85,63 +34,26 @@ def meet(scenery: Scenery, watch: Watch, occupant: Array, tick: int) -> list[tup
                 room = room_touched(scenery, vantage, way)
                 if room == NO_ROOM or room == last_room:
                     continue
-                entry, last_room = watch.first[room], room
+                entry, last_room = onlookers.first[room], room
                 while entry != _END:
-                    other, entry = watch.listed[entry], watch.following[entry]
+                    other, entry = onlookers.listed[entry], onlookers.following[entry]
                     if other != index:
-                        for observer, seen in _compare(scenery, watch.sights, ent, watch.ents[other], tick):
+                        for observer, seen in _compare(scenery, onlookers.sights, ent, onlookers.ents[other], tick):
                             if observer != NO_ENTITY:
                                 met.append((observer, seen))
     return met
 
 
-@inlined
-def _keeps_view(scenery: Scenery, tile: int, earlier: int) -> bool:
-    return earlier != NOWHERE and (_is_plain_step(scenery, tile, earlier) or touch_same_rooms(scenery, tile, earlier))
-
-
 @helper
-def _note_rooms(scenery: Scenery, sight: Row, tile: int) -> None:
-    first = second = NO_ROOM
-    simple = sight.radius == 0
-    for way in range(-1, ways_from(scenery.grid, tile)):
-        room = room_touched(scenery, tile, way)
-        if room != NO_ROOM and room != first and room != second:
-            simple &= second == NO_ROOM
-            first, second = room, first
-    for way in range(ways_from(scenery.grid, tile) if room_touched(scenery, tile, -1) == NO_ROOM else 0):
-        beside = neighbour(scenery.grid, tile, way)  # from a door, it may be far from either room
-        plain_wall = scenery.grid.tiles[beside].terrain == Terrain.WALL and not scenery.varied[beside]
-        simple &= plain_wall or touches_room(scenery, beside, first) or touches_room(scenery, beside, second)
-    sight.rooms[0], sight.rooms[1] = first if simple and first != NO_ROOM else MANY_ROOMS, second
-
-
-@inlined
-def _is_plain_step(scenery: Scenery, tile: int, earlier: int) -> bool:
-    """A quick test for the usual step, which stays within one room and so leaves the view as it was."""
-    room = scenery.room[tile]
-    if room == NO_ROOM or scenery.room[earlier] != room or scenery.grid.stair[tile] or scenery.grid.stair[earlier]:
-        return False
-    if scenery.varied[tile] or scenery.varied[earlier]:
-        return False
-    for side in range(SIDES):
-        step = side_step(scenery.grid.stride, side)
-        for beside in (scenery.room[tile + step], scenery.room[earlier + step]):
-            if beside != room and beside != NO_ROOM:
-                return False
-    return True
-
-
-@helper
-def _list_by_room(scenery: Scenery, watch: Watch) -> None:
-    first, count = watch.first, 0
+def _list_by_room(scenery: Scenery, onlookers: Onlookers) -> None:
+    first, count = onlookers.first, 0
     for room in range(len(first)):
         first[room] = _END
-    for index, ent in enumerate(watch.ents):
+    for index, ent in enumerate(onlookers.ents):
         for way in range(-1, ways_from(scenery.grid, ent.tile)):
             room = room_touched(scenery, ent.tile, way)
-            if room != NO_ROOM and (first[room] == _END or watch.listed[first[room]] != index):
-                watch.listed[count], watch.following[count], first[room] = index, first[room], count
+            if room != NO_ROOM and (first[room] == _END or onlookers.listed[first[room]] != index):
+                onlookers.listed[count], onlookers.following[count], first[room] = index, first[room], count
                 count += 1
 
 

@@ -11,8 +11,9 @@ from ..pathfinding.beliefs import view_changed
 from ..telling import wording
 from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_of, room_tiles, rooms_round
 from .changes import Changes
+from .looking import LOOK, NO_SIGHT, ONLOOKER, Onlookers, look_round
 from .queries import believed_glimpse, tiles_in_view
-from .sightings import LOOK, NO_SIGHT, ONLOOKER, Watch, look_round, meet
+from .sightings import meet
 from .vision import scenery_of
 
 SAW = wording("saw", None)
@@ -24,7 +25,7 @@ class _Roster:
     def __init__(self, _: World) -> None:
         self._key: tuple[object, ...] = ()
 
-    def watch(self, world: World) -> Watch:
+    def onlookers(self, world: World) -> Onlookers:
         rows, positions, sights = world.rows(Position, Mover), world.table(Position), world.table(Sight)
         entities, rooms = positions["entity"][rows[0]], room_count(world)
         if (key := (entities.tobytes(), world.version(Sight), rooms)) != self._key:
@@ -35,27 +36,22 @@ class _Roster:
             by_room = np.zeros(rooms, np.bool_), np.zeros(rooms, np.int32)
             links = np.zeros((2, len(ents) * (MAX_WAYS + 1)), np.int32)
             self._key, self._space = key, (ents, np.zeros(2 * len(ents), LOOK), *by_room, *links)
-        return world.cache(Pinboard).pin(Watch(positions, world.table(Mover), sights, rows, *self._space))
+        return world.cache(Pinboard).pin(Onlookers(positions, world.table(Mover), sights, rows, *self._space))
 
 
 @system(Phase.SENSE, needs=(Sight, TileMap))
 def perception(world: World) -> None:
     """Update what each ent sees and remembers."""
-    tilemap, changes, watch = world.resource(TileMap), world.cache(Changes), world.cache(_Roster).watch(world)
+    tilemap, changes, onlookers = world.resource(TileMap), world.cache(Changes), world.cache(_Roster).onlookers(world)
     changes.catch_up(world)
     changed = [tile for tile, before in tilemap.before.items() if changes.now[tile] != before]
-    latest: dict[int, dict[int, Glimpse]] = {}
-    for tile in changed:
-        for room in rooms_round(tilemap, tile):
-            # A wall or door that has become floor shows what lies behind it.
-            grew = tilemap.before[tile].terrain in NOT_IN_ROOMS
-            latest.setdefault(room, {}).update(changes.by_room[room] if grew else {tile: changes.now[tile]})
-            watch.stirred[room] = True
+    latest = _news_by_room(tilemap, changes, changed)
+    onlookers.stirred.put(list(latest), True)
     tilemap.before.clear()
     scenery = scenery_of(world)
-    looks = look_round(scenery, watch, np.array(changed, np.int64))
-    watch.stirred.fill(False)
-    for entity, room, is_new in watch.looks[:looks].tolist():
+    looks = look_round(scenery, onlookers, np.array(changed, np.int64))
+    onlookers.stirred.fill(False)
+    for entity, room, is_new in onlookers.looks[:looks].tolist():
         if memory := world.try_get(entity, Memory):
             if room == MANY_ROOMS:
                 tiles = tiles_in_view(world, entity).tolist() if changes.now else ()
@@ -63,8 +59,19 @@ def perception(world: World) -> None:
             else:
                 in_view = changes.by_room[room] if is_new else latest[room]
             _look(world, tilemap.at_first or {}, entity, memory, in_view)
-    for observer, other in meet(scenery, watch, tilemap.occupant, world.tick):
+    for observer, other in meet(scenery, onlookers, tilemap.occupant, world.tick):
         world.emit("saw", observer, what=world.name_of(other))
+
+
+def _news_by_room(tilemap: TileMap, changes: Changes, changed: list[int]) -> dict[int, dict[int, Glimpse]]:
+    """What is new to those who already had a room in view."""
+    news: dict[int, dict[int, Glimpse]] = {}
+    for tile in changed:
+        # A wall or door that has become floor also shows what lies behind it.
+        opened = tilemap.before[tile].terrain in NOT_IN_ROOMS
+        for room in rooms_round(tilemap, tile):
+            news.setdefault(room, {}).update(changes.by_room[room] if opened else {tile: changes.now[tile]})
+    return news
 
 
 def _look(

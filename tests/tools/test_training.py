@@ -10,13 +10,15 @@ from entworld.content import ContentError, load
 from entworld.content.network_files import read_networks
 from entworld.systems.battle_queries import view_match, view_network
 from entworld.systems.nn_command.genetic import Genetics
+from entworld.systems.nn_command.situation import input_names
+from entworld.tools.arena import Venue
 from entworld.tools.matches import play_matches
 from entworld.tools.recipe import Recipe
 from entworld.tools.training import PRESETS, Preset, improving, solve, train
 from entworld.tools.training.checkpoints import read_checkpoint
 from entworld.tools.training.fitting import fit, squared_error
 from entworld.tools.training.learner import Learner, sigmoid
-from entworld.tools.training.policy_gradient import advantages, log_likelihood, policy_loss
+from entworld.tools.training.policy_gradient import POOL, Bout, advantages, log_likelihood, play_bout, policy_loss
 from entworld.tools.training.solution_files import read_solutions, write_solutions
 from entworld.tools.training.solutions import Solutions
 
@@ -170,6 +172,16 @@ def test_play_alone_teaches_a_network_to_take_ground(tmp_path):
     train(race(), tmp_path / "before.npz", untaught)
     train(race(), tmp_path / "after.npz", replace(untaught, rounds=10))
     assert (wins_against_hold(tmp_path / "before.npz"), wins_against_hold(tmp_path / "after.npz")) == (0, 20)
+
+
+def test_in_some_matches_a_learner_takes_over_late_and_learns_only_from_its_own_decisions(networks):
+    recipe = race().setting("battle.rules.time_limit", 100)
+    blue, red = read_networks(networks, graph_of(recipe)).networks
+    seen = play_bout(Bout(Venue(recipe, 200), 0, blue, (red,), np.eye(len(POOL))[POOL.index("hold")], 1.0, 0))
+    names, firsts = input_names(graph_of(recipe), "full"), seen.inputs[np.roll(seen.last, 1)]
+    starts = firsts[:, names.index("clock")]
+    assert len(starts) == 200 and 0.3 < (starts > 0).mean() < 0.5 and starts.max() == 0.5
+    assert (firsts[:, names.index("strength_zone_west")] > 0).all()  # until then its squad stayed at home
 
 
 def test_an_interrupted_training_resumes_to_the_same_networks_on_any_workers(tmp_path):

@@ -9,13 +9,13 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ...components.battle import NOBODY
+from ...components.battle import HOLD, NOBODY
 from ...components.battle_plan import Battle
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation
 from ...systems.nn_command.network import Network
 from ...systems.nn_command.products import weighted_sums
-from ..arena import Venue, match_seeds
+from ..arena import Arena, Venue, match_seeds
 from .learner import Learner, sigmoid
 from .opponents import YARDSTICKS, play_against, yardsticks
 
@@ -28,6 +28,7 @@ _DRAW = 0.2  # its worth, beside 1 for a win
 _MARGIN = 0.2  # the worth of all the field's zones, beside 1 for a win: it guides while every match is lost
 _DECISIVENESS = 1e-4  # a pull on the outputs, since noise changes nothing where they are saturated
 _IN_STEP = 2.0  # more noise on all roads together, or a halt or a charge of the whole force is seldom tried
+_LATE_STARTS, _LONGEST_WAIT = 0.4, 0.5  # shares of the matches, and of the time limit
 _EPOCHS, _BATCH = 3, 512
 _CRITIC_RATE = 1e-3
 
@@ -77,24 +78,35 @@ def _stretched(rows: Array, factor: float) -> Array:
 
 
 class _Explorer:
-    def __init__(self, network: Network, noise: float, dice: np.random.Generator) -> None:
+    """The network with noise on its outputs. In some matches it holds at first, and takes over later.
+
+    Noise alone never waits for a minute on end. So it would not see what a force can do once it has gathered,
+    and would settle for an early dash.
+    """
+
+    def __init__(self, network: Network, noise: float, arena: Arena, dice: np.random.Generator) -> None:
         self._network, self._noise, self._dice = network, noise, dice
+        longest = _LONGEST_WAIT * arena.world.resource(Battle).rules.time_limit
+        self._takes_over_at = dice.uniform(0, longest, arena.size) * (dice.random(arena.size) < _LATE_STARTS)
         self.decisions: list[tuple[Array, Array, Array]] = []
 
     def __call__(self, situation: Situation) -> Array:
-        inputs, layers = situation.inputs(), self._network.layers
+        in_charge = situation.clock >= self._takes_over_at[situation.matches]
+        inputs, layers = situation.inputs()[in_charge], self._network.layers
         hidden = self._network.activations(inputs[:, : self._network.width])[-2]
         sums = weighted_sums(hidden, layers[-1])
         sums += self._noise * _stretched(self._dice.standard_normal(sums.shape, np.float32), _IN_STEP)
-        self.decisions.append((situation.matches, inputs, sums))
-        return sigmoid(sums)
+        self.decisions.append((situation.matches[in_charge], inputs, sums))
+        coefficients = np.full((len(situation), sums.shape[1]), HOLD)
+        coefficients[in_charge] = sigmoid(sums)
+        return coefficients
 
 
 def play_bout(bout: Bout) -> Experience:
     arena, dice = bout.venue.arena(), np.random.default_rng(bout.seed)
     opponent = dice.choice(len(POOL), arena.size, p=bout.odds / bout.odds.sum())
     chosen = opponent + (opponent == POOL.index(SELVES)) * dice.integers(len(bout.selves), size=arena.size)
-    explorer, seeds = _Explorer(bout.network, bout.noise, dice), match_seeds(bout.seed, "bout", arena.size)
+    explorer, seeds = _Explorer(bout.network, bout.noise, arena, dice), match_seeds(bout.seed, "bout", arena.size)
     results = play_against(arena, explorer, bout.side, [*yardsticks(arena, dice), *bout.selves], chosen, seeds)
 
     won, zones = results["winner"] == bout.side, results["zones"]

@@ -6,6 +6,7 @@ start and keeps them: match `m` has the forces `2 * m + side`.
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -75,6 +76,11 @@ class SquadType:
     soldiers: list[PrototypeName] = field(factory=list, doc="A soldier prototype for each member.")
 
 
+def _guarded(default: int, dtype: type | None = None, doc: str = "") -> Any:
+    """A column of a public component by which kernels find their way, so that users may only read it."""
+    return field(default=default, dtype=dtype, doc=doc, read_only=True)
+
+
 @component(columnar=True, internal=True)
 class MatchState:
     """One battle, with its own clock and dice."""
@@ -103,18 +109,18 @@ class Force:
 class Squad:
     """Where a squad is, and a summary of its soldiers."""
 
-    match: int = field(default=0, dtype=np.int32)
-    side: int = field(default=BLUE, dtype=np.int8)
-    service: Service = Service.RESERVE
-    zone: int = field(default=NO_ZONE, dtype=np.int16)
-    heading: int = field(default=NO_ZONE, dtype=np.int16, doc="The zone that it is moving to, or -1 at rest.")
-    post: int = field(default=NO_ZONE, dtype=np.int16, doc="The zone that it was sent to by hand, or -1.")
-    size: int = field(default=0, dtype=np.int16, doc="Its living soldiers.")
+    match: int = _guarded(0, np.int32)
+    side: int = _guarded(BLUE, np.int8)
+    service: Service = _guarded(Service.RESERVE)
+    zone: int = _guarded(NO_ZONE, np.int16)
+    heading: int = _guarded(NO_ZONE, np.int16, "The zone that it is moving to, or -1 at rest.")
+    post: int = _guarded(NO_ZONE, np.int16, "The zone that it was sent to by hand, or -1.")
+    size: int = _guarded(0, np.int16, "Its living soldiers.")
     health: float = field(default=0.0, dtype=np.float32)
     speed: float = field(default=0.0, dtype=np.float32, doc="That of its slowest living soldier.")
     due: int = field(default=0, dtype=np.int32, doc="The second at which it may join the battle.")
-    first_soldier: int = field(default=0, dtype=np.int32)
-    end_soldier: int = field(default=0, dtype=np.int32)
+    first_soldier: int = _guarded(0, np.int32)
+    end_soldier: int = _guarded(0, np.int32)
     arms: Array = field(
         factory=lambda: np.zeros(MAX_SOLDIER_TYPES, np.uint8),
         dtype=np.uint8,
@@ -154,9 +160,9 @@ class Volley:
 class Soldier:
     """It dies in the tick in which its health reaches 0."""
 
-    squad: int = field(default=0, dtype=np.int32)
-    kind: int = field(default=0, dtype=np.int8, doc="Its place among the battle's soldier types.")
-    service: Service = Service.RESERVE
+    squad: int = _guarded(0, np.int32)
+    kind: int = _guarded(0, np.int8, "Its place among the battle's soldier types.")
+    service: Service = _guarded(Service.RESERVE)
     health: float = field(default=0.0, dtype=np.float32)
     speed: float = field(default=0.0, dtype=np.float32)
     profile: float = field(default=1.0, dtype=np.float32)

@@ -27,6 +27,7 @@ class Options:
     shape: tuple[int, ...] = ()
     internal: bool = False
     derived: bool = False
+    read_only: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,14 +59,16 @@ def field(
     shape: tuple[int, ...] = (),
     internal: bool = False,
     derived: bool = False,
+    read_only: bool = False,
 ) -> Any:
     """Declare a field with more than a default.
 
     `key` is its name in YAML, where that differs. `dtype` and `shape` set its column in a columnar
     component. Content cannot set an `internal` field. A `derived` one is a cache: snapshots and the hash
-    leave it out, and a restore resets it to its default.
+    leave it out, and a restore resets it to its default. A `read_only` column cannot be written through its
+    entity.
     """
-    options = Options(doc, min, max, key, dtype, shape, internal, derived)
+    options = Options(doc, min, max, key, dtype, shape, internal, derived, read_only)
     return dataclasses.field(default=default, default_factory=factory, metadata={Options: options})
 
 

@@ -170,7 +170,7 @@ def _column_property(cls: type, declared: Field, index: int) -> property:
 
     getter = get_array if declared.options.shape else get_member if _is_enum(declared) else get_number
     setter = set_within_bounds if declared in _bounded_fields(cls) else set_value
-    return property(getter, refuse if component_options(cls).read_only else setter)
+    return property(getter, refuse if component_options(cls).read_only or declared.options.read_only else setter)
 
 
 @cache

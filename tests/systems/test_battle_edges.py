@@ -26,6 +26,20 @@ def test_a_situation_refuses_sides_matches_and_zones_that_are_not_there():
     assert Situation(world, 0).along_roads([1, 10, 100, 1000]).tolist() == [[1011, 1101]]
 
 
+@pytest.mark.parametrize(
+    ("name", "cls", "columns"),
+    [
+        ("blue-1", Squad, "match side service zone heading post first_soldier end_soldier"),
+        ("blue-1-pacifist-1", Soldier, "squad kind service"),
+    ],
+)
+def test_the_columns_that_kernels_take_indices_from_cannot_be_written(name, cls, columns):
+    world = load(fork())
+    for column in columns.split():
+        with pytest.raises(AttributeError, match="read-only"):
+            setattr(world.get(world.named(name), cls), column, 99)
+
+
 @pytest.mark.parametrize("stray", [Soldier(squad=99), Squad(zone=99)])
 def test_nobody_joins_a_battle_after_the_muster(stray):
     world, untouched = load(lane()), load(lane())

@@ -1,6 +1,8 @@
+from dataclasses import asdict
+
 import numpy as np
 import pytest
-from battlefield import commanded, fork, lane, play, soldier
+from battlefield import commanded, fork, lane, play, soldier, squad
 
 from entworld.components.battle import Soldier, Squad
 from entworld.content import load
@@ -41,6 +43,31 @@ def test_fitness_is_the_change_in_the_five_measures():
         return Trials(Situation(world, 0), Fitness(**weights | {measure: 1}), 12)(np.ones((1, 1)))[0]
 
     assert [change(measure) for measure in weights] == pytest.approx([3 / 5, -0.2, 0.1, 0.1, 0])
+
+
+def only(measure):
+    return Fitness(**dict.fromkeys(asdict(Fitness()), 0) | {measure: 1})
+
+
+def test_fitness_tells_fire_dealt_from_fire_taken():
+    situation = Situation(load(lane("ab", [["shooter"]], [["pacifist"]])), 0)
+    assert [only(measure).of(situation)[0] for measure in ("can_deal", "can_take")] == pytest.approx([0.1, 0])
+
+
+def test_a_defeat_counts_against_a_side_as_a_victory_counts_for_it():
+    world = load(lane())
+    play(world)
+    assert [only("victory").of(Situation(world, side))[0] for side in (0, 1)] == [1, -1]
+
+
+def test_a_trial_cannot_foresee_the_matchs_own_dice():
+    foreseen = []
+    for seed in range(30):  # luck picks the road, and only the north is mined
+        world = load(fork(commander="rush"), seed=seed, plugins=[mines_in_the_north])
+        lost = Trials(Situation(world, 0), only("health"), 5)(np.ones((1, 2)))[0] < 0
+        world.step(5)
+        foreseen.append(lost == (squad(world, "blue-1").size == 0))
+    assert 5 < sum(foreseen) < 25
 
 
 @system(Phase.SENSE)

@@ -1,12 +1,9 @@
-import numpy as np
 import pytest
-from battlefield import commanded, fork, lane, zone_of
+from battlefield import commanded, fork, lane, squad, zone_of
 
-from entworld.components.battle import Board
 from entworld.components.battle_plan import Battle
-from entworld.content import ContentError, load
+from entworld.content import load
 from entworld.systems.battle_queries import view_match
-from entworld.systems.nn_command import Situation, commander
 from entworld.systems.squad_tactics import tactical_term, why
 
 
@@ -77,43 +74,67 @@ def test_looking_at_a_battle_does_not_change_it():
     assert watched.hash() == alone.hash()
 
 
-def test_a_commander_is_asked_every_ten_seconds():
-    asked = []
-
-    @commander
-    def timekeeper(situation):
-        asked.extend(situation.clock.tolist())
-        return [0.5]
-
-    load(lane(commanders=("timekeeper", "hold")), plugins=[timekeeper]).step(25)
-    assert asked == [0, 10, 20]
+def standoff(**battle):
+    """Each side's shooter deals 4 from base to base, and 10 from the zone between."""
+    covers = {"a": {"cover": 0.5}, "b": {"cover": 0.25}, "c": {"cover": 0.2}}
+    lines = [{"between": ["a", "c"], "damage": {"shooter": 4}}]
+    return load(lane("abc", [["shooter"]], [["shooter"]], ("hold", "hold"), covers, fire_lines=lines, **battle))
 
 
-def test_a_commander_does_not_see_the_decision_that_the_enemy_makes_at_the_same_time():
-    @commander
-    def copycat(situation):
-        return situation.world.resource(Board).coefficients[situation.matches, 1 - situation.side]
+def fire_terms(world):
+    options = why(world, "blue-1").options
+    return {o.deed: pytest.approx((o.terms["damage_dealt"], o.terms["damage_taken"])) for o in options}
 
-    world = load(lane(commanders=("rush", "copycat")), plugins=[copycat])
+
+def test_an_option_is_scored_by_the_change_in_fire_after_cover_up_to_heavy_fire():
+    weights = {"damage_dealt": 1, "damage_taken": 1}
+    assert fire_terms(standoff(tactics=weights)) == {
+        "attack": (0, 0),
+        "wait": (-4 * 0.8 / 40, 0),
+        "move": ((10 - 4) * 0.8 / 40, (10 * 0.75 - 4 * 0.5) / 40),
+    }
+    levelled = fire_terms(standoff(tactics=weights, rules={"heavy_fire": 2}))
+    assert levelled == {"attack": (0, 0), "wait": (-1, 0), "move": (1, 1)}
+
+
+def test_with_nothing_between_them_a_squad_rather_attacks_than_waits():
+    world = standoff(tactics={"damage_dealt": 0})
     world.step()
-    assert view_match(world).coefficients.tolist() == [[1], [0.5]]
+    assert squad(world, "red-1").health == pytest.approx(100 - 4 * 0.8)
 
 
-@pytest.mark.parametrize(
-    ("answer", "complaint"), [([1, 1, 1], "expected 2 coefficients"), (1.5, "1.5"), (np.nan, "nan")]
-)
-def test_a_commander_with_a_bad_answer_is_named(answer, complaint):
-    @commander
-    def muddled(situation):
-        return answer
-
-    with pytest.raises(ContentError, match=f"commander muddled: .*{complaint}"):
-        load(fork(commander="muddled"), plugins=[muddled]).step()
+def test_falling_back_appeals_less_than_advancing():
+    world = load(lane())
+    world.step(4)
+    world.apply(command={"side": "blue", "coefficients": [0.2]})
+    world.step()
+    appeals = {option.zone: option.terms["command"] for option in why(world, "blue-1").options}
+    assert appeals == pytest.approx({"a": 0.7 * 0.6, "b": 0.3, "c": -0.6})
 
 
-def test_the_inputs_of_the_thesis():
-    world = load(lane(blue=[["pacifist"] * 3], red=[["pacifist"]]))
-    world.step(8)  # blue stands in c and holds a, b and c; red is at home in e
-    blue, red = (Situation(world, side).inputs("thesis")[0].tolist() for side in (0, 1))
-    assert blue == pytest.approx([3 / 5, 1, 3 / 5, 1.6 / 2.2])  # strengths of 1.5 and 0.5 average squads
-    assert red == pytest.approx([1 / 5, 0.5, 1 / 5, 0.6 / 2.2])
+@pytest.mark.parametrize(("plan", "road"), [("0.9,0.6", "1"), ("0.6,0.9", "2")])
+def test_a_move_counts_the_road_that_urges_it_most(plan, road):
+    world = load(lane(roads=[list("abcde"), list("abc")], commanders=(f"fixed:{plan}", "hold")))
+    world.step()
+    best = why(world, "blue-1").options[0]
+    assert (best.zone, best.road, best.terms["command"]) == ("b", road, pytest.approx(0.8))
+
+
+def test_a_squad_does_not_wait_before_a_zone_that_it_cannot_fit_in():
+    world = load(fork([["pacifist"] * 2], "fixed:1,0.8"), set=["battle.zones.north.capacity=1"])
+    world.step(4)
+    assert zone_of(world, "blue-1") == "south"
+
+
+def test_luck_spreads_squads_over_equal_roads():
+    world = load(fork([["pacifist"]] * 12, "rush"))
+    world.step(4)
+    assert {zone_of(world, f"blue-{number}") for number in range(1, 13)} == {"north", "south"}
+
+
+def test_a_squad_on_the_march_is_posted_onwards_from_where_it_will_arrive():
+    world = load(lane())
+    world.step()
+    world.apply(post={"who": "blue-1", "to": "c"})
+    world.step(30)
+    assert zone_of(world, "blue-1") == "c"

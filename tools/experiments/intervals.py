@@ -42,7 +42,11 @@ def t_quantile(freedom: int) -> float:
 def varied_columns(rows: Sequence[Row]) -> list[str]:
     """In a sweep's table they stand between `run` and `seed`."""
     columns = list(rows[0]) if rows else []
-    return columns[1 : columns.index("seed")] if "seed" in columns else []
+    if not {"run", "seed"} <= set(columns):
+        return []
+    if columns.index("seed") < columns.index("run"):
+        raise error_at("table", "its columns were moved; the varied values must stand between `run` and `seed`")
+    return columns[columns.index("run") + 1 : columns.index("seed")]
 
 
 def estimates(rows: Sequence[Row], column: str, by: Sequence[str]) -> list[Estimate]:

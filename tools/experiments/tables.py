@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -58,16 +59,19 @@ def table_file(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Mapping
 
 
 def read_table(path: Path) -> list[Row]:
-    """The rows of a file that `table_file` wrote."""
+    """The rows of a file that `table_file` wrote. A number that is not finite is no value."""
     lines = [f"{line}\n" for line in read_text(path).split("\n")]
     number = 0
     try:
         if path.suffix.lower() != ".jsonl":
-            reader = csv.DictReader(lines, restkey="", restval="")
-            return [{str(_from_cell(key)): _from_cell(str(text)) for key, text in row.items()} for row in reader]
+            delimiter = max(",;\t", key=lines[0].count)  # a spreadsheet may have saved it again
+            records = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            header, *body = [each for each in records if "".join(each).strip()] or [[]]
+            columns = [str(_from_cell(name.strip())) for name in header]
+            return [dict(zip_longest(columns, map(_from_cell, each[: len(columns)]))) for each in body]
         rows = []
         for number, line in enumerate(lines, 1):  # noqa: B007
-            rows += [dict(json.loads(line))] if line.strip() else []
+            rows += [plain(dict(json.loads(line)))] if line.strip() else []
         return rows
     except (csv.Error, ValueError, TypeError, RecursionError) as error:
         raise error_at(Place(str(path), number, 1), f"this is not a table: {error}") from None

@@ -3,17 +3,15 @@
 import functools
 import math
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import click
 
 from ..executor import Workers, executor
 from ..recipe import Recipe
-from .options import Command
+from .options import FILE, Command
 from .workers import uses_workers
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 _MOST_WORKERS = 4  # neither command keeps more busy
 
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,6 +10,7 @@ import click
 from ..recipe import Recipe
 
 Command = Callable[..., Any]
+FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def loads_scenario(command: Command) -> Command:

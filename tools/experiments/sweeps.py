@@ -69,8 +69,7 @@ def sweep(
         waiting = {key: task for key, _, task in plan if key not in journal}
         done = len(plan) - len(waiting)
         progress(done, len(plan))
-        where = workers if isinstance(workers, Workers) else Workers(workers, scheduler)
-        for key, result in stack.enter_context(each_result(where, _perform, waiting)):
+        for key, result in stack.enter_context(each_result(Workers.of(workers, scheduler), _perform, waiting)):
             journal.add(key, _failure(result) if isinstance(result, WorkerDied) else result)
             progress(done := done + 1, len(plan))
         rows = _rows(plan, journal)

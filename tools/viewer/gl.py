@@ -117,10 +117,3 @@ def _address(values: Array) -> ctypes.c_void_p:
 
 def _fill(buffer: int, values: Array) -> None:
     gl.glBufferData(buffer, values.nbytes, _address(values), gl.GL_STREAM_DRAW)
-
-
-def read_pixels(width: int, height: int) -> Array:
-    """What has been drawn, as `[y, x, channel]` bytes of RGB from the top left."""
-    pixels = np.empty((height, width, 4), np.uint8)
-    gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, _address(pixels))
-    return pixels[::-1, :, :3]

@@ -4,8 +4,6 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from PIL import Image
-
 from ...content.scenario import Scenario
 from ...ecs.source import error_at
 from .viewer import Viewer
@@ -94,12 +92,6 @@ class Window:
         self.native.switch_to()
         width, height = (max(round(each / self.ratio), 200) for each in self.native.get_framebuffer_size())
         self._renderer.draw(self.viewer.draw(width, height, self.ratio).scene())
-
-    def screenshot(self) -> Image.Image:
-        from .gl import read_pixels
-
-        self.draw()
-        return Image.fromarray(read_pixels(*self.native.get_framebuffer_size()))
 
     def turn(self, seconds: float) -> None:
         """Handle input, let time pass, and draw if anything has changed."""

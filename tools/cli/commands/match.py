@@ -6,7 +6,7 @@ import click
 
 from ...executor import Workers
 from ...recipe import Recipe
-from ..options import announce_compiling, chooses_commanders, loads_scenario
+from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
 from ..progress import progress_bars
 from ..workers import uses_workers
 
@@ -20,7 +20,7 @@ from ..workers import uses_workers
 @click.option("--batch", type=click.IntRange(1, 4096), help="Matches to a world. By default 128, where that is safe.")
 @click.option("--zone-graph", is_flag=True, help="Play a battle on tiles on its derived zone graph.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write a CSV row for each match.")
+@click.option("--out", type=FILE, help="Write a CSV row for each match.")
 def command(
     recipe: Recipe,
     workers: Workers,

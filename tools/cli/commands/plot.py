@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from ..learning import FILE
+from ..options import FILE
 
 
 @click.command()

@@ -5,8 +5,7 @@ import click
 
 from ...executor import Workers
 from ...recipe import Recipe
-from ..learning import FILE
-from ..options import announce_compiling, loads_scenario
+from ..options import FILE, announce_compiling, loads_scenario
 from ..progress import progress_bars
 from ..workers import uses_workers
 

@@ -8,14 +8,12 @@ import click
 
 from ...recipe import Recipe
 from ..measuring import measures_runs, measuring_options_given
-from ..options import announce_compiling, chooses_commanders, loads_scenario
+from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
 
 if TYPE_CHECKING:
     from ....ecs import Event, World
     from ...experiments import Measures
     from ...running import Observer
-
-FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()

@@ -4,13 +4,13 @@ from pathlib import Path
 import click
 
 from ...recipe import Recipe
-from ..options import may_load_scenario
+from ..options import FILE, may_load_scenario
 
 
 @click.command()
 @may_load_scenario
 @click.option("--markdown", is_flag=True, help="Make a reference for people instead.")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file.")
+@click.option("--out", type=FILE, help="Write it to this file.")
 def command(recipe: Recipe, markdown: bool, out: Path | None) -> None:
     """Print a JSON Schema of scenarios, for editors.
 

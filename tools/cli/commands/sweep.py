@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...recipe import Recipe
-from ..learning import FILE
 from ..measuring import measures_runs
-from ..options import announce_compiling, chooses_commanders, loads_scenario
+from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
 from ..progress import progress_bars
 from ..workers import uses_workers
 

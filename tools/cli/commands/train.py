@@ -8,8 +8,8 @@ import click
 from click.core import ParameterSource
 
 from ...recipe import Recipe
-from ..learning import FILE, learns
-from ..options import announce_compiling, loads_scenario
+from ..learning import learns
+from ..options import FILE, announce_compiling, loads_scenario
 from ..progress import progress_bars
 
 if TYPE_CHECKING:

@@ -7,9 +7,7 @@ from typing import Any
 import click
 
 from ...recipe import Recipe
-from ..options import announce_compiling, chooses_commanders, loads_scenario
-
-FILE = click.Path(dir_okay=False, path_type=Path)
+from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
 
 
 def _read_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:

@@ -31,3 +31,23 @@ def test_two_head_on_do_not_dodge_to_the_same_side(length, seed):
     story = Story(rows, entities={"a": ent("A", {"go_to": "B"}), "b": ent("B", {"go_to": "A"})}, seed=seed).finish()
     assert story.world.tick <= length + 1 + 2
     assert overruled(story.world) == 0
+
+
+def meeting(rows, **keys):
+    return Story(rows, entities={"a": ent("A", {"go_to": "B"}, **keys), "b": ent("B", {"go_to": "A"}, **keys)}).finish()
+
+
+def test_each_dodges_to_its_own_right():
+    story = meeting(["." * 11, "A.........B", "." * 11])
+    assert ({y for _, y, _ in story.track("a")}, {y for _, y, _ in story.track("b")}) == ({1, 2}, {0, 1})
+
+
+@pytest.mark.parametrize("radius", [1, 2])
+def test_others_count_only_within_the_radius(radius):
+    story = meeting(["." * 11, "A.........B", "." * 11], Foresight={"radius": radius})
+    assert bool(overruled(story.world)) == (radius < 2)  # they are two apart when both would step between them
+
+
+def test_it_does_not_foresee_who_is_behind_a_door():
+    story = meeting(["......#......", "A.....+.....B", "......#......"], Foresight={"penalty": 20})
+    assert story.track("a")[:6] == [[x, 1, 0] for x in range(6)]

@@ -5,7 +5,9 @@ from collections import Counter
 import pytest
 from stories import Story, ent, walker
 
+from entworld.components import Inventory, TileMap
 from entworld.content import load
+from entworld.systems.bulldozing import spot_for
 from entworld.systems.telling import summary
 
 
@@ -112,3 +114,32 @@ def test_the_scene_of_the_buckets():
 def test_the_three_precisions():
     assert bucket_trips("entities.ent.Planner.precision=estimate") == (0, 0, ["parlour", "store"] * 2)
     assert bucket_trips("entities.ent.Planner.precision=exact") == (0, 5, [])
+
+
+@pytest.mark.parametrize(("holds", "clears"), [([], True), (["apple"] * 3, False)])
+def test_full_hands_make_clearing_twice_as_dear(holds, clears):
+    """Going round takes four steps more, and clearing three ticks or six."""
+    entities = {"a": ent("S", {"go_to": "G"}, holds=holds, Inventory={"capacity": 3})}
+    story = Story(["S.ccc.G", ".#####.", "......."], entities=entities).finish()
+    assert (bool(story.happened("picked_up")), story.world.tick) == (clears, 9 if clears else 10)
+
+
+def test_nothing_that_blocks_is_put_beside_a_door():
+    world = Story(["..+..", "..+S."], entities={"a": ent("S", holds=["crate"])}).world
+    holder, far_side = world.named("a"), world.resource(TileMap).tile_at(4, 1)
+    (crate,) = world.get(holder, Inventory).items
+    assert spot_for(world, holder, crate, set()) == far_side
+    assert spot_for(world, holder, crate, {far_side}) is None
+
+
+def test_it_gives_up_its_key_and_its_wishes_last():
+    carrier = ent("S", {"go_to": "G"}, holds=["key", "flute", "apple"], wants=["flute"], Inventory={"capacity": 3})
+    legend = {"l": {"tile": "door", "locked": True, "key": "key"}}
+    story = Story(["..#####", "S.c.l.G"], map={"legend": legend}, entities={"a": carrier}).finish()
+    assert (story.ent("a")["status"], story.ent("a")["holds"]) == ("done", ["key", "flute", "crate"])
+
+
+def test_a_blockage_is_not_moved_back_into_the_way_of_others():
+    carrier = ent("S", {"go_to": "G"}, holds=["crate"], Inventory={"capacity": 1})
+    story = Story(["B###", ".ScG", "C###"], entities={"a": carrier, "b": ent("B"), "c": ent("C")}).finish()
+    assert (story.ent("a")["reason"], story.happened("put_down")) == ("no_route", [])

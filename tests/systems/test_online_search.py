@@ -115,3 +115,20 @@ def test_a_claim_counts_only_from_an_ent_in_view_that_is_about_as_near():
     entities = {name: ent(name.upper(), {"fetch": "key"}) for name in "ab"}
     assert Story("A..k..+....+...B", entities=entities).step(2).ent("b")["moves"] == 2
     assert Story("A...........k.B", entities=entities).step(2).ent("b")["holds"] == ["key"]
+
+
+def test_a_wished_thing_that_another_has_claimed_interrupts_nothing():
+    entities = {"a": ent("A", {"fetch": "flute"}), "b": ent("B", {"wait": 9})}
+    story = Story("A.....f.......B", entities=entities, timeline=[{"tick": 2, "wish": {"who": "b", "add": ["flute"]}}])
+    assert story.finish().happened("resumed", "b") == []
+
+
+@pytest.mark.parametrize("drawing", ["f..+...", "...+..f"])
+def test_from_a_doorway_it_sees_wished_things_in_both_rooms(drawing):
+    assert Story(drawing, entities={"a": ent([3, 0], wants=["flute"])}).finish().ent("a")["holds"] == ["flute"]
+
+
+def test_a_search_ends_as_soon_as_the_thing_appears():
+    timeline = [{"tick": 3, "spawn": {"is": "apple", "at": [0, 0]}}]
+    story = Story("S........+..", entities={"a": ent("S", {"fetch": "apple"})}, timeline=timeline).finish()
+    assert story.ent("a")["ended_at"] == 4  # two steps on, one back, and picking it up

@@ -188,3 +188,27 @@ def test_asking_for_paths_changes_nothing():
         route_of(world, world.named("cook"))
     assert world.hash() == twin.hash()
     assert world.resource(TileMap).floors == ["cellar", "ground", "upper"]
+
+
+def test_a_route_is_dropped_when_a_room_halfway_along_it_is_blocked():
+    drawing = ["S..+...+...+..G", "+#############+", "..............."]
+    timeline = [{"tick": 2, "spawn": {"is": "table", "at": [5, 0]}}]
+    story = Story(drawing, entities={"a": walker("S", {"go_to": "G"})}, timeline=timeline).finish()
+    assert story.world.tick == 1 + 1 + 18  # a step on, a step back, and the long way
+
+
+def test_a_restore_brings_back_what_ents_believed_at_first():
+    def run(order):
+        world.restore(empty)
+        for name in order:
+            world.spawn(name, **({"at": "S", "do": [{"go_to": "G"}]} if name == "ent" else {"at": [5, 0]}))
+        return world.snapshot()
+
+    world = Story(["S..+...+..G", "+#########+", "..........."]).world
+    empty = world.snapshot()
+    unaware, _ = run(["ent", "table"]), run(["table", "ent"])
+    world.step()
+    assert route_of(world, world.named("ent-1"))[0].tolist() == [0, 1, 0]
+    world.restore(unaware)
+    world.step()
+    assert route_of(world, world.named("ent-1"))[0].tolist() == [1, 0, 0]

@@ -8,6 +8,7 @@ from trials import chase_time
 from entworld.components import Pursuer, TileMap
 from entworld.components.abilities import Pursuit
 from entworld.content import load
+from entworld.systems.pursuit.aiming import Chase, likely_door
 
 
 def caught_at(world, limit=100):
@@ -129,3 +130,14 @@ def test_it_does_not_know_who_has_come_or_gone_unseen(others, change):
     plain, changed = (Story("..+...+..+..", entities=entities, timeline=each) for each in ([], [{"tick": 1, **change}]))
     assert plain.step(4).track("p") == changed.step(4).track("p")
     assert changed.finish().happened("caught")
+
+
+@pytest.mark.parametrize("aside", range(3))
+@pytest.mark.parametrize("short_of_the_wall", range(4))
+def test_a_door_is_likely_by_the_formula_of_the_thesis(short_of_the_wall, aside):
+    world = Story([f"......{'+' if y == aside else '#'}." for y in range(3)]).world
+    tilemap = world.resource(TileMap)
+    target, wall_point = tilemap.tile_at(5 - short_of_the_wall, 0), tilemap.tile_at(5, 0)
+    chase = Chase(world, tilemap, 0, tilemap.tile_at(0, 2), target, 1, 1.0, {}, under_way=True, first_sight=False)
+    d1, d2 = short_of_the_wall + 1 + aside, 1 + aside
+    assert bool(likely_door(chase, wall_point)) == ((5 - 2 * d1) + (5 - 2 * d2) > 0)

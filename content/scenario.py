@@ -13,7 +13,7 @@ from ..ecs.reading import read_int
 from ..ecs.source import ContentError, Node, Place, Problem, Problems, error_at, unknown
 from . import files
 from . import sections as section_package
-from .arrays import with_arrays_drawn
+from .array_maps import with_arrays_drawn
 from .assembly import POPULATE, Assembly, Builder
 from .documents import SCENARIO_PACK, Document, bundled
 from .drawings import Floor

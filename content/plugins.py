@@ -8,7 +8,7 @@ import importlib.metadata
 import re
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +18,7 @@ from ..ecs.fields import fields_of
 from ..ecs.source import Node, Place, error_at, unknown
 from . import files
 from .documents import beside
+from .origin import flatten
 
 ENTRY_POINTS = "entworld.plugins"
 _PREFIX = "entworld_plugin_"
@@ -25,11 +26,10 @@ _PREFIX = "entworld_plugin_"
 
 def resolve_plugins(plugin: object) -> list[object]:
     """Replace each path or name by what it stands for."""
-    if isinstance(plugin, str | Path):
-        return [import_plugin(Node(str(plugin), Place("--plugin")))]
-    if isinstance(plugin, Iterable) and not isinstance(plugin, type):
-        return [each for part in plugin for each in resolve_plugins(part)]
-    return [plugin]
+    return [
+        import_plugin(Node(str(each), Place("--plugin"))) if isinstance(each, str | Path) else each
+        for each in flatten(plugin)
+    ]
 
 
 def installed() -> dict[str, importlib.metadata.EntryPoint]:

@@ -16,8 +16,9 @@ from ..systems.muster import seed_matches
 from . import files
 from .documents import Document
 from .origin import Origin
+from .outlines import outline
 from .parcels import Parcel
-from .save_checks import check_state, outline
+from .save_checks import check_state
 from .save_files import Saved, read_save, reading, write_save
 from .scenario import Mods
 from .settings import Settings

@@ -20,8 +20,8 @@ from .drawings import Floor
 from .gathering import Gatherer
 from .movingai import scenario_of_agents
 from .origin import keeps_origin
+from .outlines import outline
 from .rulebook import Rulebook, read_rulebook
-from .save_checks import outline
 from .settings import Settings, settings_document
 
 Source = str | Path | Mapping[str, Any]

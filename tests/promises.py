@@ -15,6 +15,8 @@ import click
 from entworld.content.documents import bundled
 from entworld.ecs.definitions import component_options, mark_of
 from entworld.ecs.reading import content_fields
+from entworld.systems.siege.fire import Shot
+from entworld.systems.squad_tactics.choice import Choice, ScoredOption
 from entworld.tools.cli import entworld
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -31,6 +33,7 @@ OUTPUTS = {
 def table_in_the_manual(heading):
     """The names in the second column of a table of api.md, by the one in the first."""
     section = (DOCS / "api.md").read_text("utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
+    section = section.split("\n| Of |")[0]
     rows = re.findall(r"^\| `([\w.]+)` \|([^|]*)", section, re.M)
     return {key: re.findall(r"`(\w+)`", names) for key, names in rows}
 
@@ -45,6 +48,12 @@ def python_names():
                 yield from _members(value, path, members.get(name, []))
             elif callable(value):
                 yield from _parameters(value, path)
+
+
+def results():
+    """The fields of what `why` and `shots` return, whose classes have no public name."""
+    for of, cls in (("why()", Choice), ("why().options[]", ScoredOption), ("shots()[]", Shot)):
+        yield from (f"{of}.{name}" for name in cls.__dataclass_fields__)
 
 
 def _members(cls, path, listed):
@@ -110,7 +119,7 @@ def content_names():
 
 
 def surface():
-    return {*python_names(), *command_lines(), *content_names()}
+    return {*python_names(), *results(), *command_lines(), *content_names()}
 
 
 def keys_in(path):

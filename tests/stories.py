@@ -5,8 +5,9 @@ import textwrap
 from referee import Plan, Referee
 
 from entworld.components import Position
-from entworld.content import load
+from entworld.components.tilemap import Names, TileMap
 from entworld.systems.telling import summary
+from entworld.tools.testing import scene
 from entworld.tools.trace import frame
 
 LEGEND = {"c": "crate", "t": "table", "k": "key", "a": "apple", "f": "flute", "~": {"tile": "floor", "cost": 3}}
@@ -20,21 +21,12 @@ class Story:
     """Capital letters in the drawings, other than X, are places on plain floor. `map` adds to the map's keys."""
 
     def __init__(self, *drawings, seed=0, plugins=(), map=None, **scenario):
-        floors, places = [rows_of(each) for each in drawings], {}
-        for level, rows in enumerate(floors):
-            for y, row in enumerate(rows):
-                marked = {symbol: [x, y, level] for x, symbol in enumerate(row) if symbol.isupper() and symbol != "X"}
-                rows[y] = "".join("." if symbol in marked else symbol for symbol in row)
-                places |= marked
-        extra = dict(map or {})
-        tiles = {
-            "floors": {f"floor{level}": rows for level, rows in enumerate(floors)},
-            "places": places,
-            "legend": LEGEND | extra.pop("legend", {}),
-        }
-        self.content = {"map": tiles | extra, **scenario}
-        self.world = load(self.content, seed=seed, plugins=plugins)
-        self.places, self.events = places, []
+        floors, extra = [rows_of(each) for each in drawings], dict(map or {})
+        named = {f"floor{level}": "\n".join(rows) for level, rows in enumerate(floors)}
+        legend = LEGEND | extra.pop("legend", {})
+        self.world, self.events = scene(named, legend=legend, seed=seed, plugins=plugins, **extra, **scenario).world, []
+        tilemap, places = self.world.resource(TileMap), self.world.resource(Names).places
+        self.places = {name: list(tilemap.position_of(tile)) for name, tile in places.items()}
         self.plan = Plan(floors, extra.get("stairs", ()), solid="t", costs={"~": 3})
         self.referee = Referee(self.plan)
         self.frames = [frame(self.world, [])]

@@ -215,6 +215,13 @@ def test_an_action_that_is_still_queued_is_saved(tmp_path):
     assert finish(again) == finish(world) and again.get(again.named("anna"), Position).x < 2
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="makes a symbolic link")
+def test_saving_through_a_link_changes_the_file_and_keeps_the_link(saved, tmp_path):
+    (tmp_path / "latest.save").symlink_to(saved)
+    save(load(CORRIDOR), tmp_path / "latest.save")
+    assert (tmp_path / "latest.save").is_symlink() and load(saved).tick == 0
+
+
 def test_settings_may_change_what_is_to_come_but_not_the_start(saved):
     world = load(saved, set={"timeline": [{"tick": 4, "lock": [4, 0]}]})
     finish(world)

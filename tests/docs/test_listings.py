@@ -1,26 +1,30 @@
-"""The listings in the pages on content, mods and embedding work as they stand, and the reference is current."""
+"""The manual's listings work as they stand, its commands and links exist, and the reference is current."""
 
 import re
 from pathlib import Path
 
 import pytest
 from commands import entworld
+from promises import command_lines
 
 from entworld.content import load
 from entworld.content.doubts import doubts_about
 from entworld.content.reference import COMMAND
 
 DOCS = Path(__file__).parents[2] / "docs"
+PAGES = [*sorted(DOCS.glob("*.md")), DOCS.parent / "README.md"]
+WITH_PYTHON = ["modding", "embedding", "ents", "experiments", "saves", "rl", "viewer"]
 
 
 def listings(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S)
 
 
-@pytest.mark.parametrize("page", ["modding.md", "embedding.md", "ents.md", "../README.md"])
-def test_python_listings_run_in_order(page):
+@pytest.mark.parametrize("page", [*(f"{name}.md" for name in WITH_PYTHON), "../README.md"])
+def test_python_listings_run_in_order(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     assert listings(page, "python")
-    exec("\n".join(listings(page, "python")), {})
+    exec("\n".join(listings(page, "python")), {"__name__": "page"})
 
 
 @pytest.mark.parametrize("listing", listings("content.md", "yaml") + listings("modding.md", "yaml"), ids=lambda _: "")
@@ -36,7 +40,17 @@ def test_the_reference_is_current():
     assert is_current, f"a declaration has changed; run: {COMMAND}"
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "content.md", "modding.md", "embedding.md"])
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([^)#]+)", (DOCS / page).read_text("utf-8")):
-        assert (DOCS / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        headings = re.findall("^#+ (.*)", path.read_text("utf-8"), re.M) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], target
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_have_the_flags_that_they_are_given(page):
+    known = {" ".join(line.split()[1:3]) for line in command_lines()}
+    for name, rest in re.findall(r"(?:^|[`/]|\$ )entworld (\w+)( [^`\n]*)", page.read_text("utf-8"), re.M):
+        assert {f"{name} {flag}" for flag in re.findall(r" (--[\w-]+)", rest)} <= known

@@ -86,9 +86,10 @@ def test_the_bundled_network_wins(entworld, opponent, least):
 
 
 @pytest.mark.parametrize("field", ["crossroads", "river"])
-def test_every_bundled_field_has_a_network_that_beats_a_rush(entworld, field):
-    out = entworld(f"match {field} --blue trained --red rush --swap --json --workers 1")[1]
-    assert json.loads(out)["blue"]["interval"][0] > 0.5
+@pytest.mark.parametrize("opponent", ["rush", "scripted"])
+def test_so_do_those_of_the_other_fields(entworld, field, opponent):
+    out = entworld(f"match {field} --blue trained --red {opponent} --swap --matches 200 --json --workers 1")[1]
+    assert json.loads(out)["blue"]["wins"] >= 0.9 * 200
 
 
 def test_one_command_repeats_the_experiments(entworld, tmp_path):

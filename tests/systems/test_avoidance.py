@@ -51,3 +51,4 @@ def test_others_count_only_within_the_radius(radius):
 def test_it_does_not_foresee_who_is_behind_a_door():
     story = meeting(["......#......", "A.....+.....B", "......#......"], Foresight={"penalty": 20})
     assert story.track("a")[:6] == [[x, 1, 0] for x in range(6)]
+    assert [6, 1, 0] in (story.track("a")[6], story.track("b")[6])  # neither held back

@@ -15,6 +15,7 @@ from .tilemap import NOWHERE
 
 NEVER = 2**62
 ORDERS = "orders"
+HIGHEST_NEED = 100
 
 
 class Step:
@@ -187,12 +188,12 @@ class Sleepers:
 class Need:
     """A level from 0 to 100 that rises by itself."""
 
-    start: float = field(default=0.0, key="level", min=0, max=100, doc="The level at first.")
+    start: float = field(default=0.0, key="level", min=0, max=HIGHEST_NEED, doc="The level at first.")
     rate: float = field(default=0.1, doc="Its rise in a tick.")
     since: int = field(default=0, internal=True, doc="The tick at which the level was `start`.")
 
     def level(self, tick: int) -> float:
-        return min(max(self.start + self.rate * (tick - self.since), 0.0), 100.0)
+        return min(max(self.start + self.rate * (tick - self.since), 0.0), float(HIGHEST_NEED))
 
 
 @component(short={"needs": "entries"})

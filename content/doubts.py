@@ -13,7 +13,9 @@ from ..ecs import Entity, Identity, World
 from ..ecs.fields import Array
 from ..ecs.reading import Reader
 from ..ecs.source import Node, Place, Problem
+from ..systems.steps.flow import WaitFor
 from ..systems.steps.going import GoTo, Patrol
+from ..systems.telling import likely_misspelling
 from ..systems.terrain.actions import Place as PlaceAction
 from ..systems.terrain.actions import SetTile, Unlock
 from ..systems.terrain.building import GOING_DOWN, GOING_UP, make_map
@@ -111,19 +113,23 @@ def _sealed_rooms(world: World) -> Iterator[Problem]:
 
 
 class _GoalReader(Reader):
-    """Notes each goal that steps name, and whether the ent has to stand on it."""
+    """Notes each goal that steps name, whether the ent has to stand on it, and the events that they wait for."""
 
     def __init__(self, world: World) -> None:
         super().__init__(world, None, trial=True)
         self.goals: list[tuple[Node, Goal, bool]] = []
+        self.awaited: list[tuple[Node, str]] = []
         self._within: list[type] = []
 
     def record(self, cls: type[T], node: Node) -> T:
         self._within.append(cls)
         try:
-            return super().record(cls, node)
+            value = super().record(cls, node)
         finally:
             self._within.pop()
+        if isinstance(value, WaitFor):
+            self.awaited.append((node, value.event))
+        return value
 
     def read(self, kind: Any, node: Node, *options: Any) -> Any:
         noted, draws = len(self.goals), self.draws
@@ -159,6 +165,9 @@ def _doubtful_ents(world: World) -> Iterator[Problem]:
         for cls, given in world.prototypes.resolve(Node(entries, node.place)).active.items():
             if cls in (Orders, Mind):
                 reader.read(cls, given)
+        for step, kind in reader.awaited:
+            if meant := likely_misspelling(world, kind):
+                yield Problem(step.place, f"no built-in event is called '{kind}'; did you mean {meant}?")
         if not world.has(ents[0], Position) and name not in moved:
             yield Problem(node.key_place or node.place, f"{name} is nowhere, and so does nothing; give it `at`")
         placed = [ent for ent in reversed(ents) if world.has(ent, Position) and world.name_of(ent) not in moved]

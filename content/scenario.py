@@ -15,12 +15,13 @@ from . import files
 from . import sections as section_package
 from .array_maps import with_arrays_drawn
 from .assembly import POPULATE, Assembly, Builder
-from .documents import SCENARIO_PACK, Document, bundled
+from .documents import SCENARIO_PACK, SETTINGS_FILE, Document, bundled
 from .drawings import Floor
 from .gathering import Gatherer
 from .movingai import scenario_of_agents
 from .origin import keeps_origin
 from .outlines import outline
+from .parameters import parameters
 from .rulebook import Rulebook, read_rulebook
 from .settings import Settings, settings_document
 
@@ -43,6 +44,10 @@ class Scenario:
     """The documents merged, with what a foreign map has added to them."""
     floors: dict[str, Floor] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
+
+    def told_warnings(self) -> list[str]:
+        return [f"{each.place}: warning: {each.message}" for each in dict.fromkeys(self.warnings)]
+
     """What reading found doubtful. `doubts_about` adds what the finished world shows."""
 
 
@@ -134,7 +139,9 @@ def _build(name: str, documents: list[Document], rulebook: Rulebook, seed: int |
     sections, steps = rulebook.sections, builders()
     for document in documents:
         with problems.gather():
-            document.root.mapping(*SETTINGS, *(key for _, key, _ in steps))
+            # A setting that names a parameter never gets here, but one that misspells it does.
+            settable = parameters(documents) if document.root.place.file == SETTINGS_FILE else ()
+            document.root.mapping(*SETTINGS, *(key for _, key, _ in steps), *settable)
     given = {key for key, entry in sections.items() if not entry.is_null}
     ticks, description = None, ""
     with problems.gather():

@@ -66,6 +66,8 @@ def _hint(line_before: str, line: str) -> str:
         return "; take out the lines with ```"
     if "${" in line:
         return '; inside [] or {}, quote a parameter as "${name}"'
+    if re.search(r"\[[^]]* #", line_before):
+        return "; # after a space begins a comment, so quote such a value"
     if _is_row(line.strip()):
         return "; if a drawing's first row is indented more than the others, begin it with |2 instead of |"
     return ""

@@ -20,8 +20,16 @@ DISTRIBUTIONS = {
 _LARGEST = 2.0**62  # so that a draw always fits a column
 
 
-def draw(node: "Node", read_number: Callable[["Node"], float], dice: np.random.Generator, *, whole: bool) -> float:
-    """One value of `{name: [parameters]}`. For `whole` numbers, `uniform` includes both ends."""
+def draw(
+    node: "Node",
+    read_number: Callable[["Node"], float],
+    dice: np.random.Generator,
+    low: float,
+    high: float,
+    *,
+    whole: bool,
+) -> float:
+    """One value of `{name: [parameters]}`, cut to the bounds. For `whole` numbers, `uniform` includes both ends."""
     entries = node.mapping(*DISTRIBUTIONS)
     if len(entries) != 1:
         raise node.expected("a number, or one distribution such as {uniform: [0, 20]}")
@@ -31,9 +39,14 @@ def draw(node: "Node", read_number: Callable[["Node"], float], dice: np.random.G
     if not values or (parameters and len(values) != len(parameters)):
         raise arguments.error(f"{name} takes [{', '.join(parameters) or 'value, ...'}]")
     try:
-        return min(max(float(_sample(name, values, dice, whole)), -_LARGEST), _LARGEST)
+        value = float(_sample(name, values, dice, whole))
     except (ValueError, OverflowError):
         raise arguments.error(f"{name} cannot have [{', '.join(parameters)}] = {values}") from None
+    mean = values[0] if parameters[:1] == ("mean",) else sum(each / len(values) for each in values)
+    if not low <= mean <= high and not math.isclose(mean, min(max(mean, low), high)):
+        bound = f"at least {low:g}" if mean < low else f"at most {high:g}"
+        raise node.error(f"this distribution has a mean of {mean:g}, but each draw is cut to {bound}")
+    return min(max(value, low, -_LARGEST), high, _LARGEST)
 
 
 def _sample(name: str, values: list[float], dice: np.random.Generator, whole: bool) -> float:

@@ -183,7 +183,7 @@ class Reader:
         if node.is_mapping:
             self.draws += 1
             dice = self._trial_dice or self.world.random("content")
-            value = min(max(draw(node, read_float, dice, whole=kind is int), low), high)
+            value = draw(node, read_float, dice, low, high, whole=kind is int)
             return round(value) if kind is int else float(value)
         value = read_int(node) if kind is int else read_float(node)
         if not low <= value <= high:

@@ -10,8 +10,12 @@ from ..ecs.fields import NO_ENTITY, Array
 from .brain.running import end_wait
 from .movement.system import Bodies, bodies_of, body, is_mid_step
 from .pathfinding.goals import give_up_spot, keep_to_goal
+from .pathfinding.queries import locked_door_in_the_way
+from .telling import wording
+from .terrain.actions import door_name
 from .terrain.regions import has_reached
 
+LOCKED_OUT = wording("locked_out", "{who} knows no way but through {what}, and has no key for it")
 _ARRIVED, _OUT_OF_PATIENCE = 1, 2
 
 
@@ -61,6 +65,8 @@ def _end_walk(world: World, entity: Entity, *, arrived: bool) -> None:
             return
         keep_to_goal(world, entity)
     failure = None if arrived else route.trouble.name.lower()
+    if failure == "no_route" and name and (door := locked_door_in_the_way(world, entity)):
+        world.emit("locked_out", entity, what=door_name(world, door))
     if not arrived:
         give_up_spot(world, entity)
     if name and wait:

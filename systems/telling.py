@@ -1,5 +1,6 @@
 """How a system tells of its work: a sentence for each kind of event, and its part of a run's summary."""
 
+import difflib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from ..ecs import Event, World
 from ..ecs.definitions import define
 
+_VERY_ALIKE = 0.85
 Report = Callable[[World], dict[str, Any]]
 
 
@@ -41,3 +43,9 @@ def summary(world: World) -> dict[str, Any]:
     for report in world.registry["report"]:
         result |= report(world)
     return result
+
+
+def likely_misspelling(world: World, kind: str) -> str | None:
+    """The known kind of event that this unknown one is very like. Users may emit any kind, so it proves nothing."""
+    known = world.registry["wording"].names()
+    return None if kind in known else next(iter(difflib.get_close_matches(kind, known, 1, _VERY_ALIKE)), None)

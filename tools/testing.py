@@ -1,5 +1,6 @@
 """For tests of mods and plugins: a world from a drawing, runs with a limit, and failures that show the map."""
 
+import difflib
 import string
 import textwrap
 from collections.abc import Callable, Mapping
@@ -10,8 +11,10 @@ from ..components.tilemap import SYMBOLS, Terrain, TileMap
 from ..content import load
 from ..content.drawings import SYMBOL_OF
 from ..ecs import Event, World
+from ..ecs.reading import Reader
 from ..ecs.source import error_at
-from ..systems.telling import sentence
+from ..systems.telling import likely_misspelling, sentence
+from ..systems.timeline import Timeline
 
 __all__ = ["Scene", "picture", "scene"]
 
@@ -119,10 +122,35 @@ class Scene:
         raise _Failure(f"there was no {_in_words(kind, details)}{others}\n{self}")
 
     def expect_no(self, kind: str, /, **details: Any) -> None:
-        """Fails if there has been such an event."""
+        """Fails if there has been such an event, or if a likely typo means that there never could be."""
         __tracebackhide__ = True
+        if doubt := self._typo_in(kind, details):
+            raise ValueError(f"{doubt} If that is no slip, write `assert not scene.find(...)`.")
         if found := self.find(kind, **details):
             raise _Failure(f"expected no {_in_words(kind, details)}, but there was {found[0].record()}\n{self}")
+
+    def _typo_in(self, kind: str, details: Mapping[str, Any]) -> str | None:
+        of_kind, world = self.find(kind), self.world
+        if not of_kind and (meant := likely_misspelling(world, kind)):
+            return f"There are no '{kind}' events; did you mean {meant}?"
+        keys = {
+            "who",
+            "tick",
+            "what",
+            "reason",
+            "room",
+            "behaviour",
+            *(key for each in of_kind for key in each.details),
+        }
+        for key in sorted(details.keys() - keys):
+            if close := difflib.get_close_matches(key, keys, 1, 0.75):
+                return f"Events have no '{key}'; did you mean {close[0]}?"
+        timeline, who = world.try_resource(Timeline), details.get("who")
+        to_come = [getattr(each, "name", None) for due in timeline.entries.values() for each in due] if timeline else []
+        known = (*to_come, *(event.who for event in self.events))
+        if who is not None and not (isinstance(who, str) and (Reader(world).knows(who) or who in known)):
+            return f"There has been no entity named {who!r}."
+        return None
 
     def _run(self, is_over: Callable[[], object], limit: int, complaint: str) -> int:
         __tracebackhide__ = True

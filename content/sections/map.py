@@ -127,6 +127,8 @@ def name_parts(assembly: Assembly, node: Node) -> None:
                 if taken.setdefault(name, key) != key:
                     raise entry.key_error(f"'{name}' is already one of the {taken[name]}")
                 add(assembly.reader, name, entry)
+                if key == "rooms":
+                    _warn_of_second_name(assembly, name, entry)
     for entry in node.value["stairs"].items() if "stairs" in node.value else ():
         with assembly.problems.gather():
             _add_stairs(assembly.reader, entry)
@@ -163,6 +165,13 @@ def _add_room(reader: Reader, name: str, node: Node) -> None:
         raise node.error(f"{list(tilemap.position_of(tile))} is a {what}, and so in no room")
     names.rooms[name] = room
     names.of_room.setdefault(room, name)
+
+
+def _warn_of_second_name(assembly: Assembly, name: str, node: Node) -> None:
+    names = assembly.world.resource(Names)
+    if (first := names.room(names.rooms[name])) != name:
+        advice = "a gap in a wall joins rooms, so draw a door there, or name a part of a room under `areas`"
+        assembly.warnings += node.key_error(f"{name} is the same room as {first}: {advice}").problems
 
 
 def _add_area(reader: Reader, name: str, node: Node) -> None:

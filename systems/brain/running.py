@@ -1,8 +1,7 @@
 """Runs one task: its stack of behaviours, and the waits that they ask for."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ...components.minds import NEVER, ORDERS, Attention, Frame, Mind, Orders, Sleepers, Task, Tasks, Wait
 from ...components.motion import Act, Destination, Intent, Mover, Route
@@ -40,7 +39,9 @@ def advance(me: Actor, tasks: Tasks, name: str) -> None:
         frame = me.frame = task.frames[-1]
         task.failure = None
         method = getattr(frame.behaviour, (frame.otherwise if me.failure else frame.then) or "")
-        outcome = guarded(me, frame.behaviour, partial(_outcome_of, method))
+        outcome = guarded(me, frame.behaviour, method)
+        if not isinstance(outcome, Outcome):
+            raise _no_outcome(me, method, outcome)
         if not me.world.exists(me.entity) or tasks.all.get(name) is not task:
             return
         frame.then, frame.otherwise, task.failure = outcome.then, outcome.otherwise, outcome.failure
@@ -55,11 +56,12 @@ def advance(me: Actor, tasks: Tasks, name: str) -> None:
     )
 
 
-def _outcome_of(method: Callable[[Actor], object], me: Actor) -> Outcome:
-    outcome = method(me)
-    if not isinstance(outcome, Outcome):
-        raise TypeError(f"a method must return me.done(), me.call(...), me.wait(...) or the like, not {outcome!r}")
-    return outcome
+def _no_outcome(me: Actor, method: Any, given: object) -> BehaviourError:
+    code = method.__code__
+    return BehaviourError(
+        f"{code.co_filename}:{code.co_firstlineno}: {method.__qualname__} of {me.name}, at tick {me.world.tick}, "
+        f"must return me.done(), me.call(...), me.wait(...) or the like, not {given!r}"
+    )
 
 
 def _is_over(me: Actor, wait: Wait) -> bool:

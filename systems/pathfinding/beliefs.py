@@ -33,14 +33,20 @@ def view_of(world: World, navigator: Navigator, entity: Entity) -> int:
     route = world.get(entity, Route)
     if memory and not shut and (view := route.view_row) != NO_VIEW:
         return view
-    tilemap, views, traits = world.resource(TileMap), navigator.views, traits_of(world, entity)
+    view = view_with(world, navigator, entity, traits_of(world, entity))
+    route.view_row = view if memory and not shut else NO_VIEW
+    return view
+
+
+def view_with(world: World, navigator: Navigator, entity: Entity, traits: Traits) -> int:
+    """The map as an ent believes it to be, if it had these traits."""
+    memory, shut = world.try_get(entity, Memory), world.get(entity, Destination).avoided
+    tilemap, views = world.resource(TileMap), navigator.views
     if memory is None:
         return views.amended(tilemap, views.true_view(traits), traits, {}, shut, set())
     at_first = tilemap.at_first or {}
     news = {tile: seen.state for tile, seen in memory.tiles.items() if seen.state != at_first[tile].state}
-    view = views.amended(tilemap, views.first_view(tilemap, traits), traits, news, shut, memory.unknown_rooms)
-    route.view_row = NO_VIEW if shut else view
-    return view
+    return views.amended(tilemap, views.first_view(tilemap, traits), traits, news, shut, memory.unknown_rooms)
 
 
 def view_changed(world: World, entity: Entity) -> None:

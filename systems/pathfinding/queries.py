@@ -16,7 +16,7 @@ from ...ecs.references import pinned
 from ...ecs.source import Node, error_at, unknown
 from ..terrain.geometry import IMPASSABLE
 from ..terrain.regions import goal_tiles
-from .beliefs import view_of
+from .beliefs import traits_of, view_of, view_with
 from .floors import floor_graph
 from .guides import Navigation, cost_in_view, remaining_from, search, settled_exits
 from .navigator import navigator_of
@@ -160,6 +160,16 @@ def believed_path(world: World, entity: Entity, goal: Goal, start: int | None = 
     guide = navigator.scratch_guide(view_of(world, navigator, entity), goal_tiles(world, goal), goal.exact_within)
     tile = world.get(entity, Position).tile if start is None else start
     return _walk(tilemap, navigator.navigation, guide, tile)
+
+
+def locked_door_in_the_way(world: World, entity: Entity) -> int | None:
+    """For an ent that knows no route: the first door that it cannot unlock, on the way that every key would open."""
+    tilemap, navigator, goal = world.resource(TileMap), navigator_of(world), world.get(entity, Destination).goal
+    own_view, every_key = view_of(world, navigator, entity), frozenset(range(len(tilemap.keys)))
+    view = view_with(world, navigator, entity, traits_of(world, entity)._replace(keys=every_key))
+    guide = navigator.scratch_guide(view, goal_tiles(world, goal), goal.exact_within)
+    path = _walk(tilemap, navigator.navigation, guide, world.get(entity, Position).tile)[1:].tolist()
+    return next((tile for tile in path if cost_in_view(navigator.atlas, own_view, tile) == IMPASSABLE), None)
 
 
 def route_of(world: World, entity: Entity) -> Array:

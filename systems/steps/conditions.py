@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import ClassVar
 
-from ...components.minds import NEVER, Changing, Condition, Need, Needs, Score
+from ...components.minds import HIGHEST_NEED, NEVER, Changing, Condition, Need, Needs, Score
 from ...components.places import Goal
 from ...components.things import Match, Someone
 from ...ecs import Refused, field
@@ -84,6 +84,10 @@ class NeedsReach(Condition):
     """Each of these needs has reached its level: `{need: {hunger: 70}}`."""
 
     levels: dict[str, float]
+
+    def __post_init__(self) -> None:
+        if max(self.levels.values(), default=0) > HIGHEST_NEED:
+            raise ValueError(f"a need never rises above {HIGHEST_NEED}")
 
     def holds(self, me: Actor) -> bool:
         return all(_need(me, name).level(me.world.tick) >= level for name, level in self.levels.items())

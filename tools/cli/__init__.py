@@ -7,12 +7,15 @@ import os
 import pkgutil
 import sys
 import threading
+import traceback
+from pathlib import Path
 
 import click
 
 from ..executor import own_the_process
 from . import commands
 
+CRASHED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
 _SECONDS_UNTIL_NEXT_TRY = 0.02
@@ -53,6 +56,15 @@ def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(lost)
 
 
+def _users_frames(error: BaseException) -> list[str] | None:
+    """The lines of a traceback that are in the user's own files, or None if the fault may be ours."""
+    ours = tuple(str(Path(__file__).parents[2] / folder) for folder in ("ecs", "components", "systems", "content"))
+    frames = traceback.extract_tb(error.__cause__.__traceback__) if error.__cause__ else []
+    theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
+    called_theirs = frames[1:2] == theirs[:1]  # the first frame is the brain's call
+    return traceback.format_list(theirs) if called_theirs else None
+
+
 def _status_of(arguments: list[str] | None) -> int:
     try:
         return int(entworld.main(arguments, "entworld", standalone_mode=False) or 0)
@@ -66,9 +78,13 @@ def _status_of(arguments: list[str] | None) -> int:
         return 0
     except Exception as error:
         from ...ecs import ContentError
+        from ...systems.brain import BehaviourError
 
         if isinstance(error, SystemError) and isinstance(error.__cause__, KeyboardInterrupt):
             return INTERRUPTED  # how Numba reports Ctrl-C from some kernels
+        if isinstance(error, BehaviourError) and (frames := _users_frames(error)) is not None:
+            click.echo("".join([*frames, str(error)]), err=True)
+            return CRASHED
         if isinstance(error, OSError) and error.filename:
             click.echo(f"{error.filename}: {error.strerror}", err=True)
         elif isinstance(error, ContentError):

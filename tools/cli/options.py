@@ -3,11 +3,14 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..recipe import Recipe
+
+if TYPE_CHECKING:
+    from ...ecs import World
 
 Command = Callable[..., Any]
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -64,6 +67,16 @@ def chooses_commanders(command: Command) -> Command:
         return command(recipe, **others)
 
     return with_commanders
+
+
+def loaded_with_warnings(recipe: Recipe) -> "World":
+    """`check` looks for more slips than loading notices."""
+    from ...content.scenario import Scenario
+
+    world = recipe.load()
+    for warning in world.resource(Scenario).told_warnings():
+        click.echo(warning, err=True)
+    return world
 
 
 def announce_compiling() -> None:

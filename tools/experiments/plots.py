@@ -27,8 +27,9 @@ def plot(table: Sequence[Row] | str | Path, out: str | Path, *, y: str = DEFAULT
     import matplotlib
     from matplotlib.figure import Figure
 
-    rows = read_table(Path(table)) if isinstance(table, str | Path) else table
+    rows = _with_varied_values(Path(table)) if isinstance(table, str | Path) else table
     varied = varied_columns(rows)
+    varied += ["door"] if rows and "door" in rows[0] else []
     by = list(dict.fromkeys([x, *varied] if x else varied))
     found = estimates(rows, y, by)
     places = _Places([each.group[0] if by else "all runs" for each in found])
@@ -50,11 +51,26 @@ def plot(table: Sequence[Row] | str | Path, out: str | Path, *, y: str = DEFAULT
         if not places.numeric:
             axes.set_xlim(-0.5, len(places.labels) - 0.5)
         axes.set_title("Each run, with means and 95% intervals", fontsize="medium")
+        if any(each.missing for each in found):  # room for the counts, above the data
+            low, high = axes.get_ylim()
+            axes.set_ylim(low, low + (high - low) / max(1 - 0.09 * len(series), 0.4))
+            axes.set_xmargin(0.12)
         axes.grid(alpha=0.3)
         if len(series) > 1:
             axes.legend()
         with replacing(Path(out)) as temporary:
             figure.savefig(temporary, dpi=110)
+
+
+def _with_varied_values(path: Path) -> Sequence[Row]:
+    """The rows of a table. Those of one beside a sweep's summary, such as study.doors.csv, get their run's values."""
+    rows, summary = read_table(path), path.with_name(path.stem.rpartition(".")[0] + path.suffix)
+    if not rows or "run" not in rows[0] or "seed" in rows[0] or not summary.is_file():
+        return rows
+    runs = read_table(summary)
+    columns = ["run", *varied_columns(runs), "seed"]
+    values = {run.get("run"): {column: run.get(column) for column in columns} for run in runs}
+    return [values.get(row["run"], {}) | row for row in rows]
 
 
 class _Places:
@@ -68,15 +84,14 @@ class _Places:
 
 
 def _draw_spread(axes: Any, points: list[tuple[float, Estimate]], colour: str, line: int) -> None:
-    from matplotlib.transforms import ScaledTranslation
-
     for at, estimate in points:
-        beside = axes.transData + ScaledTranslation(0.15, 0, axes.figure.dpi_scale_trans)  # inches, to clear the bar
-        axes.plot([at] * len(estimate.values), estimate.values, ".", color=colour, alpha=0.35, transform=beside)
+        axes.plot([at] * len(estimate.values), estimate.values, "x", color=colour, alpha=0.35, markersize=5)
         axes.update_datalim([(at, value) for value in estimate.values] or [(at, 0)], updatey=bool(estimate.values))
         if estimate.interval:
             axes.plot([at, at], estimate.interval, "_-", color=colour, markersize=12)
         if estimate.missing:
-            words = f"{estimate.missing} of {estimate.missing + len(estimate.values)} have no value"
-            spot = at, 0.95 - 0.05 * line
-            axes.annotate(words, spot, xycoords=("data", "axes fraction"), ha="center", size="small", color=colour)
+            words = f"{estimate.missing} of {estimate.missing + len(estimate.values)} \nhave no value"
+            spot = at, 0.98 - 0.09 * line
+            axes.annotate(
+                words, spot, xycoords=("data", "axes fraction"), ha="center", va="top", size="small", color=colour
+            )

@@ -1,5 +1,6 @@
 """Runs a scenario for each combination of values and each seed, and gathers the tables."""
 
+import logging
 import shlex
 import tempfile
 from collections.abc import Callable
@@ -72,6 +73,8 @@ def sweep(
         for key, result in stack.enter_context(each_result(Workers.of(workers, scheduler), _perform, waiting)):
             journal.add(key, _failure(result) if isinstance(result, WorkerDied) else result)
             progress(done := done + 1, len(plan))
+        for warning in dict.fromkeys(each for key, _, _ in plan for each in journal[key].get("warnings", ())):
+            logging.getLogger(__name__).warning("%s", warning)
         rows = _rows(plan, journal)
         if out:
             _write_tables(out, [key for key, _, _ in plan], rows, journal)
@@ -97,8 +100,9 @@ def _perform(task: _Run) -> dict[str, Any]:
         tables: dict[str, list[Row]] = {name: [] for name in task.measures.tables_for(world)}
         meter = Meter(world, task.measures, {name: rows.append for name, rows in tables.items()})
         unlimited = task.ticks is None and world.resource(Scenario).ticks is None
+        warnings = world.resource(Scenario).told_warnings()
         run(world, DEFAULT_TICKS if unlimited else task.ticks, [meter])
-        return {"summary": meter.finish(world), "tables": tables}
+        return {"summary": meter.finish(world), "tables": tables, "warnings": warnings}
     except Exception as error:
         if isinstance(error.__cause__, KeyboardInterrupt):  # how Numba reports Ctrl-C from some kernels
             raise KeyboardInterrupt from None

@@ -34,16 +34,23 @@ class _Studio:
         self._framing, self._atlas = framing, Atlas()
         self._panel = Panel() if framing.select is not None else None
         self.stage: Stage | None = None
+        self._is_set_up = False
 
     def follow(self, world: World, events: list[Event]) -> None:
         if self.stage is None:
             self.stage = Stage(world, Journal(world))
-            self._framing.set_up(self.stage)
         else:
             self.stage.journal.note(world, events)
 
+    def set_up(self) -> None:
+        """Not before the film's first tick, since what it selects may only appear on the way there."""
+        if self.stage is not None and not self._is_set_up:
+            self._framing.set_up(self.stage)
+            self._is_set_up = True
+
     def shoot(self, phase: float = 1.0) -> Image.Image:
         assert self.stage is not None
+        self.set_up()
         canvas, self.stage.phase = Canvas(self._atlas, *self._framing.size), phase
         draw_frame(canvas, self.stage, self._panel)
         return render(canvas.scene())
@@ -92,6 +99,7 @@ def _observer(studio: _Studio, start: int, film: Callable[[int], object]) -> Obs
     def observe(world: World, events: list[Event]) -> None:
         studio.follow(world, events)
         if world.tick >= start:
+            studio.set_up()
             film(world.tick)
 
     return observe

@@ -8,7 +8,7 @@ import click
 
 from ...recipe import Recipe
 from ..measuring import measures_runs, measuring_options_given
-from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
+from ..options import FILE, announce_compiling, chooses_commanders, loaded_with_warnings, loads_scenario
 
 if TYPE_CHECKING:
     from ....ecs import Event, World
@@ -41,7 +41,7 @@ def command(
     _check_outputs(outputs)
     with CompileWatch(announce_compiling) as compiling, ExitStack() as files:
         start = time.perf_counter()
-        world = recipe.load()
+        world = loaded_with_warnings(recipe)
         loading = time.perf_counter() - start
         observers: list[Observer] = [] if as_json or quiet else [_tell]
         observers += [files.enter_context(each) for each in _writers(world, measures, outputs)]
@@ -97,9 +97,9 @@ def _tell(world: "World", events: list["Event"]) -> None:
 
 def _in_words(result: dict[str, Any]) -> str:
     words = f"{'Finished' if result['finished'] else 'Stopped'} after {result['ticks']} ticks"
-    statuses = [ent["status"] for ent in result.get("ents", {}).values()]
+    statuses = ["removed" if ent["reason"] == "removed" else ent["status"] for ent in result.get("ents", {}).values()]
     if statuses and "winner" not in result:  # soldiers have no lists to be done with
-        counts = {status: statuses.count(status) for status in ("done", "failed", "running")}
+        counts = {status: statuses.count(status) for status in ("done", "failed", "removed", "running")}
         words += ": " + ", ".join(f"{count} {status}" for status, count in counts.items() if count)
     if "winner" in result:
         words += f"; {result['winner']} wins" if result["winner"] else "; no winner"

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ...recipe import Recipe
-from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
+from ..options import FILE, announce_compiling, chooses_commanders, loaded_with_warnings, loads_scenario
 
 
 def _read_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -21,7 +21,7 @@ def _read_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple
 @click.command()
 @loads_scenario
 @chooses_commanders
-@click.option("--ticks", type=click.IntRange(0), help="Stop after this many more ticks at most.")
+@click.option("--ticks", type=click.IntRange(0), help="Show this many ticks at most.")
 @click.option("--start", type=click.IntRange(0), default=0, help="Play up to this tick before showing anything.")
 @click.option(
     "--speed", type=click.FloatRange(0, min_open=True), help="Ticks a second: 4 in a window, and 10 in a film."
@@ -68,8 +68,9 @@ def command(
     framing = {name: value for name, value in options.items() if value is not None}
     with CompileWatch(announce_compiling) as compiling, ExitStack() as files:
         began = time.perf_counter()
-        world, observers = recipe.load(), []
+        world, observers = loaded_with_warnings(recipe), []
         loading, compiling_at_load = time.perf_counter() - began, compiling.seconds
+        ticks = None if ticks is None else ticks + max(start - world.tick, 0)
         if record:
             observers.append(files.enter_context(recording(record, speed=speed or FILM_SPEED, start=start, **framing)))
         if trace:
@@ -81,6 +82,8 @@ def command(
             world = playback.world
             if observers:
                 playback.replay(observers)
+    if no_window and world.tick < start:
+        click.echo(f"The run ended at tick {world.tick}, before --start, so only its end was filmed.", err=True)
     if save_to:
         save(world, save_to)
     if as_json:

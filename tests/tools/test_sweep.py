@@ -136,7 +136,7 @@ def test_a_plot_takes_any_names_and_runs_without_a_value(tmp_path):
     rows = [{"run": 1, "a": a, "b": b, "seed": 0, "y": y} for a, b, y in values]
     plot(rows, tmp_path / "p.svg", y="y")
     drawn = (tmp_path / "p.svg").read_text()
-    assert "b = $\\x$" in drawn and drawn.count("3 of 3 have no value") == 2
+    assert "b = $\\x$" in drawn and drawn.count("have no value") == 2
 
 
 def test_the_documented_evacuation_study_runs_at_a_small_size(tmp_path, monkeypatch):

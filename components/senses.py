@@ -20,7 +20,8 @@ class Sight:
         default=0, dtype=np.int32, min=0, max=200, doc="If above 0, it sees this far in a line instead."
     )
     changed: bool = field(default=True, internal=True, doc="The tiles in view, or what is on them, have just changed.")
-    missed: bool = field(default=True, internal=True, doc="Something changed in view after perception ran.")
+    missed: bool = field(default=True, internal=True, doc="It must look over all that it has in view again.")
+    radius_used: int = field(default=0, dtype=np.int32, internal=True, doc="Its radius when perception last ran.")
     company_changed: bool = field(default=False, internal=True, doc="Another ent came into view or left it.")
     rooms: Array = field(
         default=NO_ROOM, dtype=np.int32, shape=(2,), internal=True, doc="Those in view, or MANY_ROOMS."

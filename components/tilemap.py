@@ -137,7 +137,7 @@ class TileMap:
     keys: list[str] = field(factory=lambda: [""], doc="What unlocks doors. The first means no key.")
     before: dict[int, Glimpse] = field(factory=dict, doc="Tiles changed since perception last ran, as they were.")
     at_first: dict[int, Glimpse] | None = field(
-        factory=dict, doc="Changed tiles as they were when memories began. None while a scenario loads."
+        factory=dict, doc="Changed tiles as they were at the start. None while a scenario loads."
     )
     stock: dict[int, Stock] = field(factory=dict, derived=True, doc="What is on show in some rooms.")
     revision: object = field(factory=object, derived=True, doc="Replaced whenever `tiles` changes.")

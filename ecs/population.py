@@ -108,7 +108,7 @@ class Population:
         added: list[type] = [type(value) for value in components]
         for cls, value in zip(added, components):
             if cls in held:
-                self.discard(entity, cls)
+                self._detach(entity, cls)
             self._store.attach(entity, cls, value)
         for cls in added:  # grows as requirements are met
             for required in component_options(cls).requires:
@@ -122,9 +122,17 @@ class Population:
     def discard(self, entity: Entity, cls: type) -> None:
         """Take a component from an entity, if it has one."""
         if self.has(entity, cls):
-            for _, hook in self._remove_hooks.of((cls,)):
-                hook(self, entity)
-            self._store.detach(entity, cls)
+            for other in self._entities[entity]:
+                if cls in component_options(other).requires:
+                    raise ValueError(
+                        f"{self.name_of(entity)} cannot lose its {cls.__name__}: its {other.__name__} needs it"
+                    )
+            self._detach(entity, cls)
+
+    def _detach(self, entity: Entity, cls: type) -> None:
+        for _, hook in self._remove_hooks.of((cls,)):
+            hook(self, entity)
+        self._store.detach(entity, cls)
 
     def _held_by(self, entity: Entity) -> dict[type, Any]:
         if entity not in self._entities:

@@ -9,13 +9,15 @@ from ..components.senses import Sight
 from ..components.things import Held, Inventory, Item, Match
 from ..components.tilemap import Terrain, TileMap
 from ..ecs import Entity, Phase, Refused, World, on_add, on_remove, system
+from ..ecs.fields import NO_ENTITY
 from ..ecs.registry import bare
 from .pathfinding.beliefs import keys_held, view_changed
 from .perception.queries import resting_place
 from .telling import wording
 from .terrain.actions import door_name
 from .terrain.editing import about_to_change, edit_tile, glimpse
-from .terrain.placing import check_free, put_at
+from .terrain.geometry import is_open
+from .terrain.placing import check_free, put_at, takes_up_room
 
 PICKED_UP = wording("picked_up", "{who} picks up {what}")
 PUT_DOWN = wording("put_down", "{who} puts down {what}")
@@ -203,18 +205,39 @@ def _check_contents_end(world: World, prototype: str, outer: tuple[str, ...]) ->
         _check_contents_end(world, world.registry["prototype"].qualify(node.text(), node.place), (*outer, prototype))
 
 
+def all_contents(world: World, holder: Entity) -> list[Entity]:
+    """What it holds, and what those things hold, each after its holder."""
+    found = [holder]
+    for each in found:
+        found += (world.try_get(each, Inventory) or Inventory()).items
+    return found[1:]
+
+
 @on_remove(Inventory)
 def spill_contents(world: World, holder: Entity) -> None:
-    """Nothing is lost with its holder: it falls where the holder was."""
-    held, position = world.try_get(holder, Held), world.try_get(holder, Position)
+    """Nothing is lost with its holder: it goes to whoever has that, or else falls where the holder was."""
+    outer = outermost = world.get(holder, Held).by if world.has(holder, Held) else holder
+    while held := world.try_get(outermost, Held):
+        outermost = held.by
+    position = world.try_get(outermost, Position)
     for thing in list(world.get(holder, Inventory).items):
-        if held:
-            world.add(thing, Held(held.by))
+        if outer != holder and has_room(world, outer, 0 if holder in world.get(outer, Inventory).items else 1):
+            world.add(thing, Held(outer))
         elif position:
             world.discard(thing, Held)
-            put_at(world, thing, position.tile)
+            put_at(world, thing, _landing_place(world, thing, position.tile, holder))
         else:
             world.remove(thing)
+
+
+def _landing_place(world: World, thing: Entity, tile: int, leaving: Entity) -> int:
+    """What blocks falls beside an ent rather than on it, if there is space."""
+    tilemap = world.resource(TileMap)
+    if tilemap.occupant[tile] in (NO_ENTITY, leaving) or not takes_up_room(world, thing):
+        return tile
+    return next(
+        (each for each in tilemap.neighbours(tile) if is_open(tilemap.tiles[each]) and not tilemap.occupant[each]), tile
+    )
 
 
 @on_add(Needs)

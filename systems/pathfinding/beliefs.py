@@ -56,10 +56,30 @@ def view_changed(world: World, entity: Entity) -> None:
 
 
 @on_add(Bulldozer)
-def gain_ability(world: World, entity: Entity) -> None:
+def gain_bulldozing(world: World, entity: Entity) -> None:
     view_changed(world, entity)
 
 
 @on_remove(Bulldozer)
-def lose_ability(world: World, entity: Entity) -> None:
+def lose_bulldozing(world: World, entity: Entity) -> None:
+    view_changed(world, entity)
+
+
+@on_add(Inventory)
+def gain_hands(world: World, entity: Entity) -> None:
+    view_changed(world, entity)
+
+
+@on_remove(Inventory)
+def lose_hands(world: World, entity: Entity) -> None:
+    view_changed(world, entity)
+
+
+@on_add(Memory)
+def gain_memory(world: World, entity: Entity) -> None:
+    view_changed(world, entity)
+
+
+@on_remove(Memory)
+def lose_memory(world: World, entity: Entity) -> None:
     view_changed(world, entity)

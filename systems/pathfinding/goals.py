@@ -21,7 +21,7 @@ def _redirect(destination: Destination, route: Route, goal: Goal) -> None:
 def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) -> None:
     destination, route = world.get(entity, Destination), world.get(entity, Route)
     _redirect(destination, route, goal)
-    if destination.avoided:
+    if walking or destination.avoided:
         destination.avoided, route.stale = [], True
     route.walking, route.adrift, route.trouble = walking, False, Trouble.NONE
     route.remaining, route.best, route.surveyed = FAR, FAR, NOWHERE
@@ -55,4 +55,4 @@ def take_up_spot(world: World, entity: Entity) -> None:
     if (route := world.try_get(entity, Route)) and not route.walking:
         stay_here(world, entity)
     elif route:
-        route.surveyed = NOWHERE
+        route.stale = True

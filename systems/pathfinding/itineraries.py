@@ -10,9 +10,11 @@ import numpy as np
 
 from ...components.motion import FAR, Destination, Planner
 from ...components.places import Goal
+from ...components.senses import Memory
 from ...components.tilemap import TileMap
 from ...ecs import World
 from ...ecs.fields import Array
+from ..terrain.building import is_room_floor
 from ..terrain.geometry import IMPASSABLE
 from ..terrain.regions import goal_tiles
 from .fields import field_start
@@ -95,9 +97,12 @@ def finish_leg(destination: Destination, planner: Planner) -> None:
     destination.leg_start = None
 
 
-def frontier_of(tilemap: TileMap, unknown_rooms: set[int]) -> Goal:
-    """The tiles from which an unknown room can be seen into."""
-    hidden = np.isin(tilemap.room, list(unknown_rooms))
+def frontier_of(tilemap: TileMap, memory: Memory) -> Goal:
+    """The tiles from which an ent believes that it could see into a room that it does not know."""
+    terrain = tilemap.tiles["terrain"].copy()
+    for tile, seen in ((tilemap.at_first or {}) | memory.tiles).items():
+        terrain[tile] = seen.terrain
+    hidden = np.isin(tilemap.room, list(memory.unknown_rooms)) & is_room_floor(terrain)
     touching = np.zeros_like(hidden)
     for offset in (1, tilemap.stride, -1, -tilemap.stride):
         touching |= np.roll(hidden, offset)

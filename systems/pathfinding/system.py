@@ -59,9 +59,14 @@ def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int)
     borrowing = navigator.is_crowded and memory is None and destination.goal.only_tile is not None
     guide = navigator.guide(world, view, destination.goal, route.guide, borrowing=borrowing)
     destination.exploring = False
-    if route.walking and memory and memory.unknown_rooms and _cost_from(world, navigator, guide, tile) >= FAR:
+    if (
+        route.walking
+        and memory
+        and memory.unknown_rooms
+        and cost_from(tilemap, navigator.navigation, guide, tile) >= FAR
+    ):
         destination.exploring = True
-        guide = navigator.guide(world, view, frontier_of(tilemap, memory.unknown_rooms))
+        guide = navigator.guide(world, view, frontier_of(tilemap, memory))
     elif route.walking and planner and planner.precision != "exact":
         leg_guide = _leg_guide(world, navigator, view, entity, tile)
         guide = guide if leg_guide is None else leg_guide
@@ -69,11 +74,6 @@ def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int)
         destination.legs = []
     route.has_legs = destination.exploring or bool(destination.legs)
     route.guide, route.surveyed, route.stale = guide, NOWHERE, False
-
-
-def _cost_from(world: World, navigator: Navigator, guide: int, tile: int) -> int:
-    tilemap = world.resource(TileMap)
-    return cost_from(tilemap, navigator.navigation, guide, tile)
 
 
 def _leg_guide(world: World, navigator: Navigator, view: int, entity: Entity, tile: int) -> int | None:
@@ -93,7 +93,7 @@ def _leg_guide(world: World, navigator: Navigator, view: int, entity: Entity, ti
             nav = navigator.navigation
             if destination.leg_start is None and (across := remaining_from(nav, guide, tile)) < FAR:
                 destination.leg_start = tile, across
-            if _cost_from(world, navigator, guide, tile) < FAR:
+            if cost_from(world.resource(TileMap), navigator.navigation, guide, tile) < FAR:
                 return guide
     destination.legs = []
     return None

@@ -94,7 +94,7 @@ class Views:
         return self._view(self._true, traits)
 
     def first_view(self, tilemap: TileMap, traits: Traits) -> int:
-        """The map as it was when memories began."""
+        """The map as it was at the start."""
         if self._first is None:
             self._first = _Edition(tilemap.states.copy())
             for tile, seen in (tilemap.at_first or {}).items():

@@ -1,6 +1,6 @@
-"""Finds the entities that fit a match, through an index by prototype."""
+"""Finds the entities that fit a match, and the closed containers, through indexes."""
 
-from ...components.things import Match
+from ...components.things import Inventory, Match
 from ...ecs import Entity, Identity, World, on_add, on_remove
 
 
@@ -33,3 +33,24 @@ def unindex_entity(world: World, entity: Entity) -> None:
     if (index := world.cached(_by_prototype)) is not None:
         for prototype in ("", *world.get(entity, Identity).lineage):
             index[prototype].discard(entity)
+
+
+def closed_containers(world: World) -> list[Entity]:
+    known = world.cache(_once_closed)
+    return [each for each in sorted(known) if world.get(each, Inventory).closed]
+
+
+def _once_closed(world: World) -> set[Entity]:
+    """Nothing closes a container again."""
+    return {entity for entity, inventory in world.query(Inventory) if inventory.closed}
+
+
+@on_add(Inventory)
+def index_container(world: World, entity: Entity) -> None:
+    if (index := world.cached(_once_closed)) is not None and world.get(entity, Inventory).closed:
+        index.add(entity)
+
+
+@on_remove(Inventory)
+def unindex_container(world: World, entity: Entity) -> None:
+    (world.cached(_once_closed) or set()).discard(entity)

@@ -1,4 +1,4 @@
-"""An index of the tiles that have changed since memories began, which are all that an ent can be wrong about."""
+"""An index of the tiles that have changed since the start, which are all that an ent can be wrong about."""
 
 from collections import defaultdict
 from collections.abc import Iterable

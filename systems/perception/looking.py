@@ -40,7 +40,8 @@ class Onlookers(NamedTuple):
 def look_round(scenery: Scenery, onlookers: Onlookers, changed: Array) -> int:
     """Update what each Sight has in view, given the tiles that have changed. Returns the number of `looks`."""
     for sight in onlookers.sights:
-        sight.changed, sight.missed, sight.company_changed = sight.missed, False, False
+        sight.changed = sight.missed or sight.radius != sight.radius_used
+        sight.missed, sight.company_changed, sight.radius_used = False, False, sight.radius
     looks = 0
     for index, ent in enumerate(onlookers.ents):
         mover, ent.tile = onlookers.movers[onlookers.rows[1, index]], onlookers.positions[onlookers.rows[0, index]].tile

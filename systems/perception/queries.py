@@ -1,16 +1,16 @@
-"""What an ent sees and believes. Everything that an ent decides must come through here."""
+"""What an ent sees and believes. What it decides about anything beyond its reach or view must come through here."""
 
 import numpy as np
 
 from ...components.motion import Mover, Position
 from ...components.senses import Ghosts, Memory, Sight
-from ...components.things import Held, Inventory, Match
+from ...components.things import Held, Match
 from ...components.tilemap import NO_ROOM, Glimpse, Stock, Thing, TileMap
 from ...ecs import Entity, Identity, World, on_remove
 from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.editing import glimpse
-from ..terrain.regions import area_tiles, room_of, room_surroundings
-from .candidates import candidates
+from ..terrain.regions import area_tiles, room_of, room_surroundings, rooms_round
+from .candidates import candidates, closed_containers
 from .changes import Changes
 from .vision import can_see, mark_visible, scenery_of
 
@@ -40,7 +40,7 @@ def tiles_in_view(world: World, entity: Entity) -> Array:
     if radius:
         square = np.union1d(area_tiles(tilemap, tilemap.square_round(eye, radius)), close)
         return square[_visible(world, entity, square)]
-    rooms = {room_of(tilemap, tile) for tile in close} - {NO_ROOM}
+    rooms = rooms_round(tilemap, eye)
     if len(rooms) == 1 and room_of(tilemap, eye) != NO_ROOM:
         return room_surroundings(world, *rooms)
     return np.unique(np.concatenate([close, *(room_surroundings(world, room) for room in rooms)]))
@@ -107,8 +107,7 @@ def believed_things(world: World, entity: Entity, match: Match) -> list[tuple[in
 
 
 def believed_closed_containers(world: World, entity: Entity) -> list[tuple[int, Thing]]:
-    closed = [holder for holder, inventory in world.query(Inventory) if inventory.closed]
-    return [(tile, thing) for tile, thing in _believed(world, entity, closed, "") if thing.closed]
+    return [(tile, thing) for tile, thing in _believed(world, entity, closed_containers(world), "") if thing.closed]
 
 
 def _believed(world: World, entity: Entity, things: list[Entity], word: str) -> list[tuple[int, Thing]]:

@@ -95,6 +95,8 @@ def _scan_radius(
                     sight.company_changed = True
                     if sight.alert:
                         met.append((int(np.int64(sight.entity)), int(np.int64(occupant[tile]))))
+    for slot in range(SIGHTINGS):  # has anyone just gone?
+        sight.company_changed |= sight.seen_ents[slot] != NO_ENTITY and sight.seen_ticks[slot] == tick - 1
 
 
 @helper

@@ -5,14 +5,14 @@ import numpy as np
 from ...components.motion import Mover, Position
 from ...components.senses import MANY_ROOMS, Memory, Sight
 from ...components.tilemap import MAX_WAYS, Glimpse, TileMap
-from ...ecs import Entity, Phase, World, on_add, system
+from ...ecs import Entity, Phase, World, on_add, on_remove, system
 from ...ecs.references import Pinboard
 from ..pathfinding.beliefs import view_changed
 from ..telling import wording
-from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_of, room_tiles, rooms_round
+from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_tiles, rooms_round
 from .changes import Changes
 from .looking import LOOK, NO_SIGHT, ONLOOKER, Onlookers, look_round
-from .queries import believed_glimpse, tiles_in_view
+from .queries import believed_glimpse, sees_tile, tiles_in_view
 from .sightings import meet
 from .vision import scenery_of
 
@@ -67,8 +67,8 @@ def _news_by_room(tilemap: TileMap, changes: Changes, changed: list[int]) -> dic
     """What is new to those who already had a room in view."""
     news: dict[int, dict[int, Glimpse]] = {}
     for tile in changed:
-        # A wall or door that has become floor also shows what lies behind it.
-        opened = tilemap.before[tile].terrain in NOT_IN_ROOMS
+        # A wall or door that has become floor also shows what lies behind it, and so do new stairs.
+        opened = tilemap.before[tile].terrain in NOT_IN_ROOMS or tilemap.stair[tile]
         for room in rooms_round(tilemap, tile):
             news.setdefault(room, {}).update(changes.by_room[room] if opened else {tile: changes.now[tile]})
     return news
@@ -98,11 +98,11 @@ def _look(
 
 def _learn_rooms(world: World, entity: Entity, memory: Memory) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
-    for room in sorted({room_of(tilemap, each) for each in (tile, *tilemap.neighbours(tile))} & memory.unknown_rooms):
+    for room in sorted(rooms_round(tilemap, tile) & memory.unknown_rooms):
         memory.unknown_rooms.remove(room)
         view_changed(world, entity)
         for spot in np.intersect1d(room_tiles(world, room), list(tilemap.things)).tolist():
-            for thing in believed_glimpse(world, memory, spot).things:
+            for thing in believed_glimpse(world, memory, spot).things if sees_tile(world, entity, spot) else ():
                 world.emit("saw", entity, what=thing.identity.name)
 
 
@@ -110,7 +110,7 @@ def _learn_rooms(world: World, entity: Entity, memory: Memory) -> None:
 def begin_to_remember(world: World, entity: Entity) -> None:
     """An ent starts out knowing the world as it then is, or only the rooms that it `knows`."""
     memory, tilemap = world.get(entity, Memory), world.try_resource(TileMap)
-    memory.knows_up_to = entity
+    memory.knows_up_to = max([entity, *world.table(Position)["entity"][-1:].tolist()])
     if tilemap is None:
         return
     if at_first := tilemap.at_first:
@@ -127,3 +127,13 @@ def begin_to_remember(world: World, entity: Entity) -> None:
 def look_on_arriving(world: World, entity: Entity) -> None:
     if sight := world.try_get(entity, Sight):
         sight.missed = True
+
+
+@on_remove(Position)
+def notice_departure(world: World, entity: Entity) -> None:
+    """Sight by a radius finds out by itself."""
+    if world.has(entity, Mover) and world.has_any(Sight):
+        sights, tile = world.table(Sight), world.get(entity, Position).tile
+        watchers = (sights["alert"] & (sights["radius"] == 0)).nonzero()[0]
+        rooms = [MANY_ROOMS, *rooms_round(world.resource(TileMap), tile)]
+        sights["missed"][watchers[np.isin(sights["rooms"][watchers], rooms).any(axis=1)]] = True

@@ -52,7 +52,7 @@ class Pursue(Behaviour):
             self.search = self.search or RoomSearch()
             self.stop = self.search.next_stop(me)
             if self.stop:
-                return me.walk(self.stop, watching=True, then=self.start, otherwise=self.skip)
+                return me.until(self.searching(self.stop), then=self.start, otherwise=self.skip)
             self.search, self.tours = RoomSearch(), self.tours + 1
         return me.fail("not_found")
 
@@ -62,6 +62,9 @@ class Pursue(Behaviour):
 
     def chasing(self, pursuit: Pursuit) -> Wait:
         return Wait(events=("caught",), fails_on=("lost",), component=pursuit)
+
+    def searching(self, stop: Goal) -> Wait:
+        return Wait(goal=stop, on_sight=True)
 
     def lose(self, me: Actor) -> Outcome:
         if me.failure != "lost":
@@ -86,7 +89,7 @@ class Follow(Pursue):
     last_tick: int | None = field(default=None, internal=True)
 
     def achieved(self, me: Actor) -> bool:
-        return self.last_tick is not None and me.world.tick > self.last_tick
+        return self.last_tick is not None and me.world.tick >= self.last_tick
 
     def start(self, me: Actor) -> Outcome:
         if self.last_tick is None:
@@ -96,6 +99,9 @@ class Follow(Pursue):
     def chasing(self, pursuit: Pursuit) -> Wait:
         pursuit.catches, pursuit.distance = False, self.distance
         return Wait(until_tick=self.last_tick or NEVER, fails_on=("lost",), component=pursuit)
+
+    def searching(self, stop: Goal) -> Wait:
+        return Wait(goal=stop, until_tick=self.last_tick or NEVER, on_sight=True)
 
 
 @behaviour

@@ -7,6 +7,7 @@ from ...components.senses import Memory
 from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import field
 from ..brain import Actor, Behaviour, Outcome, behaviour
+from ..handling import all_contents
 from ..pathfinding.itineraries import frontier_of
 from ..pathfinding.queries import believed_path
 from ..perception.queries import tiles_in_view
@@ -86,7 +87,7 @@ def nearest_of(me: Actor, goals: list[Goal]) -> Goal | None:
     memory = me.world.try_get(me.entity, Memory)
     if memory is None or not memory.unknown_rooms:
         return None
-    frontier = frontier_of(me.world.resource(TileMap), memory.unknown_rooms)
+    frontier = frontier_of(me.world.resource(TileMap), memory)
     return frontier if 0 < me.distance(frontier) < FAR else None
 
 
@@ -148,7 +149,7 @@ class Leave(Behaviour):
     def start(self, me: Actor) -> Outcome:
         if orders := me.world.try_get(me.entity, Orders):
             orders.status, orders.reason, orders.ended_at = "done", None, me.world.tick
-        for item in me.held():
+        for item in reversed(all_contents(me.world, me.entity)):
             me.world.remove(item)
         me.emit("left")
         me.emit("done")

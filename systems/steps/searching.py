@@ -6,10 +6,10 @@ import numpy as np
 
 from ...components.places import Goal
 from ...components.senses import Sight
-from ...components.tilemap import NO_ROOM, TileMap
+from ...components.tilemap import TileMap
 from ...ecs.definitions import define
 from ..brain import Actor
-from ..terrain.regions import room_count, room_of, room_tiles
+from ..terrain.regions import room_count, room_tiles, rooms_round
 from .going import all_rooms, nearest_of
 
 
@@ -25,7 +25,7 @@ class RoomSearch:
         radius = sight.radius if sight else 0
         if self.left is None:
             self.left = _patches(me, radius) if radius else all_rooms(me)
-        in_view = {room_of(tilemap, tile) for tile in (me.tile, *tilemap.neighbours(me.tile))} - {NO_ROOM}
+        in_view = rooms_round(tilemap, me.tile)
         self.left = [stop for stop in self.left if not me.is_at(stop) and in_view.isdisjoint(stop.rooms)]
         return nearest_of(me, self.left) if self.left else None
 

@@ -1,6 +1,7 @@
 """The timeline's actions on the map."""
 
 from dataclasses import replace
+from itertools import chain
 
 from ...components.motion import Position
 from ...components.places import Goal, Tile
@@ -10,7 +11,8 @@ from ...ecs import Action, EntityName, Postponed, Refused, World, action, field
 from ...ecs.reading import Reader
 from ...ecs.source import Node, unknown
 from ..telling import wording
-from ..timeline import entity_called
+from ..timeline import Timeline, entity_called
+from .building import GOING_DOWN, GOING_UP
 from .editing import edit_tile, set_terrain
 from .placing import choose_tile, put_at
 
@@ -57,12 +59,20 @@ class Door(Tile):
     @classmethod
     def read(cls, node: Node, reader: Reader) -> int:
         tile, tilemap = Tile.read(node, reader), reader.world.resource(TileMap)
-        if tilemap.tiles["terrain"][tile] != Terrain.DOOR and tile not in reader.world.cache(doors_to_come):
+        if tilemap.tiles["terrain"][tile] != Terrain.DOOR and not _will_be_a_door(reader.world, tile):
             raise node.error(f"{list(tilemap.position_of(tile))} is not a door")
         return tile
 
 
-def doors_to_come(_: World) -> set[int]:
+def _will_be_a_door(world: World, tile: int) -> bool:
+    timeline = world.try_resource(Timeline)
+    coming = chain(world.queued_actions, *(timeline.entries.values() if timeline else ()))
+    edits = (each for each in coming if isinstance(each, SetTile) and each.to.tile == Terrain.DOOR)
+    return tile in world.cache(_doors_being_read) or any(each.at == tile for each in edits)
+
+
+def _doors_being_read(_: World) -> set[int]:
+    """For a later action of the same timeline or call."""
     return set()
 
 
@@ -97,11 +107,17 @@ class SetTile(Action):
     def read_arguments(cls, node: Node, reader: Reader) -> "SetTile":
         edit = reader.record(cls, node)
         if edit.to.tile == Terrain.DOOR:
-            reader.world.cache(doors_to_come).add(edit.at)
+            reader.world.cache(_doors_being_read).add(edit.at)
         return edit
 
     def perform(self, world: World) -> None:
         tilemap = world.resource(TileMap)
+        if (
+            self.to.tile == Terrain.FLOOR
+            and tilemap.stair[self.at]
+            and tilemap.tiles["terrain"][self.at] in GOING_UP + GOING_DOWN
+        ):
+            raise Refused("stairs cannot be paved over; shut them with a wall")
         if tilemap.occupant[self.at] or (self.to.tile == Terrain.WALL and self.at in tilemap.things):
             raise Postponed
         set_terrain(world, self.at, self.to)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ...components.senses import Sight
 from ...components.things import Inventory, Item
 from ...components.tilemap import NO_ROOM, SIDES, Glimpse, Thing, TileMap, TileSpec
 from ...ecs import Entity, Identity, World
@@ -32,9 +31,8 @@ def about_to_change(world: World, tile: int) -> None:
     tilemap = world.resource(TileMap)
     for room in rooms_round(tilemap, tile) if tilemap.stock else ():
         tilemap.stock.pop(room, None)
-    if tilemap.at_first is not None and (world.has_any(Sight) or tile in tilemap.at_first):
-        if tile not in tilemap.before:
-            tilemap.before[tile] = glimpse(world, tile)
+    if tilemap.at_first is not None and tile not in tilemap.before:
+        tilemap.before[tile] = glimpse(world, tile)
         tilemap.at_first.setdefault(tile, tilemap.before[tile])
 
 

@@ -197,6 +197,8 @@ def _check_positions(world: World) -> None:
     require(standing and np.count_nonzero(tilemap.occupant) == is_ent.sum(), "the map and its ents do not agree")
     lying = sorted((thing, tile) for tile, things in tilemap.things.items() for thing in things)
     require(lying == positions[["entity", "tile"]][~is_ent].tolist(), "the map and its things do not agree")
+    cluttered = np.flatnonzero(tilemap.tiles["clutter"]).tolist()
+    require(all(tilemap.things.get(tile) for tile in cluttered), "a tile is cluttered with nothing")
     changed = (tilemap.at_first or {}).keys()
     require(all(each.tiles.keys() <= changed for _, each in world.query(Memory)), "a memory is of no change")
 

@@ -98,7 +98,7 @@ def mp4(path: Path, size: tuple[int, int]) -> Iterator[Encoder]:
     except ImportError:
         raise error_at(str(path), "MP4 needs an extra: pip install 'entworld[video]'") from None
     with replacing(path) as temporary, av.open(str(temporary), "w", "mp4") as container:
-        stream = container.add_stream("libx264", FRAMES_A_SECOND, {"crf": "18"})
+        stream = container.add_stream("libx264", FRAMES_A_SECOND, options={"crf": "18"})
         stream.width, stream.height, stream.pix_fmt = size[0] // 2 * 2, size[1] // 2 * 2, "yuv420p"
 
         def add(image: Image.Image) -> None:

@@ -33,7 +33,7 @@ class Sketch:
     def box(
         self, left: float, top: float, right: float, bottom: float, fill: str, radius: float = 4, edge: bool = True
     ) -> None:
-        corners = self._scaled(left, top, right, bottom)
+        corners = [*map(round, self._scaled(left, top, right, bottom))]  # older Pillows fail on some fractions
         self._draw.rounded_rectangle(corners, round(radius * self._unit), fill, OUTLINE if edge else None, self._edge)
 
     def oval(self, x: float, y: float, across: float, down: float, fill: str, edge: bool = True) -> None:

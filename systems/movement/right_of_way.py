@@ -14,7 +14,7 @@ from ...ecs.chance import mix
 from ...ecs.fields import Array, Row
 from ...ecs.kernels import helper, inlined
 from ..pathfinding.guides import Navigation, remaining_from
-from ..pathfinding.steering import OCCUPIED, survey, tie_break
+from ..pathfinding.steering import OCCUPIED, remaining_after, survey, tie_break
 from ..terrain.geometry import is_open, neighbour, ways_from
 
 NOBODY = -1
@@ -115,8 +115,10 @@ def _rank(nav: Navigation, crowd: Crowd, agent: Row, backing_out: bool) -> None:
     """Sort staying and each possible step into `options`: best first, or worst first when backing out."""
     grid, route, scores = nav.grid, crowd.routes[agent.route], crowd.scores
     dice, ways, agent.count = mix(crowd.dice[0], route.entity), ways_from(grid, agent.tile), 0
-    pushers_guide = crowd.routes[crowd.agents[agent.pusher].route].guide
-    pusher_from_here = 0 if agent.pusher == NOBODY or backing_out else remaining_from(nav, pushers_guide, agent.tile)
+    pusher = crowd.agents[agent.pusher]
+    pushers_route = crowd.routes[pusher.route]
+    is_pushed = agent.pusher != NOBODY and not backing_out
+    pusher_from_here = remaining_after(nav, pushers_route, pusher.tile, agent.tile) if is_pushed else 0
     for way in range(ways + 1):
         tile = agent.tile if way == ways else neighbour(grid, agent.tile, way)
         if way < ways and not is_open(grid.tiles[tile]):
@@ -128,7 +130,11 @@ def _rank(nav: Navigation, crowd: Crowd, agent: Row, backing_out: bool) -> None:
             score = OWN_CHOICE
         elif way < ways:
             score += OCCUPIED if crowd.squares[tile].agent != NOBODY else 0.0
-            if pusher_from_here and remaining_from(nav, pushers_guide, tile) < pusher_from_here:
+            if (
+                pusher_from_here
+                and tile != pusher.tile
+                and remaining_from(nav, pushers_route.guide, tile) < pusher_from_here
+            ):
                 score += IN_PUSHERS_WAY
         slot = agent.count
         while slot and scores[slot - 1] > score:

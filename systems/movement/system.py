@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.motion import FAR, Act, Intent, Mover, Position, Route, Trouble
-from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, SIDES, Names, Terrain, TileMap
+from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, Names, Terrain, TileMap
 from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import expanded, helper, inlined
 from ...ecs.references import Pinboard
 from ..pathfinding.goals import give_up_spot, stay_here
-from ..pathfinding.guides import Navigation, cost_in_view, remaining_from
-from ..pathfinding.steering import JUST_STEPPED
+from ..pathfinding.guides import Navigation
+from ..pathfinding.steering import JUST_STEPPED, remaining_after
 from ..pathfinding.system import guide_everyone, step_dice
 from ..telling import wording
-from ..terrain.geometry import are_neighbours, coordinates, is_open, side_of
+from ..terrain.geometry import are_neighbours, coordinates, is_open
 from .right_of_way import AGENT, NOBODY, SQUARE, Crowd, settle
 
 ENTERED = wording("entered", "{who} enters {room}")
@@ -153,7 +153,7 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
             position.x, position.y, position.floor = coordinates(nav.grid, end)
             mover.moves += 1
             mover.debt += nav.grid.tiles[end].cost / mover.speed
-            route.remaining, route.surveyed = _remaining_after(nav, route, start, end), JUST_STEPPED
+            route.remaining, route.surveyed = remaining_after(nav, route, start, end), JUST_STEPPED
             if room[end] != room[start] and room[end] != NO_ROOM and nav.grid.tiles[end].terrain != Terrain.DOOR:
                 news[index] |= _CHANGED_ROOM
             if intent.action == Act.MOVE and not (intent.routed or route.walking):
@@ -162,14 +162,6 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
                 news[index] |= _GIVES_UP_SPOT
         mover.debt = max(mover.debt - 1, 0.0)
         _note_progress(route, was_free and intent.action <= Act.MOVE)
-
-
-@inlined
-def _remaining_after(nav: Navigation, route: Row, start: int, end: int) -> int:
-    side = side_of(nav.grid, end - start)
-    if route.surveyed == start and side < SIDES and route.ways[side] < FAR:
-        return int(route.ways[side] - cost_in_view(nav.atlas, nav.atlas.guides[route.guide].view_row, end))
-    return remaining_from(nav, route.guide, end)
 
 
 @helper

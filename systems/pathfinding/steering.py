@@ -3,12 +3,12 @@
 import numpy as np
 
 from ...components.motion import FAR, Act, Trouble
-from ...components.tilemap import MAX_WAYS, NOWHERE
+from ...components.tilemap import MAX_WAYS, NOWHERE, SIDES
 from ...ecs import kernel
 from ...ecs.chance import mix, roll
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.kernels import helper, inlined
-from ..terrain.geometry import IMPASSABLE, neighbour, ways_from
+from ..terrain.geometry import IMPASSABLE, neighbour, side_of, ways_from
 from .guides import UNSETTLED, Navigation, cost_in_view, known_remaining, remaining_from
 
 JUST_STEPPED = -1
@@ -43,6 +43,15 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
             least = min(least, route.ways[way])
     own = route.remaining if stepped_here else remaining_from(nav, route.guide, tile)
     return own if own < FAR else least  # it may stand where it could not enter
+
+
+@inlined
+def remaining_after(nav: Navigation, route: Row, start: int, end: int) -> int:
+    """What would remain after a step, which the survey usually knows already."""
+    side = side_of(nav.grid, end - start)
+    if route.surveyed == start and side < SIDES and route.ways[side] < FAR:
+        return int(route.ways[side] - cost_in_view(nav.atlas, nav.atlas.guides[route.guide].view_row, end))
+    return remaining_from(nav, route.guide, end)
 
 
 @kernel(allocates=False)

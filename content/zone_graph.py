@@ -136,8 +136,9 @@ def _fire_lines(plan: FieldPlan, number: Mapping[str, int], soldiers: Sequence[S
             clear[a, b] = (clear[a, b] or 1.0) if line.clear is None else line.clear
             fixed |= {(a, k, b): line.damage[each.name] for k, each in enumerate(soldiers) if each.name in line.damage}
     fire = np.zeros((len(places), len(soldiers), len(places)), np.float32)
+    near = metres <= longest_reach(soldiers)  # on a large field, few pairs are
     for kind, soldier in enumerate(soldiers):
-        fire[:, kind] = clear * soldier_damage(soldier.type, metres)
+        fire[:, kind][near] = clear[near] * soldier_damage(soldier.type, metres[near])
     for index, damage in fixed.items():
         fire[index] = damage
     return fire

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..ecs.definitions import component_options
 from ..ecs.fields import Field
+from ..ecs.hints import unaliased
 from ..ecs.pipeline import arrange
 from ..ecs.reading import content_fields
 from ..ecs.registry import Registry, bare
@@ -77,6 +78,7 @@ class Reference:
         return self._in_words(declared.type) + (bounds if low is not None else bounds.replace(" to", " up to"))
 
     def _in_words(self, kind: Any) -> str:
+        kind = unaliased(kind)
         origin, arguments = typing.get_origin(kind), typing.get_args(kind)
         if kind in _PLAIN_TYPES:
             return _PLAIN_TYPES[kind]

@@ -14,6 +14,7 @@ from ..components.tilemap import TileSpec
 from ..ecs import PrototypeName
 from ..ecs.distributions import DISTRIBUTIONS
 from ..ecs.fields import Field, Options
+from ..ecs.hints import unaliased
 from ..ecs.prototypes import Prototypes
 from ..ecs.reading import content_fields
 from ..ecs.registry import Registry
@@ -176,6 +177,7 @@ class _Maker:
         return _about(declared.options.doc, self._value(declared.type, declared.options))
 
     def _value(self, kind: Any, options: Options | None = None) -> Schema:
+        kind = unaliased(kind)
         origin, arguments = typing.get_origin(kind), typing.get_args(kind)
         if kind is int or kind is float:
             bounds = {"minimum": options.min, "maximum": options.max} if options else {}

@@ -13,6 +13,7 @@ import numpy as np
 from ..ecs.definitions import is_ours
 from ..ecs.fields import Array, fields_of
 from ..ecs.freezing import state_fields
+from ..ecs.hints import unaliased
 from ..ecs.state_codec import Unfit
 
 Test = Callable[[Any], Any]
@@ -73,6 +74,7 @@ class StateChecker:
         return state_fields(cls) is None or self._test_of(cls)(value)
 
     def _make_test(self, hint: Any) -> Test:
+        hint = unaliased(hint)
         if origin := typing.get_origin(hint):
             return self._generic(origin, typing.get_args(hint))
         if hint in self._ranges:

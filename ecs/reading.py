@@ -18,6 +18,7 @@ import numpy as np
 
 from .distributions import draw
 from .fields import Field, Options, fields_of
+from .hints import unaliased
 from .source import ContentError, Node, Problems, unknown
 
 if TYPE_CHECKING:
@@ -102,6 +103,8 @@ class Reader:
             return _guess(node)
         if kind in (list, dict, set, tuple):
             return self._generic(kind, (), node, options)
+        if type(kind) is not type and (meant := unaliased(kind)) is not kind:
+            return self.read(meant, node, options)
         if type(kind) is not type and (origin := typing.get_origin(kind)):
             return self._generic(origin, typing.get_args(kind), node, options)
         if hasattr(kind, "read"):

@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 import yaml
 from numba.core import caching, datamodel, registry
+from numpy.typing import NDArray
 from samples import YAML
 
-from entworld.content import yaml_nodes
+from entworld.content import load, yaml_nodes
+from entworld.ecs import component, field
 
 
 def test_esper_keeps_its_containers_for_the_life_of_a_context():
@@ -50,6 +52,16 @@ def test_numba_lays_an_array_out_as_we_write_it():
 def test_numba_has_the_methods_that_we_override(cls, name, parameters):
     """Were one renamed, ecs/kernels.py would go on in silence without it."""
     assert len(inspect.signature(getattr(cls, name)).parameters) == 1 + parameters
+
+
+@component(columnar=True)
+class Taste:
+    shares: NDArray[np.float64] = field(default=0, dtype=np.float64, shape=(2,))
+
+
+def test_numpys_name_for_an_array_is_read_whatever_kind_of_alias_it_is():
+    world = load({"map": {"floors": {"g": "."}}, "entities": {"a": {"Taste": {"shares": [1, 2]}}}}, plugins=[Taste])
+    assert world.get(world.named("a"), Taste).shares.tolist() == [1, 2]
 
 
 def test_pyyaml_gives_the_same_nodes_and_places_without_libyaml(monkeypatch):

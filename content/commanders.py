@@ -29,7 +29,10 @@ def read_commander(world: World, node: Node, graph: ZoneGraph, side: int) -> Com
             return found.networks[side]
         advice = f"make one with `entworld train SCENARIO --out FILE`, and pass --{SIDES[side]} net:FILE"
         raise node.error(f"no bundled network was trained on this field's zones and roads; {advice}")
-    raise node.error(unknown("commander", text, [*commanders.names(), "trained", "net:FILE", "fixed:1,0.5,0"]))
+    if text.lower().endswith(".npz"):
+        raise node.error(f"unknown commander '{text}'; for the network in that file, write net:{text}")
+    message = unknown("commander", text, [*commanders.names(), "trained", "net:FILE", "fixed:1,0.5,0"])
+    raise node.error(message if message.endswith("?") else f"{message}; one of your own needs --plugin FILE")
 
 
 def commander_name(node: Node) -> str:

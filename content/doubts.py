@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..components.battle_plan import Battle
 from ..components.minds import Mind, Orders
 from ..components.motion import Mover, Position
 from ..components.places import Goal
@@ -21,6 +22,7 @@ from ..systems.terrain.actions import SetTile, Unlock
 from ..systems.terrain.building import GOING_DOWN, GOING_UP, make_map
 from ..systems.terrain.regions import goal_tiles
 from ..systems.timeline import Spawn, Timeline
+from .battle_doubts import idle_links, stacked_zones, unused_zones
 from .scenario import Scenario
 
 T = TypeVar("T")
@@ -30,13 +32,13 @@ _MOST_OF_A_KIND = 10
 def doubts_about(world: World) -> list[Problem]:
     """The warnings for a world that has just been loaded."""
     found = list(world.resource(Scenario).warnings)
-    if world.has_any(TileMap):
-        for kind in (_unpaired_stairs, _half_locked_doors, _sealed_rooms, _doubtful_ents):
-            doubts = list(dict.fromkeys(kind(world)))
-            if len(doubts) > _MOST_OF_A_KIND + 1:
-                more = f"and {len(doubts) - _MOST_OF_A_KIND} more like those, from here on"
-                doubts[_MOST_OF_A_KIND:] = [Problem(doubts[_MOST_OF_A_KIND].place, more)]
-            found += doubts
+    kinds = [_unpaired_stairs, _half_locked_doors, _sealed_rooms, _doubtful_ents] * world.has_any(TileMap)
+    for kind in kinds + [unused_zones, stacked_zones, idle_links] * world.has_any(Battle):
+        doubts = list(dict.fromkeys(kind(world)))
+        if len(doubts) > _MOST_OF_A_KIND + 1:
+            more = f"and {len(doubts) - _MOST_OF_A_KIND} more like those, from here on"
+            doubts[_MOST_OF_A_KIND:] = [Problem(doubts[_MOST_OF_A_KIND].place, more)]
+        found += doubts
     return list(dict.fromkeys(found))
 
 

@@ -36,6 +36,8 @@ def field_mismatch(recorded: Any, graph: ZoneGraph) -> str | None:
     for key in ("zones", "roads", "bases"):
         if len(recorded[key]) != len(present[key]):
             return f"it had {len(recorded[key])} {key}, and this one has {len(present[key])}"
+    if recorded["zones"] != present["zones"] and sorted(map(str, recorded["zones"])) == sorted(present["zones"]):
+        return f"it has these zones, but their order matters, and was {', '.join(map(str, recorded['zones']))}"
     for key in ("zones", "roads", "bases"):
         for number, (then, now) in enumerate(zip(recorded[key], present[key]), 1):
             if then != now:

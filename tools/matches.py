@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..components.battle import NOBODY, SIDES, Ending, OpenField
+from ..content.scenario import Source
 from ..ecs import World
 from ..ecs.atomic import replacing
 from ..ecs.fields import Array
@@ -23,10 +24,13 @@ from ..ecs.world import Ledger
 from ..systems.nn_command.command import Commanders
 from ..systems.outcome import side_name
 from ..systems.timeline import Timeline
-from .arena import Venue, load_battle, match_seeds, on_zone_graph, results_of, room_for_matches
+from .arena import Venue, load_battle, match_seeds, on_zone_graph, recipe_of, results_of, room_for_matches
 from .executor import Workers, executor
+from .outputs import check_writable
 from .recipe import Recipe
 from .running import run
+
+__all__ = ["match"]
 
 T = TypeVar("T")
 BATCH = 128
@@ -69,6 +73,9 @@ class Series:
         for side, name in enumerate(SIDES):
             interval = [round(end, 4) for end in wilson_interval(self.wins(side), count)]
             summary[name] = {"commander": self.commanders[side], "wins": self.wins(side), "interval": interval}
+            for played, played_name in enumerate(SIDES):
+                winners = self.results["winner"][side ^ self.swapped == played]
+                summary[name][f"as_{played_name}"] = {"matches": len(winners), "wins": int((winners == played).sum())}
         return summary
 
     def rows(self) -> list[dict[str, Any]]:
@@ -106,6 +113,29 @@ class _Batch:
     """Whether the battle is one on tiles, to be played on its zone graph."""
 
 
+def match(
+    scenario: Source,
+    blue: str | None = None,
+    red: str | None = None,
+    *,
+    matches: int = 100,
+    swap: bool = False,
+    zone_graph: bool = False,
+    out: str | Path | None = None,
+    workers: int | None = 1,
+    scheduler: str | None = None,
+    **loading: Any,
+) -> dict[str, Any]:
+    """What `entworld match --json` prints. `out` gets a row for each match. Other keywords are those of `load`."""
+    recipe = recipe_of(scenario, loading).commanded(blue, red)
+    if out:
+        check_writable(Path(out))
+    series = play_matches(recipe, matches, swap=swap, zone_graph=zone_graph, workers=Workers(workers, scheduler))
+    if out:
+        series.write_csv(Path(out))
+    return series.summary()
+
+
 def play_matches(
     recipe: Recipe,
     count: int,
@@ -136,7 +166,7 @@ def play_matches(
     batches, order = [], []
     for turned in np.unique(swapped):
         numbers = np.flatnonzero(swapped == turned).tolist()
-        venue = Venue(_with_sides_changed(recipe, world) if turned else recipe, min(size, len(numbers)))
+        venue = Venue(recipe.commanded(*reversed(names)) if turned else recipe, min(size, len(numbers)))
         for at in range(0, len(numbers), size):
             batches.append(_Batch(venue, [seeds[n] for n in numbers[at : at + size]], derived))
         order += numbers
@@ -148,12 +178,6 @@ def play_matches(
             busy[process] = busy.get(process, 0.0) + seconds
             progress(sum(map(len, parts)))
     return Series(names, world.seed, seeds, swapped, np.concatenate(parts)[np.argsort(order)], max(busy.values()))
-
-
-def _with_sides_changed(recipe: Recipe, world: World) -> Recipe:
-    for side, name in zip(SIDES, reversed(world.resource(Commanders).names)):
-        recipe = recipe.setting(f"battle.forces.{side}.commander", name)
-    return recipe
 
 
 def _may_share_a_world(world: World) -> bool:

@@ -57,6 +57,14 @@ class Recipe:
         text = json.dumps(value, ensure_ascii=False, default=lambda each: getattr(each, "tolist", each.__str__)())
         return replace(self, settings=(*self.settings, f"{path}={text}"))
 
+    def commanded(self, blue: str | None, red: str | None) -> "Recipe":
+        """A copy with these commanders. None leaves a side its own."""
+        recipe = self
+        for side, commander in (("blue", blue), ("red", red)):
+            if commander is not None:
+                recipe = recipe.setting(f"battle.forces.{side}.commander", commander)
+        return recipe
+
     def load(self) -> "World":
         from ..content import load
         from ..content.files import serving

@@ -68,11 +68,15 @@ def nn_command(world: World) -> None:
 
 def _checked(answer: ArrayLike, situation: Situation, name: str) -> Array:
     shape = len(situation), len(situation.graph.roads)
+    if answer is None:
+        raise error_at(f"commander {name}", "it returned nothing; it should return its coefficients")
     try:
         coefficients = np.broadcast_to(np.asarray(answer, float), shape)
     except (TypeError, ValueError):
         found = getattr(answer, "shape", None) or repr(answer)
-        raise error_at(f"commander {name}", f"expected {shape[1]} coefficients for each match, found {found}") from None
+        hint = "; for one number a match, add [:, None]" if found == shape[:1] else ""
+        message = f"expected {shape[1]} coefficients for each match, found {found}{hint}"
+        raise error_at(f"commander {name}", message) from None
     if not (coefficients.min() >= 0 and coefficients.max() <= 1):
         stray = coefficients[~((coefficients >= 0) & (coefficients <= 1))][0]
         raise error_at(f"commander {name}", f"a coefficient must be from 0 to 1, but one is {stray}")

@@ -12,6 +12,7 @@ from mutations import ROUNDS, mutated
 
 from entworld.components.battle import Soldier
 from entworld.content import ContentError, load
+from entworld.content.doubts import doubts_about
 from entworld.systems.battle_queries import view_match
 from entworld.tools.training import Genetics, Preset, solve, train
 
@@ -106,6 +107,7 @@ def fuzz(name, damage, use):
 
 def fight(source, **options):
     world = load(source, **options)
+    doubts_about(world)
     world.step(12)
     view_match(world)
     assert np.isfinite(world.table(Soldier)["health"]).all()

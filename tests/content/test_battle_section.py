@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from entworld.components.battle import OpenField
 from entworld.components.battle_plan import Battle
 from entworld.content import ContentError, load
+from entworld.content.doubts import doubts_about
 from entworld.content.roads import derive_roads
 from entworld.ecs.twins import twin_of
 from entworld.systems.muster import open_battle
@@ -147,3 +148,19 @@ def test_a_battle_that_is_fought_elsewhere_can_be_played_on_its_zone_graph():
     play(elsewhere)
     assert summary(elsewhere)["forces"]["blue"]["zones"] == 1  # nothing here carries out its orders
     assert Arena(elsewhere, 2).play([1, 2])["seconds"].tolist() == [16, 16]
+
+
+@pytest.mark.parametrize(
+    ("right", "slip", "doubt"),
+    [
+        ("", "", None),
+        ("    spur: [a, b, d]\n", "", "6:5: zone d is on no road"),
+        ("[20, 20]", "[20, 0]", "6:5: zone d is at the same position as zone b"),
+        ("  roads:", "  links: [{between: [a, c]}]\n  roads:", "7:11: no road goes from zone a straight to zone c"),
+        ("[20, 0]}", "[20, 0], capacity: 1}", "4:5: zone b holds 1, too few for any whole squad of blue"),
+    ],
+)
+def test_likely_slips_in_a_field_are_warned_of(tmp_path, right, slip, doubt):
+    (tmp_path / "field.yaml").write_text(FILE.replace("[sniper]", "[sniper, sniper]").replace(right, slip))
+    doubts = doubts_about(load(tmp_path / "field.yaml"))
+    assert [doubt in str(each) for each in doubts] == ([True] if doubt else [])

@@ -35,7 +35,8 @@ def test_a_commander_does_not_see_the_decision_that_the_enemy_makes_at_the_same_
 
 
 @pytest.mark.parametrize(
-    ("answer", "complaint"), [([1, 1, 1], "expected 2 coefficients"), (1.5, "1.5"), (-0.5, "-0.5"), (np.nan, "nan")]
+    ("answer", "complaint"),
+    [([1, 1, 1], "expected 2 coefficients"), (1.5, "1.5"), (-0.5, "-0.5"), (None, "returned nothing"), (np.nan, "nan")],
 )
 def test_a_commander_with_a_bad_answer_is_named(answer, complaint):
     @commander
@@ -95,3 +96,8 @@ def test_scripted_pushes_where_it_is_stronger_unless_its_base_is_threatened(blue
     world = load(lane("abcdefg", [["pacifist"] * blue], [["pacifist"] * red], ("hold", "rush"), roads=roads))
     world.step(seconds)
     assert scripted(Situation(world, 0)).tolist() == [plan]
+
+
+def test_a_number_for_each_match_gets_a_hint():
+    with pytest.raises(ContentError, match=r"add \[:, None\]"):
+        Arena(load(fork()), 3).play([1, 2, 3], [lambda situation: situation.distance] * 2)

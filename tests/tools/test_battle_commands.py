@@ -9,7 +9,7 @@ import yaml
 from battlefield import fork
 
 from entworld.tools.cli import main
-from entworld.tools.matches import wilson_interval
+from entworld.tools.matches import match, wilson_interval
 
 
 @pytest.fixture
@@ -43,6 +43,8 @@ def test_with_swap_wins_stay_with_the_commander(entworld, tmp_path):
     rows = list(csv.DictReader((tmp_path / "rows.csv").read_text(encoding="utf-8").splitlines()))
     assert [row["winner"] for row in rows] == ["red", "blue"] * 3 + ["red"]
     assert {row[row["winner"]] for row in rows} == {"rush"}
+    assert [result["red"][f"as_{side}"] for side in ("blue", "red")] == [{"matches": n, "wins": n} for n in (3, 4)]
+    assert match("river", "hold", "rush", matches=7, swap=True) | {"wall_seconds": 0} == result | {"wall_seconds": 0}
     assert sum(int(row["seconds"]) for row in rows) == result["simulated_seconds"]
 
 
@@ -62,6 +64,12 @@ def test_the_stages_run_apart_with_files_between_them(entworld, tmp_path):
     ("line", "complaint"),
     [
         ("match fork.yaml --blue fixed:1", "expected 2 coefficients"),
+        (
+            "match fork.yaml --blue mine.npz",
+            "--blue: unknown commander 'mine.npz'; for the network in that file, write",
+        ),
+        ("match fork.yaml --red xyzzy", "needs --plugin"),
+        ("train fork.yaml --out net.npz --resume --preset thesis", "--preset has no use with --resume"),
         ("match house", "has no battle"),
         ("train house --out net.npz", "has no battle"),
         ("match fork.yaml --red net:fork.yaml", "not a file of networks"),
@@ -118,3 +126,41 @@ def test_the_networks_are_the_same_however_many_threads_numpy_has(tmp_path):
         with np.load(tmp_path / f"{threads}.checkpoint.npz") as archive:
             layers.append(archive["0_critic_weights"].tolist() + archive["0_policy_weights"].tolist())
     assert layers[0] == layers[1]
+
+
+def test_training_again_keeps_the_earlier_work_which_can_still_be_resumed(entworld, tmp_path):
+    entworld("train fork.yaml --stage improve --rounds 2 --seed 5 --out net.npz --workers 1")
+    first = (tmp_path / "net.npz").read_bytes()
+    assert "kept as net.previous.npz" in entworld("train fork.yaml --stage improve --rounds 0 --out net.npz")[2]
+    assert (tmp_path / "net.previous.npz").read_bytes() == first
+    assert "no checkpoint" in entworld("train fork.yaml --resume --out net.npz --workers 1")[2]
+    assert "no learning curve" in entworld("plot net.npz --out curve.png")[2]
+
+    resume = "train fork.yaml --resume --out net.previous.npz --workers 1"
+    assert "has seed 5, and cannot go on with 6" in entworld(f"{resume} --seed 6")[2]
+    status, out, errors = entworld(f"{resume} --rounds 3")
+    assert (status, "1,536 matches" in out, "Resuming at round 2 of 3, with no limit" in errors) == (0, True, True)
+    with np.load(tmp_path / "net.previous.npz") as archive:
+        origin = json.loads(str(archive["header"]))["origin"]
+    assert (origin["seed"], origin["settings"]["rounds"], origin["resumed"]["rounds"]) == (5, 2, 3)
+    assert "curve.png" in entworld(f"{resume} --rounds 0")[1]
+    assert entworld("plot net.previous.npz --out curve.png")[0] == 0 and (tmp_path / "curve.png").exists()
+
+
+def test_resuming_with_other_forces_is_warned_of(entworld, caplog):
+    entworld("train fork.yaml --stage improve --rounds 1 --out net.npz --workers 1")
+    for setting, warns in (
+        ("battle.forces.blue.commander=rush", False),
+        ("battle.forces.red.squads=[[shooter]]", True),
+    ):
+        assert entworld(f"train fork.yaml --resume --out net.npz --workers 1 --set {setting}")[0] == 0
+        assert ("other ground, forces or rules" in caplog.text) == warns
+
+
+def test_ctrl_c_leaves_a_curve_and_says_how_to_go_on(entworld, tmp_path, monkeypatch):
+    def press_ctrl_c(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("entworld.tools.training.improving._play_round", press_ctrl_c)
+    status, _, errors = entworld("train fork.yaml --stage improve --out net.npz --workers 1")
+    assert (status, "--resume goes on" in errors, (tmp_path / "net.curve.png").exists()) == (130, True, True)

@@ -126,6 +126,10 @@ def test_a_network_is_refused_on_another_field_with_the_reason(networks):
     with pytest.raises(ContentError, match="another field: it had 4 zones, and this one has 5"):
         load(lane(commanders=(f"net:{networks}", "hold")))
     scenario = fork(commander=f"net:{networks}")
+    scenario["battle"]["zones"] = dict(sorted(scenario["battle"]["zones"].items()))
+    with pytest.raises(ContentError, match="order matters, and was west, north, south, east"):
+        load(scenario)
+    scenario = fork(commander=f"net:{networks}")
     scenario["battle"]["roads"]["low"] = ["west", "south", "north", "east"]
     with pytest.raises(ContentError, match=r"its road number 2 was .*'south', 'east'"):
         load(scenario)

@@ -3,6 +3,7 @@
 import functools
 import math
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -36,3 +37,8 @@ def learns(command: Command) -> Command:
             return command(recipe, preset=settings, minutes=minutes or math.inf, workers=Workers(pool=pool), **others)
 
     return with_preset
+
+
+def last_changed(path: Path) -> int | None:
+    """By which a command that is interrupted knows whether it has written its file."""
+    return path.stat().st_mtime_ns if path.exists() else None

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from ..recipe import Recipe
 
 if TYPE_CHECKING:
     from ...ecs import World
+    from ...ecs.source import Problem
 
 Command = Callable[..., Any]
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -55,18 +57,32 @@ def _taking_recipe(command: Command, *, required: bool) -> Command:
 
 def chooses_commanders(command: Command) -> Command:
     """Add --blue and --red below `loads_scenario`. They become settings of the recipe."""
-    choices = "rush, hold, random, scripted, trained, net:FILE, fixed:1,0.5,0 or a plugin's."
+    choices = "rush, hold, random, scripted, genetic, trained, net:FILE, fixed:1,0.5,0 or a plugin's."
 
     @click.option("--blue", metavar="COMMANDER", help=f"Who commands blue: {choices}")
     @click.option("--red", metavar="COMMANDER", help="Who commands red.")
     @functools.wraps(command)
     def with_commanders(recipe: Recipe, blue: str | None, red: str | None, **others: Any) -> Any:
-        for side, commander in (("blue", blue), ("red", red)):
-            if commander is not None:
-                recipe = recipe.setting(f"battle.forces.{side}.commander", commander)
-        return command(recipe, **others)
+        try:
+            return command(recipe.commanded(blue, red), **others)
+        except ValueError as error:
+            from ...ecs import ContentError  # only now, so that a command can still start without Numba
+
+            if not isinstance(error, ContentError):
+                raise
+            flags = {
+                f"--set battle.forces.{side}.commander": f"--{side}"
+                for side, name in (("blue", blue), ("red", red))
+                if name
+            }
+            raise ContentError(*(_at_flag(problem, flags) for problem in error.problems)) from None
 
     return with_commanders
+
+
+def _at_flag(problem: "Problem", flags: dict[str, str]) -> "Problem":
+    """A problem with a setting, put down to the flag that was typed for it."""
+    return replace(problem, place=replace(problem.place, file=flags.get(problem.place.file, problem.place.file)))
 
 
 def loaded_with_warnings(recipe: Recipe) -> "World":

@@ -4,6 +4,8 @@ import importlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ...content.archives import read_archive
+from ...content.network_files import FORMAT, KIND
 from ...ecs.atomic import replacing
 from ...ecs.source import error_at
 from ..outputs import check_writable
@@ -26,6 +28,20 @@ def check_drawable(path: Path) -> None:
     if path.suffix.lower() not in _FORMATS:
         raise error_at(str(path), f"a picture's name ends in {', '.join(_FORMATS)}")
     check_writable(path)
+
+
+def draw_learning_curve(networks: Path, out: Path) -> None:
+    """From the tests that a file of networks records."""
+    check_drawable(out)
+    origin = read_archive(networks, KIND, FORMAT)[0].get("origin")
+    try:
+        tests = [{name: float(share) for name, share in test.items()} for test in origin["tests"]]  # type: ignore[index]
+        is_table = "matches" in tests[0] and all(test.keys() == tests[0].keys() for test in tests)
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+        is_table = False
+    if not is_table:
+        raise error_at(str(networks), "these networks have no learning curve, which comes from improving by play")
+    draw_win_rates(out, {networks.stem: tests}, "matches", "Matches played")
 
 
 def draw_win_rates(

@@ -29,6 +29,20 @@ def checkpoint_beside(out: Path) -> Path:
     return out.with_name(f"{out.stem}.checkpoint.npz")
 
 
+def backup_of(out: Path) -> Path:
+    return out.with_name(f"{out.stem}.previous{out.suffix}")
+
+
+def set_aside(out: Path) -> None:
+    """Rename the networks of an earlier training, and its checkpoint with them, so that it can still be resumed."""
+    backup, checkpoint = backup_of(out), checkpoint_beside(out)
+    if out.is_file():
+        out.replace(backup)
+        checkpoint_beside(backup).unlink(missing_ok=True)
+    if checkpoint.is_file():
+        checkpoint.replace(checkpoint_beside(backup))
+
+
 def write_checkpoint(path: Path, graph: ZoneGraph, course: Course) -> None:
     arrays: dict[str, Array] = {}
     for number, pupil in enumerate(course.pupils):
@@ -39,7 +53,7 @@ def write_checkpoint(path: Path, graph: ZoneGraph, course: Course) -> None:
     header = {
         "field": graph.outline(),
         "inputs": course.pupils[0].best.input_set,
-        **{name: getattr(course, name) for name in ("seed", "planned_rounds", "rounds", "progress", "tests")},
+        **{name: getattr(course, name) for name in ("seed", "planned_rounds", "rounds", "progress", "tests", "origin")},
         "pupils": [
             {"best_score": pupil.best_score, "selves": len(pupil.selves), "losing": pupil.losing.tolist()}
             for pupil in course.pupils
@@ -68,6 +82,7 @@ def read_checkpoint(path: Path, graph: ZoneGraph) -> Course:
                 {"matches": _count(test, "matches"), **{name: _share(test, name) for name in YARDSTICKS}}
                 for test in _records(header, "tests")
             ],
+            origin if isinstance(origin := header.get("origin"), dict) else {},
         )
 
 

@@ -1,6 +1,7 @@
 """The state of the third stage: the networks that are learning, and how far they have come."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +45,8 @@ class Course:
     """From 0 to 1: how far noise and learning rate have come down."""
     tests: list[dict[str, float]] = field(default_factory=list)
     """At each test: the `matches` played so far, and the share won against each yardstick."""
+    origin: dict[str, Any] = field(default_factory=dict)
+    """How it was started."""
 
     @property
     def matches(self) -> int:

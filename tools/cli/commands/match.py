@@ -57,10 +57,14 @@ def _in_words(summary: dict[str, Any]) -> str:
     count, lines = summary["matches"], []
     for side in ("blue", "red"):
         result = summary[side]
-        who = result["commander"] if summary["swap"] else f"{side} ({result['commander']})"
+        who = f"{result['commander']} (--{side})" if summary["swap"] else f"{side} ({result['commander']})"
         low, high = result["interval"]
         lines.append(
             f"{who} wins {result['wins']}: {result['wins'] / count:.1%} (95% interval {low:.1%} to {high:.1%})"
         )
+        if summary["swap"]:
+            lines[-1] += "; " + ", ".join(
+                "{wins} of {matches} as {0}".format(played, **result[f"as_{played}"]) for played in ("blue", "red")
+            )
     sides = ", changing sides" if summary["swap"] else ""
     return "\n".join([*lines, f"{summary['draws']} drawn, of {count} matches{sides}. Seed {summary['seed']}."])

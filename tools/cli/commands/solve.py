@@ -5,7 +5,7 @@ import click
 
 from ...executor import Workers
 from ...recipe import Recipe
-from ..learning import learns
+from ..learning import last_changed, learns
 from ..options import announce_compiling, loads_scenario
 from ..progress import progress_bars
 
@@ -24,6 +24,12 @@ def command(recipe: Recipe, out: Path, preset: "Preset", minutes: float, workers
     from ....ecs.kernels import CompileWatch
     from ...training import solve
 
-    with CompileWatch(announce_compiling), progress_bars() as report:
-        solutions = solve(recipe, out, preset, minutes=minutes, workers=workers, progress=report)
+    before = last_changed(out)
+    try:
+        with CompileWatch(announce_compiling), progress_bars() as report:
+            solutions = solve(recipe, out, preset, minutes=minutes, workers=workers, progress=report)
+    except KeyboardInterrupt:
+        kept = f"{out} has the solutions so far" if last_changed(out) != before else "There were no solutions yet"
+        click.echo(f"Interrupted. {kept}.", err=True)
+        raise
     click.echo(f"{out}: {len(solutions.of_side(0))} solutions for blue and {len(solutions.of_side(1))} for red")

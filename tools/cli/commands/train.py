@@ -1,6 +1,8 @@
+import math
 import shlex
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,12 +10,13 @@ import click
 from click.core import ParameterSource
 
 from ...recipe import Recipe
-from ..learning import learns
+from ..learning import last_changed, learns
 from ..options import FILE, announce_compiling, loads_scenario
 from ..progress import progress_bars
 
 if TYPE_CHECKING:
     from ...training import Preset
+    from ...training.budget import Report
 
 
 @click.command()
@@ -39,31 +42,64 @@ def command(
     """Train both sides' networks: solve, fit, and improve by play."""
     from ....ecs.kernels import CompileWatch
     from ...training import charts, train
+    from ...training.checkpoints import backup_of
 
-    preset = _adjusted(preset, stage, multiplier, rounds, others)
-    as_planned = others["resume"] and rounds is None
+    preset, resume = _adjusted(preset, stage, multiplier, rounds, others), others["resume"]
+    settings = None if resume and rounds is None else preset
     if curve:
         charts.check_drawable(curve)
-    can_draw = bool(preset.rounds) and charts.can_draw()  # imports matplotlib now, while the workers start
+    if preset.rounds:
+        charts.can_draw()  # imports matplotlib now, while the workers start
+    if out.is_file() and not resume:
+        click.echo(f"The {out} that is there will be kept as {backup_of(out)}. --resume would go on from it.", err=True)
     typed = shlex.join(["entworld", *sys.argv[1:]]) if sys.argv[1:2] == ["train"] else None
-    before = out.stat().st_mtime_ns if out.exists() else None
+    before = last_changed(out)
     try:
         with CompileWatch(announce_compiling), progress_bars() as report:
-            origin = train(recipe, out, None if as_planned else preset, progress=report, command=typed, **others).origin
+            progress = partial(_report, report, others["minutes"])
+            origin = train(recipe, out, settings, progress=progress, command=typed, **others).origin
     except KeyboardInterrupt:
-        if out.exists() and out.stat().st_mtime_ns != before:
-            click.echo(f"Interrupted. {out} has the best networks so far.", err=True)
+        _tell_what_is_left(out, curve, has_written=last_changed(out) not in (before, None))
         raise
-    for side, fit in origin.get("fit", {}).items():
+    for side, fit in origin["fit"].items() if "fit" in origin and not resume else ():
         click.echo(f"Fitted {side} to {fit['examples']} examples, with an error of {fit['error']:.4f}.")
     if tests := origin.get("tests"):
         scores = ", ".join(f"{share:.0%} against {name}" for name, share in tests[-1].items() if name != "matches")
         click.echo(f"Improved over {tests[-1]['matches']:,} matches. The last test won {scores}.")
-        if can_draw:
-            curve = curve or out.with_name(f"{out.stem}.curve.png")
-            charts.draw_win_rates(curve, {Path(str(recipe.scenario)).stem: tests}, "matches", "Matches played")
-        click.echo(f"Learning curve: {curve or charts.NEEDS_EXTRA}")
+        click.echo(_draw_curve(out, curve))
     click.echo(f"Wrote {out}. Play it with --blue {shlex.quote(f'net:{out}')}")
+
+
+def _report(report: "Report", minutes: float, stage: str, done: float, remark: str) -> None:
+    from ...training.trainer import RESUME
+
+    if stage == RESUME:
+        limit = f"for at most {minutes:g} minutes" if math.isfinite(minutes) else "with no limit of --minutes"
+        click.echo(f"Resuming {remark}, {limit}.", err=True)
+    else:
+        report(stage, done, remark)
+
+
+def _draw_curve(out: Path, curve: Path | None) -> str:
+    from ...training import charts
+
+    if not (charts.can_draw() and out.is_file()):
+        return f"Learning curve: {charts.NEEDS_EXTRA if out.is_file() else 'none'}"
+    curve = curve or out.with_name(f"{out.stem}.curve.png")
+    charts.draw_learning_curve(out, curve)
+    return f"Learning curve: {curve}"
+
+
+def _tell_what_is_left(out: Path, curve: Path | None, *, has_written: bool) -> None:
+    from ...training.checkpoints import checkpoint_beside
+
+    if not has_written:
+        click.echo(f"Interrupted before there were networks to write to {out}.", err=True)
+    elif checkpoint_beside(out).exists():
+        click.echo(f"Interrupted. {out} has the best networks so far, and --resume goes on from there.", err=True)
+        click.echo(_draw_curve(out, curve), err=True)
+    else:
+        click.echo(f"Interrupted. {out} has the first networks, which --start can improve.", err=True)
 
 
 def _adjusted(
@@ -78,12 +114,14 @@ def _adjusted(
         raise click.UsageError(f"{sources[0]} has no use with --stage {stage}")
     if stage == "fit" and rounds:
         raise click.UsageError("--rounds has no use with --stage fit")
-    if multiplier and (given["start"] or given["resume"]):
-        raise click.UsageError(f"--multiplier has no use with {sources[0]}, whose networks have their size")
+    source_of = click.get_current_context().get_parameter_source
+    typed = [name for name in ("preset", "examples", "multiplier") if source_of(name) is not ParameterSource.DEFAULT]
+    if typed and (given["start"] or given["resume"]):
+        raise click.UsageError(f"--{typed[0]} has no use with {sources[0]}, whose networks are already made")
     if multiplier:
         preset = replace(preset, multiplier=multiplier, least_hidden=1)
     if stage == "improve" or given["start"] or given["resume"]:
         preset = replace(preset, examples=0, rounds=PRESETS["default"].rounds)
-    if given["solutions"] and click.get_current_context().get_parameter_source("examples") is ParameterSource.DEFAULT:
+    if given["solutions"] and "examples" not in typed:
         preset = replace(preset, examples=sys.maxsize)
     return replace(preset, rounds=0 if stage == "fit" else preset.rounds if rounds is None else rounds)

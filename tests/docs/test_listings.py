@@ -13,7 +13,7 @@ from entworld.content.reference import COMMAND
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = [*sorted(DOCS.glob("*.md")), DOCS.parent / "README.md"]
-WITH_PYTHON = ["modding", "embedding", "ents", "experiments", "saves", "rl", "viewer"]
+WITH_PYTHON = ["modding", "embedding", "ents", "experiments", "saves", "rl", "viewer", "battles", "learning", "siege"]
 
 
 def listings(page, language):

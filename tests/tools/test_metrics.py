@@ -85,8 +85,9 @@ def test_metres_and_seconds_become_tiles_and_ticks(tmp_path):
 def test_a_pace_above_a_tile_a_tick_is_an_error_and_a_drawn_one_is_cut_to_it():
     with pytest.raises(ContentError, match="at most 2"):
         scene("A.", {"anna": walker("A", Pace={"metres_per_second": 2.5})}, units=UNITS)
-    world = scene("A.", {"anna": walker("A", Pace={"metres_per_second": {"uniform": [3, 4]}})}, units=UNITS).world
-    assert world.get(world.named("anna"), Mover).speed == 1
+    guests = {"is": "walker", "count": 20, "in": "hall", "Pace": {"metres_per_second": {"choice": [0.5, 3]}}}
+    world = scene("." * 20, {"guest": guests}, rooms={"hall": [0, 0]}, units=UNITS).world
+    assert set(world.table(Mover)["speed"]) == {0.25, 1}
 
 
 def test_a_wide_door_is_one_door_and_turning_back_in_it_is_no_passage(tmp_path):

@@ -99,10 +99,11 @@ def mp4(path: Path, size: tuple[int, int]) -> Iterator[Encoder]:
         raise error_at(str(path), "MP4 needs an extra: pip install 'entworld[video]'") from None
     with replacing(path) as temporary, av.open(str(temporary), "w", "mp4") as container:
         stream = container.add_stream("libx264", FRAMES_A_SECOND, options={"crf": "18"})
-        stream.width, stream.height, stream.pix_fmt = size[0] // 2 * 2, size[1] // 2 * 2, "yuv420p"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = size[0] // 2 * 2, size[1] // 2 * 2, "yuv420p"
 
         def add(image: Image.Image) -> None:
-            pixels = np.asarray(image.crop((0, 0, stream.width, stream.height)))
+            pixels = np.asarray(image.crop((0, 0, codec.width, codec.height)))
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
 
         yield add

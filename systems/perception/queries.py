@@ -1,5 +1,7 @@
 """What an ent sees and believes. What it decides about anything beyond its reach or view must come through here."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ...components.motion import Mover, Position
@@ -102,24 +104,35 @@ def resting_place(world: World, thing: Entity) -> int | None:
 
 def believed_things(world: World, entity: Entity, match: Match) -> list[tuple[int, Thing]]:
     """Where an ent believes that matching things are, in order of tiles."""
-    found = _believed(world, entity, candidates(world, match), match.name or match.prototype)
-    return [(tile, thing) for tile, thing in found if match.fits(world, thing.entity, thing.identity)]
+    tiles = _tiles_worth_a_thought(world, entity, candidates(world, match), match.name or match.prototype)
+    return believed_on(world, entity, tiles, match)
 
 
 def believed_closed_containers(world: World, entity: Entity) -> list[tuple[int, Thing]]:
-    return [(tile, thing) for tile, thing in _believed(world, entity, closed_containers(world), "") if thing.closed]
+    tiles = _tiles_worth_a_thought(world, entity, closed_containers(world), "")
+    return [(tile, thing) for tile, thing in believed_on(world, entity, tiles, Match()) if thing.closed]
 
 
-def _believed(world: World, entity: Entity, things: list[Entity], word: str) -> list[tuple[int, Thing]]:
-    """All that the ent believes to be where these things truly are, or where it may remember one of this word."""
-    memory, tilemap = world.try_get(entity, Memory), world.resource(TileMap)
+def _tiles_worth_a_thought(world: World, entity: Entity, things: list[Entity], word: str) -> set[int]:
+    """Where these things truly are, and where the ent may remember one with this name or prototype."""
     tiles = {tile for thing in things if (tile := resting_place(world, thing))}
-    if memory:
+    if memory := world.try_get(entity, Memory):
         seen = [tile for tile, remembered in memory.tiles.items() if remembered.things]
-        tiles.update(seen, tilemap.before, world.cache(Changes).first_places.get(word, ()))
-        if memory.unknown_rooms:
-            tiles = {tile for tile in tiles if tilemap.room.item(tile) not in memory.unknown_rooms}
-    return [(tile, thing) for tile in sorted(tiles) for thing in believed_glimpse(world, memory, tile).things]
+        tiles.update(seen, world.resource(TileMap).before, world.cache(Changes).first_places.get(word, ()))
+    return tiles
+
+
+def believed_on(world: World, entity: Entity, tiles: Iterable[int], match: Match) -> list[tuple[int, Thing]]:
+    """The matching things that an ent believes to be on these tiles, in order of tiles."""
+    memory, room = world.try_get(entity, Memory), world.resource(TileMap).room
+    if memory and memory.unknown_rooms:
+        tiles = [tile for tile in tiles if room.item(tile) not in memory.unknown_rooms]
+    return [
+        (tile, thing)
+        for tile in sorted(tiles)
+        for thing in believed_glimpse(world, memory, tile).things
+        if match.fits(world, thing.entity, thing.identity)
+    ]
 
 
 def believed_ents(world: World, entity: Entity, match: Match) -> dict[Entity, int]:

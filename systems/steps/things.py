@@ -14,6 +14,7 @@ from ..bulldozing import something_to_put_down, spot_for
 from ..handling import has_room, inputs_for
 from ..pathfinding.queries import believed_path
 from ..perception.queries import believed_things
+from ..perception.recall import ever_wider
 from ..terrain.regions import has_reached
 
 
@@ -40,14 +41,16 @@ class Approach(Behaviour):
 
     def start(self, me: Actor) -> Outcome:
         me.release()
-        known = [
-            (tile, thing) for tile, thing in believed_things(me.world, me.entity, self.what) if self.suits(me, thing)
-        ]
-        free = [(tile, thing) for tile, thing in known if me.may_have(thing.entity) or self.tries >= me.patience]
+        for things, beyond in ever_wider(me.world, me.entity, self.what):
+            known = [(tile, thing) for tile, thing in things if self.suits(me, thing)]
+            free = [(tile, thing) for tile, thing in known if me.may_have(thing.entity) or self.tries >= me.patience]
+            nearest = nearest_thing(me, free)
+            if nearest and (beyond == FAR or me.distance(Goal((nearest[0],), reach=Reach.ON_OR_BESIDE)) < beyond):
+                break
         if known and not free:  # its claimant may yet be interrupted
             self.tries += 1
             return me.wait(then=self.start, reason="blocked")
-        if nearest := nearest_thing(me, free):
+        if nearest:
             tile, thing = nearest
             me.claim(thing)
             within_reach = Goal((tile,), reach=Reach.ON_OR_BESIDE)

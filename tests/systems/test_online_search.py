@@ -1,4 +1,7 @@
+import random
+
 import pytest
+from buildings import building
 from stories import Story, ent, walker
 
 from entworld.content import load
@@ -132,3 +135,21 @@ def test_a_search_ends_as_soon_as_the_thing_appears():
     timeline = [{"tick": 3, "spawn": {"is": "apple", "at": [0, 0]}}]
     story = Story("S........+..", entities={"a": ent("S", {"fetch": "apple"})}, timeline=timeline).finish()
     assert story.ent("a")["ended_at"] == 4  # two steps on, one back, and picking it up
+
+
+@pytest.mark.parametrize("kind", [ent, walker])
+@pytest.mark.parametrize("seed", range(12))
+def test_among_many_it_fetches_the_one_that_it_reaches_soonest(seed, kind):
+    rng = random.Random(seed)
+    floors, stairs = building(rng, floors=2)
+    plan = Story(*floors, map={"stairs": stairs}).plan
+    start = rng.choice(sorted(max((plan.distances(tile) for tile in rng.sample(plan.open_tiles(), 4)), key=len)))
+    ticks = plan.distances(start)
+    apples = rng.sample([tile for tile in plan.open_tiles() if ticks.get(tile, 99) > seed], 60)
+    entities = {f"apple{number}": {"is": "apple", "at": at} for number, at in enumerate(apples[:30])}
+    story = Story(*floors, map={"stairs": stairs}, entities=entities)
+    for at in apples[30:]:
+        story.world.spawn("apple", at=at)
+    story.world.apply(spawn=kind(start, {"fetch": "apple"}, name="a"))
+    within_reach = [ticks[each] for at in apples for each in (at, *plan.beside(at)) if each in ticks]
+    assert story.finish().ent("a")["ended_at"] == min(within_reach) + 1

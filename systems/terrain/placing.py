@@ -97,6 +97,8 @@ def place_new_entity(world: World, entity: Entity) -> None:
 def enter_map(world: World, entity: Entity) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
     if tile not in range(len(tilemap.tiles)) or not (tilemap.drawn[tile] or tilemap.varied[tile]):
+        positions = world.table(Position)  # so that the hooks of its removal get a tile that they can look up
+        positions["tile"][positions["entity"] == entity] = 0
         world.discard(entity, Position)
         raise Refused("this Position is a wall or off the map; use the action `place`")
     if world.has(entity, Mover):

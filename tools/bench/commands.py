@@ -42,12 +42,13 @@ def run_workers(settings: Settings) -> list[Finding]:
             ("train", ".npz", "thirteen_roads", "--stage", "improve", "--rounds", rounds),
             ("sweep", ".csv", "house", "--seeds", seeds),
         ):
-            outputs = (str(Path(folder, f"{name}{number}{suffix}")) for number in range(3))
-            # The first run only fills the kernel cache.
-            _, one, two = (
-                _seconds(*ENTWORLD, name, *arguments, "--workers", n, "--out", out) for n, out in zip("212", outputs)
+            runs = (
+                _seconds(*ENTWORLD, name, *arguments, "--workers", workers, "--out", str(Path(folder, f"{n}{suffix}")))
+                for n, workers in enumerate("2" + "12" * settings.repeats)
             )
-            findings.append(Finding(f"`{name}`, two workers", "times one worker", [one / two], at_least=1.7))
+            next(runs)  # it only fills the kernel cache
+            ratios = [one / two for one, two in zip(runs, runs)]
+            findings.append(Finding(f"`{name}`, two workers", "times one worker", ratios, at_least=1.7))
     return findings
 
 

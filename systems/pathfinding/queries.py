@@ -59,17 +59,19 @@ def positions_of(tilemap: TileMap, tiles: Array) -> Array:
 def find_path(world: World, start: Where, goal: Where, *, exact: bool = False) -> Array | None:
     """A path on the true map as rows of x, y, floor, with both ends, or None if there is none.
 
-    Locked doors and blocking things are not passed. Among rooms the path is a shortest one. Across open ground
-    it may be up to 1/32 longer, unless `exact`.
+    Locked doors and blocking things are not passed. The path is a shortest one, but only `exact` makes that a
+    promise for later releases.
     """
     tilemap = world.resource(TileMap)
     first, last = _tile(world, tilemap, start, "start"), _tile(world, tilemap, goal, "goal")
+    if _is_wall(tilemap, first):
+        return None
     tiles = world.cache(TileSearch)
     tiles.sync(tilemap)
     if not (exact or tiles.has_open_ground):
         return _search_doors(world, first, last, "hierarchy")[0]
-    path = find_tiles(tiles.grid, tiles.table, tiles.space, first, last, not exact)
-    return path if len(path) and not _is_wall(tilemap, first) else None
+    path = find_tiles(tiles.space, first, last, True)
+    return path if len(path) else None
 
 
 def search_path(world: World, start: Where, goal: Where, method: Method = "hierarchy") -> Search:
@@ -82,12 +84,13 @@ def search_path(world: World, start: Where, goal: Where, method: Method = "hiera
         raise error_at("method", unknown("method", method, METHODS))
     tilemap = world.resource(TileMap)
     first, last = _tile(world, tilemap, start, "start"), _tile(world, tilemap, goal, "goal")
+    if _is_wall(tilemap, first):
+        return Search(None, np.zeros((0, 3), np.int32))
     if method == "astar":
         tiles = world.cache(TileSearch)
         tiles.sync(tilemap)
-        path = find_tiles(tiles.grid, tiles.plain_table(tilemap), tiles.space, first, last, False)
-        found = len(path) and not _is_wall(tilemap, first)
-        return Search(path if found else None, positions_of(tilemap, tiles.expanded_tiles()))
+        path = find_tiles(tiles.without_landmarks(tilemap), first, last, False)
+        return Search(path if len(path) else None, positions_of(tilemap, tiles.expanded_tiles()))
     by_doors, guide = _search_doors(world, first, last, method)
     return Search(by_doors, expanded_doors(world, guide))
 
@@ -103,8 +106,6 @@ def _search_doors(world: World, start: int, goal: int, method: Method) -> tuple[
     nav = navigator.navigation
     if method == "doors":
         nav = pinned(Navigation(nav.grid, nav.atlas, floor_graph(tilemap, enabled=False)))
-    if _is_wall(tilemap, start):
-        return None, guide
     path = np.array([start]) if start == goal else _walk(tilemap, nav, guide, start, directed=method != "dijkstra")
     return positions_of(tilemap, path) if len(path) else None, guide
 

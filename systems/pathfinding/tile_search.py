@@ -1,46 +1,46 @@
-"""A* over tiles, for single paths across open ground and as a baseline."""
+"""A* over tiles, for single paths across open ground and as a baseline. Its paths are shortest ones."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...components.tilemap import MAX_WAYS, SIDES, Grid, TileMap
+from ...components.tilemap import MAX_COST, SIDES, Grid, TileMap
 from ...ecs import World, kernel
 from ...ecs.fields import Array
-from ..terrain.geometry import IMPASSABLE, coordinates, neighbour, plain_costs
+from ...ecs.kernels import helper
+from ...ecs.references import pinned
+from ..terrain.geometry import IMPASSABLE, coordinates, neighbour, plain_costs, ways_from
 from ..terrain.watching import EditWatch
+from .jumps import ANY_HEADING, LONGEST_JUMP, RUN, is_worth_trying, jump, measure_runs
 from .landmarks import LANDMARKS, UNREACHED, estimate, landmark_table, manhattan_table, take_in_opened
 from .layout import LARGEST_WHOLE_ROOM, ever_open
 
-VISIT = np.dtype(
-    [("stamp", np.int32), ("spent", np.int32), ("parent", np.int32), ("cost", np.int16), ("ways", np.int16)]
-)
+VISIT = np.dtype([(name, np.int32) for name in ("stamp", "spent", "parent", "heading")])
 ENTRY = np.dtype([("tile", np.int32), ("below", np.int32)])
-HASTE_SHIFT = 5
-"""A hasty search adds 1/32 to its estimates, so its path is at most 1/32 too long."""
-ALWAYS_EXACT_WITHIN = 48
-_BUCKETS = 1 << 13  # more than the totals on the open list can differ by
+_BUCKETS = 1 << (2 * (LONGEST_JUMP + MAX_COST)).bit_length()  # more than the totals on the open list can differ by
 _RING = _BUCKETS - 1
 _EMPTY = 0
+_LAST_STAMP = 2**31 - 10
 
 
 class Workspace(NamedTuple):
+    grid: Grid
+    table: Array  # of landmarks
+    runs: Array
     visits: Array
     entries: Array
     buckets: Array
     counters: Array  # the stamp of the last search, and the tiles that it expanded
 
 
-@kernel(allocates=False)
-def _search(grid: Grid, table: Array, space: Workspace, start: int, goal: int, hasty: bool) -> bool:
+@helper
+def _search(space: Workspace, start: int, goal: int, jumping: bool) -> bool:
     """The open list is a ring of stacks, one for each total, so among equals the search goes deepest first."""
-    visits, entries, buckets = space.visits, space.entries, space.buckets
+    grid, runs, visits, entries, buckets = space.grid, space.runs, space.visits, space.entries, space.buckets
     reached = space.counters[0] = space.counters[0] + 2
-    closed, expanded = reached + 1, 0
-    bound = estimate(table, start, goal)
-    shift = HASTE_SHIFT if hasty and bound > ALWAYS_EXACT_WITHIN else 31
-    level = lowest = highest = bound + (bound >> shift)
-    visits[start].stamp, visits[start].spent = reached, 0
+    closed, expanded, goal_row = reached + 1, 0, goal - goal % grid.stride
+    level = highest = estimate(space.table, start, goal)
+    visits[start].stamp, visits[start].spent, visits[start].heading = reached, 0, ANY_HEADING
     entries[1].tile, entries[1].below, buckets[level & _RING] = start, _EMPTY, 1
     used = waiting = 1
     while waiting and visits[goal].stamp != closed:
@@ -49,44 +49,63 @@ def _search(grid: Grid, table: Array, space: Workspace, start: int, goal: int, h
         top = entries[buckets[level & _RING]]
         tile, buckets[level & _RING] = top.tile, top.below
         waiting -= 1
-        if visits[tile].stamp == closed:
+        own = visits[np.uint64(tile)]
+        if own.stamp == closed:
             continue
-        visits[tile].stamp = closed
-        expanded += 1
-        for way in range(visits[tile].ways):
-            beside = neighbour(grid, tile, way)
-            visit = visits[np.uint64(beside)]
-            spent = visits[tile].spent + visit.cost
-            if visit.cost == IMPASSABLE or visit.stamp == closed or (visit.stamp == reached and visit.spent <= spent):
+        own.stamp, expanded = closed, expanded + 1
+        for way in range(ways_from(grid, tile)):
+            if way >= SIDES or not jumping:
+                onward, steps = neighbour(grid, tile, way), 1
+            elif is_worth_trying(grid, runs, tile, own.heading, way):
+                onward, steps = jump(grid, runs, tile, way, goal, goal_row)
+            else:
                 continue
-            visit.stamp, visit.spent, visit.parent = reached, spent, tile
-            bound = estimate(table, beside, goal)
-            total = spent + bound + (bound >> shift)
-            used, waiting = used + 1, waiting + 1
-            entries[used].tile, entries[used].below, buckets[total & _RING] = beside, buckets[total & _RING], used
-            level, lowest, highest = min(level, total), min(lowest, total), max(highest, total)
-    for total in range(lowest, min(highest + 1, lowest + _BUCKETS)):
+            if runs[np.uint64(onward)].cost == IMPASSABLE:
+                continue
+            visit, spent = visits[np.uint64(onward)], own.spent + steps - 1 + runs[np.uint64(onward)].cost
+            if visit.stamp == closed or (visit.stamp == reached and visit.spent <= spent):
+                continue
+            visit.stamp, visit.spent, visit.parent, visit.heading = reached, spent, tile, way
+            total = spent + estimate(space.table, onward, goal)
+            used, waiting, highest = used + 1, waiting + 1, max(highest, total)
+            entries[used].tile, entries[used].below, buckets[total & _RING] = onward, buckets[total & _RING], used
+    for total in range(level, highest + 1):
         buckets[total & _RING] = _EMPTY
     space.counters[1] = expanded
     return bool(visits[goal].stamp == closed)
 
 
+@helper
+def _trace(space: Workspace, start: int, goal: int, path: Array) -> int:
+    """Write the path from the last row backwards, and return its first."""
+    row, tile = len(path), goal
+    x, y, floor = coordinates(space.grid, goal)
+    while tile != start:
+        visit = space.visits[tile]
+        from_x, from_y, from_floor = coordinates(space.grid, visit.parent)
+        right, down = np.sign(from_x - x), np.sign(from_y - y)
+        for step in range(abs(from_x - x) + abs(from_y - y) if visit.heading < SIDES else 1):
+            row -= 1
+            path[row, 0], path[row, 1], path[row, 2] = x + step * right, y + step * down, floor
+        tile, x, y, floor = visit.parent, from_x, from_y, from_floor
+    path[row - 1, 0], path[row - 1, 1], path[row - 1, 2] = x, y, floor
+    return row - 1
+
+
 @kernel
-def find_tiles(grid: Grid, table: Array, space: Workspace, start: int, goal: int, hasty: bool) -> Array:
-    """Rows of x, y, floor from the start to the goal, or none."""
+def find_tiles(space: Workspace, start: int, goal: int, jumping: bool) -> Array:
+    """Rows of x, y, floor from the start, which must not be a wall, to the goal, or none."""
+    if space.counters[0] > _LAST_STAMP:
+        space.counters[0] = 0
+        for visit in space.visits:
+            visit.stamp = 0
     space.counters[1] = 0
-    apart = (table[start, LANDMARKS - 1] == UNREACHED) != (table[goal, LANDMARKS - 1] == UNREACHED)
-    shut = space.visits[goal].cost == IMPASSABLE and start != goal
-    if apart or shut or not _search(grid, table, space, start, goal, hasty):
+    apart = (space.table[start, LANDMARKS - 1] == UNREACHED) != (space.table[goal, LANDMARKS - 1] == UNREACHED)
+    shut = space.runs[goal].cost == IMPASSABLE and start != goal
+    if apart or shut or not _search(space, start, goal, jumping):
         return np.empty((0, 3), np.int32)
     path = np.empty((space.visits[goal].spent + 1, 3), np.int32)
-    row, tile = len(path), goal
-    while True:
-        row -= 1
-        path[row, 0], path[row, 1], path[row, 2] = coordinates(grid, tile)
-        if tile == start:
-            return path[row:]
-        tile = space.visits[tile].parent
+    return path[_trace(space, start, goal, path) :]
 
 
 class TileSearch:
@@ -99,8 +118,8 @@ class TileSearch:
         tilemap = world.resource(TileMap)
         size = len(tilemap.tiles)
         self._queue = np.empty(size + 1, np.int32)
-        self._visits = np.zeros(size, VISIT)
-        self._visits["cost"] = plain_costs(tilemap.tiles)
+        self._runs = np.zeros(size, RUN)
+        self._runs["cost"] = plain_costs(tilemap.tiles)
         self._watch = EditWatch(tilemap)
         self._shape_revision: object = None
         self._links = np.zeros(0, np.int32)
@@ -109,33 +128,39 @@ class TileSearch:
         """Nothing to do: the restored map has new revisions."""
 
     def sync(self, tilemap: TileMap) -> None:
+        if self._shape_revision is not tilemap.shape_revision:
+            self._shape_revision = tilemap.shape_revision
+            self._take_up_shape(tilemap)
         if self._watch.is_behind(tilemap):
             changed, _ = self._watch.catch_up(tilemap)
-            self._visits["cost"][changed] = plain_costs(tilemap.tiles[changed])
-        if self._shape_revision is not tilemap.shape_revision:
-            self._shape_revision, self.grid = tilemap.shape_revision, tilemap.grid
-            self._repair_landmarks(tilemap)
-        if self.space.counters[0] > 2**31 - 10:
-            self._visits["stamp"] = self.space.counters[0] = 0
+            self._runs["cost"][changed] = plain_costs(tilemap.tiles[changed])
+            rows = {row + beside for row in (changed // tilemap.stride).tolist() for beside in (-1, 0, 1)}
+            measure_runs(self.space.grid, self._runs, np.array(list(rows), np.int64))
 
-    def _repair_landmarks(self, tilemap: TileMap) -> None:
+    def _take_up_shape(self, tilemap: TileMap) -> None:
         is_open = ever_open(tilemap)
         if not np.array_equal(self._links, tilemap.links) or (self._covered > is_open).any():
-            self._links, self._covered = tilemap.links.copy(), tilemap.drawn
-            self.table = landmark_table(tilemap, self._queue)
-            self._visits["stamp"], self._visits["ways"] = 0, np.where(tilemap.stair, MAX_WAYS, SIDES)
-            entries = np.empty(4 * len(is_open) + tilemap.links.size + 2, ENTRY)
-            self.space = Workspace(self._visits, entries, np.zeros(_BUCKETS, np.int32), np.zeros(2, np.int64))
-            room_sizes = np.bincount(tilemap.room[tilemap.drawn] + 1)[1:]
-            self.has_open_ground = room_sizes.max(initial=0) > LARGEST_WHOLE_ROOM
+            self._start_over(tilemap)
         if len(opened := np.flatnonzero(is_open != self._covered)):
-            take_in_opened(tilemap, self.table, is_open, opened, self._queue)
+            take_in_opened(tilemap, self.space.table, is_open, opened, self._queue)
         self._covered = is_open
 
-    def plain_table(self, tilemap: TileMap) -> Array:
-        return manhattan_table(tilemap, ever_open(tilemap), self._queue)
+    def _start_over(self, tilemap: TileMap) -> None:
+        size = len(tilemap.tiles)
+        self._links, self._covered = tilemap.links.copy(), tilemap.drawn
+        visits, entries = np.zeros(size, VISIT), np.empty(SIDES * size + tilemap.links.size + 2, ENTRY)
+        scratch = visits, entries, np.zeros(_BUCKETS, np.int32), np.zeros(2, np.int64)
+        grid = tilemap.grid._replace(stair=tilemap.stair.copy(), links=self._links)  # its tiles are never read
+        self._members = Workspace(grid, landmark_table(tilemap, self._queue), self._runs, *scratch)
+        self.space = pinned(self._members)
+        measure_runs(self.space.grid, self._runs, np.arange(size // tilemap.stride, dtype=np.int64))
+        room_sizes = np.bincount(tilemap.room[tilemap.drawn] + 1)[1:]
+        self.has_open_ground = room_sizes.max(initial=0) > LARGEST_WHOLE_ROOM
+
+    def without_landmarks(self, tilemap: TileMap) -> Workspace:
+        return pinned(self._members._replace(table=manhattan_table(tilemap, ever_open(tilemap), self._queue)))
 
     def expanded_tiles(self) -> Array:
         """Those of the last search."""
-        closed = self._visits["stamp"] == self.space.counters[0] + 1
+        closed = self.space.visits["stamp"] == self.space.counters[0] + 1
         return np.flatnonzero(closed) if self.space.counters[1] else np.zeros(0, np.int64)

@@ -9,6 +9,7 @@ from entworld.components import TileMap
 from entworld.content import ContentError, load
 from entworld.systems.pathfinding import find_path, route_of, search_path
 from entworld.systems.pathfinding.navigator import navigator_of
+from entworld.systems.pathfinding.queries import METHODS
 
 
 def edit_at_random(story, rng, edits):
@@ -27,7 +28,7 @@ def test_paths_agree_with_the_referee_through_random_edits(make, seed):
     rng = random.Random(seed)
     floors, stairs = make(rng)
     story = Story(*floors, map={"stairs": stairs})
-    world, plan, found, shortest = story.world, story.plan, 0, 0
+    world, plan = story.world, story.plan
     for _ in range(5):
         start = rng.choice(plan.open_tiles())
         distances = plan.distances(start)
@@ -39,13 +40,33 @@ def test_paths_agree_with_the_referee_through_random_edits(make, seed):
             assert {path is not None for path in paths.values()} == {goal in distances}
             if goal in distances:
                 costs = {name: plan.check_path(path, start, goal) for name, path in paths.items()}
-                assert costs["exact"] == distances[goal]
-                assert costs["default"] <= 1.1 * distances[goal] + 2
-                found, shortest = found + costs["default"], shortest + distances[goal]
+                assert costs["exact"] == costs["default"] == distances[goal]
         baseline = search_path(world, start, goal, "astar").path
         assert baseline is None if goal not in distances else plan.check_path(baseline, start, goal) == distances[goal]
         edit_at_random(story, rng, 12)
-    assert shortest <= found <= 1.01 * shortest
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_jumps_miss_no_shortest_path(seed):
+    """Mud beside floor makes corners where there is no wall, and the long maps outrun the longest jump."""
+    rng = random.Random(seed)
+    width, height = [(14, 11), (300, 4), (4, 300)][seed % 3]
+    obstacles = [0.002, 0.03, 0.12, 0.3][seed // 3]
+    rows = ["".join(rng.choices(".#~", (1, obstacles, obstacles), k=width)) for _ in range(height)]
+    story = Story(rows)
+    for _ in range(4):
+        start = rng.choice(story.plan.open_tiles())
+        distances = story.plan.distances(start)
+        for goal in rng.sample(sorted(story.plan.tiles), 120):
+            path = find_path(story.world, start, goal, exact=True)
+            assert (None if path is None else story.plan.check_path(path, start, goal)) == distances.get(goal)
+        edit_at_random(story, rng, 6)
+
+
+def test_no_path_starts_in_a_wall():
+    world = Story("..#..").world
+    assert find_path(world, (2, 0), (4, 0), exact=True) is None
+    assert all(search_path(world, (2, 0), (2, 0), method).path is None for method in METHODS)
 
 
 @pytest.mark.parametrize("make", [building, open_ground])

@@ -21,27 +21,45 @@ UNREACHED = 2**16 - 1
 _DIAGONALS = 2
 
 
+def _rows(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    """An array's data, as a pointer to vectors of one row each."""
+    row = ir.VectorType(ir.IntType(16), LANDMARKS)
+    return builder.bitcast(context.make_array(kind)(context, builder, array).data, row.as_pointer())
+
+
+def _largest(builder: Any, row: Any) -> Any:
+    name, kind = f"llvm.vector.reduce.umax.v{LANDMARKS}i16", ir.FunctionType(row.type.element, [row.type])
+    return builder.zext(builder.call(builder.module.declare_intrinsic(name, (), kind), [row]), ir.IntType(64))
+
+
 def _largest_difference(_: Any, table: Any, one: Any, other: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        row = ir.VectorType(ir.IntType(16), LANDMARKS)
-        rows = builder.bitcast(context.make_array(table)(context, builder, arguments[0]).data, row.as_pointer())
+        rows = _rows(context, builder, table, arguments[0])
         first, second = (builder.load(builder.gep(rows, [tile]), align=2) for tile in arguments[1:])
         gaps = builder.select(
             builder.icmp_unsigned(">", first, second), builder.sub(first, second), builder.sub(second, first)
         )
-        largest = builder.module.declare_intrinsic(
-            f"llvm.vector.reduce.umax.v{LANDMARKS}i16", (), ir.FunctionType(row.element, [row])
-        )
-        return builder.zext(builder.call(largest, [gaps]), ir.IntType(64))
+        return _largest(builder, gaps)
 
     return types.int64(table, types.int64, types.int64), emit
 
 
-estimate: Any = intrinsic(_largest_difference)
-"""In a kernel, `estimate(table, one, other)` is `abs(table[one] - table[other]).max()`.
+def _largest_drop(_: Any, table: Any, tile: Any, most: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.gep(_rows(context, builder, table, arguments[0]), [arguments[1]])
+        old, cap = builder.load(address, align=2), builder.load(_rows(context, builder, most, arguments[2]), align=2)
+        new = builder.select(builder.icmp_unsigned("<", cap, old), cap, old)
+        builder.store(new, address, align=2)
+        return _largest(builder, builder.sub(old, new))
 
-It is written as vector instructions, since Numba compiles the loop to scalar ones that take most of a search.
-"""
+    return types.int64(table, types.int64, most), emit
+
+
+# These two are for kernels. They are written as vector instructions, since Numba compiles their loops to scalar ones.
+estimate: Any = intrinsic(_largest_difference)
+"""`estimate(table, one, other)` is `abs(table[one] - table[other]).max()`."""
+_lower_row: Any = intrinsic(_largest_drop)
+"""`_lower_row(table, tile, most)` caps `table[tile]` at the row `most`, and returns the largest drop."""
 
 
 def _new_table(tiles: int) -> Array:
@@ -101,6 +119,23 @@ def landmark_table(tilemap: TileMap, queue: Array) -> Array:
 def take_in_opened(tilemap: TileMap, table: Array, is_open: Array, opened: Array, queue: Array) -> None:
     """Repair a table for tiles that have been walls until now."""
     sources = np.array([tile for each in opened.tolist() for tile in (*tilemap.neighbours(each), each)])
-    sources = sources[is_open[sources]]
-    for column in range(LANDMARKS):
-        lower(tilemap.grid, is_open, table[:, column], sources, queue)
+    _lower_rows(tilemap.grid, is_open, table, sources[is_open[sources]], queue)
+
+
+@kernel
+def _lower_rows(grid: Grid, is_open: Array, table: Array, sources: Array, queue: Array) -> None:
+    """`lower` for all columns at once, which fetches each row from memory once."""
+    for source in sources:
+        onward = table[source].copy()
+        queue[0], head, tail, ring_end = source, 0, 1, 0
+        while head < tail:
+            if head == ring_end:
+                ring_end = tail
+                for column in range(LANDMARKS):
+                    onward[column] += onward[column] < UNREACHED - 1
+            tile = queue[head]
+            head += 1
+            for way in range(ways_from(grid, tile)):
+                beside = neighbour(grid, tile, way)
+                if is_open[beside] and _lower_row(table, beside, onward):
+                    queue[tail], tail = beside, tail + 1

@@ -53,8 +53,8 @@ class Layout:
         return range(first, first + count)
 
 
-def ever_open(tilemap: TileMap) -> Array:
-    return tilemap.drawn | tilemap.varied
+def ever_open(tilemap: TileMap, tiles: Array | slice = slice(None)) -> Array:
+    return np.asarray(tilemap.drawn[tiles] | tilemap.varied[tiles])
 
 
 def lay_out(tilemap: TileMap) -> Layout:

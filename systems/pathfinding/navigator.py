@@ -69,7 +69,8 @@ class Navigator:
         tilemap = world.resource(TileMap)
         if self._shape_revision is not tilemap.shape_revision:
             self._grid, self._shape_revision, self._navigation = tilemap.grid, tilemap.shape_revision, None
-            moved = np.flatnonzero(self._room != tilemap.room)
+            edited = self._watch.unread(tilemap)
+            moved = edited[self._room[edited] != tilemap.room[edited]]
             self._room[moved] = tilemap.room[moved]
             only_dug = (self.layout.cells["cluster"][moved] == NO_CLUSTER).all()
             if not (only_dug and np.array_equal(self._links, tilemap.links)):

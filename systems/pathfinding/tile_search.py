@@ -112,7 +112,7 @@ class TileSearch:
     """The cache for searches over the tiles of the true map."""
 
     space: Workspace
-    _covered: Array
+    _covered: Array  # the tiles that the landmarks have been measured over
 
     def __init__(self, world: World) -> None:
         tilemap = world.resource(TileMap)
@@ -138,16 +138,17 @@ class TileSearch:
             measure_runs(self.space.grid, self._runs, np.array(list(rows), np.int64))
 
     def _take_up_shape(self, tilemap: TileMap) -> None:
-        is_open = ever_open(tilemap)
-        if not np.array_equal(self._links, tilemap.links) or (self._covered > is_open).any():
+        tiles = self._watch.unread(tilemap)
+        if not np.array_equal(self._links, tilemap.links) or (self._covered[tiles] > ever_open(tilemap, tiles)).any():
             self._start_over(tilemap)
-        if len(opened := np.flatnonzero(is_open != self._covered)):
-            take_in_opened(tilemap, self.space.table, is_open, opened, self._queue)
-        self._covered = is_open
+            tiles = np.flatnonzero(tilemap.varied)
+        if len(opened := tiles[self._covered[tiles] < ever_open(tilemap, tiles)]):
+            self._covered[opened] = True
+            take_in_opened(tilemap, self.space.table, self._covered, opened, self._queue)
 
     def _start_over(self, tilemap: TileMap) -> None:
         size = len(tilemap.tiles)
-        self._links, self._covered = tilemap.links.copy(), tilemap.drawn
+        self._links, self._covered = tilemap.links.copy(), tilemap.drawn.copy()
         visits, entries = np.zeros(size, VISIT), np.empty(SIDES * size + tilemap.links.size + 2, ENTRY)
         scratch = visits, entries, np.zeros(_BUCKETS, np.int32), np.zeros(2, np.int64)
         grid = tilemap.grid._replace(stair=tilemap.stair.copy(), links=self._links)  # its tiles are never read

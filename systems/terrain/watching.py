@@ -16,13 +16,15 @@ class EditWatch:
     def is_behind(self, tilemap: TileMap) -> bool:
         return tilemap.edits is not self._edits or len(self._edits) != self._read
 
+    def unread(self, tilemap: TileMap) -> Array:
+        """The tiles that may have been edited. After a restore, or very many edits, that is all of them."""
+        if tilemap.edits is not self._edits:
+            return np.arange(len(self._states))
+        return np.array(sorted(set(self._edits[self._read :])), np.int64)
+
     def catch_up(self, tilemap: TileMap) -> tuple[Array, Array]:
         """The tiles whose state has changed, and those whose `varied` has."""
-        states, varied = tilemap.states, tilemap.varied
-        if tilemap.edits is self._edits:
-            tiles = np.array(sorted(set(self._edits[self._read :])), np.int64)
-        else:
-            tiles = np.flatnonzero((self._states != states) | (self._varied != varied))
+        states, varied, tiles = tilemap.states, tilemap.varied, self.unread(tilemap)
         found = tiles[self._states[tiles] != states[tiles]], tiles[self._varied[tiles] != varied[tiles]]
         self._edits, self._read = tilemap.edits, len(tilemap.edits)
         self._states[tiles], self._varied[tiles] = states[tiles], varied[tiles]

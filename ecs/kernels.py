@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 import numpy as np
-from numba.core import caching, event, registry, runtime, types
+from numba.core import caching, codegen, compiler, event, registry, runtime, types
 
 F = TypeVar("F", bound=Callable[..., Any])
 _SCALARS = {int: types.int64, bool: types.boolean}
@@ -89,10 +89,38 @@ class _Helper(_Kernel):
         # It has no wrapper, so going on would crash the interpreter.
         raise TypeError(f"{self.__name__} is a helper, which only kernels can call")
 
+    def add_overload(self, result: Any) -> None:
+        """As Numba's, but for the table of calls from Python."""
+        self.overloads[tuple(result.signature.args)] = result
 
-def _compiled(function: F, dispatcher: type, **options: bool | str) -> F:
+
+class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A helper only ever runs as part of a kernel. So it needs no optimising, and no machine code, of its own."""
+
+    def _optimize_final_module(self) -> None:
+        """The kernel that links it in does that."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+
+class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: FunctionType) -> Any:
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(function)
+        # Callers look a function up by its entry point, for which any unique value will do.
+        result = result._replace(entry_point=result.fndesc.mangled_name)
+        result.target_context.insert_user_function(result.entry_point, result.fndesc, [result.library])
+        return result
+
+
+def _compiled(function: F, dispatcher: type, **options: object) -> F:
     if numba.config.DISABLE_JIT:
         return function
+    if dispatcher is _Helper:
+        options["pipeline_class"] = _HelperCompiler
     compiled = numba.njit(no_cfunc_wrapper=True, **options)(function)
     compiled.__class__ = dispatcher
     if dispatcher is _Kernel:

@@ -9,6 +9,7 @@ from ...components.motion import FAR, Act, Destination, Intent, Mover, Position,
 from ...components.tilemap import NOWHERE, Grid, TileMap
 from ...ecs import Entity, Phase, World, field, kernel, resource, system
 from ...ecs.fields import NO_ENTITY, Array
+from ..pathfinding.beliefs import view_changed
 from ..pathfinding.guides import remaining_from
 from ..pathfinding.queries import believed_cost
 from ..pathfinding.system import guide_everyone
@@ -51,6 +52,8 @@ def _stall_limit(setback: Any) -> Any:
 def untangling(world: World) -> None:
     """Solve stalls by a joint search, or report them as blocked."""
     manoeuvres = world.resource(Manoeuvres)
+    if world.tick % CHECK_EVERY == 0:
+        _reconsider_ways(world)
     if world.tick % CHECK_EVERY == 0 and (world.table(Route)["stalled"] >= STALLED_AFTER).any():
         taken = {entity for each in manoeuvres.running for entity in each.goals}
         for knot in _knots(world):
@@ -176,6 +179,16 @@ def _go_another_way(world: World, entity: Entity, knot: list[Entity]) -> bool:
         return False
     route.stale, route.stalled, route.trouble = True, 0, Trouble.NONE
     return True
+
+
+def _reconsider_ways(world: World) -> None:
+    """An ent that is left with no route goes back to the ways that it gave up because of other ents."""
+    routes, tiles = world.table(Route), world.resource(TileMap).tiles
+    for entity in routes["entity"][routes["trouble"] == Trouble.NO_ROUTE.value].tolist():
+        destination = world.get(entity, Destination)
+        if (obstructed := [tile for tile in destination.avoided if not is_open(tiles[tile])]) != destination.avoided:
+            destination.avoided = obstructed
+            view_changed(world, entity)
 
 
 def _carry_on(world: World, manoeuvre: Manoeuvre) -> bool:

@@ -8,6 +8,7 @@ from stories import Story, ent, walker
 from entworld.components import Act, Intent, Position
 from entworld.components.motion import Route
 from entworld.ecs import Phase, system
+from entworld.systems.movement.stalls import MOST_TILES
 from entworld.systems.pathfinding import navigator
 
 
@@ -92,6 +93,20 @@ def test_an_ent_that_will_not_make_way_is_walked_round(blocker):
     assert (story.ent("a")["status"], story.ent("b")["moves"]) == ("done", 0)
     shut = Story("A.B.G", entities=entities).finish()
     assert (shut.ent("a")["reason"], shut.ent("b")["moves"]) == ("blocked", 0)
+
+
+@pytest.mark.parametrize("kind", [ent, walker])
+@pytest.mark.parametrize("leaves", [True, False])
+def test_a_way_that_was_given_up_is_tried_again_when_no_other_is_left(kind, leaves):
+    entities = {"a": kind("A", {"go_to": "B"}), "post": walker("P", Mover={"yields": False})}
+    story = Story(["A.P.B", *[".###."] * MOST_TILES, "..D.."], entities=entities)  # too far round for a joint search
+    while story.at("a")[1] == 0:
+        story.step()
+    story.world.apply(set_tile={"at": "D", "to": "#"})
+    if leaves:
+        story.world.apply(remove="post")
+    story.finish()
+    assert (story.ent("a")["status"], story.ent("a")["reason"]) == (("done", None) if leaves else ("failed", "blocked"))
 
 
 def test_a_slow_ent_takes_longer():

@@ -176,17 +176,19 @@ def run_walkers(settings: Settings) -> list[Finding]:
     to_mesa, to_esper = Finding(work, "times Mesa", at_least=3), Finding(work, "times plain esper")
     agents = _warehouse(settings)[1]
     for _ in range(settings.repeats):
+        esper_before, mesa_before = esper_rate(agents), mesa_rate(agents)
         journey, _, peak = _in_own_process(settings, 1)
         rate.samples.append(journey.agent_steps / journey.seconds)
         memory.samples.append(peak)
-        to_esper.samples.append(rate.samples[-1] / esper_rate(agents))
-        _compare_with_mesa(to_mesa, rate.samples[-1], agents)
+        _compare_with_mesa(to_mesa, rate.samples[-1], mesa_before, mesa_rate(agents))
+        to_esper.samples.append(rate.samples[-1] / mean((esper_before, esper_rate(agents))))
     return [rate, to_mesa, to_esper, memory]
 
 
-def _compare_with_mesa(finding: Finding, rate: float, agents: int) -> None:
-    if theirs := mesa_rate(agents):
-        finding.samples.append(rate / theirs)
+def _compare_with_mesa(finding: Finding, rate: float, before: float | None, after: float | None) -> None:
+    """A shared machine's speed drifts, so the peer runs on both sides of us."""
+    if before and after:
+        finding.samples.append(rate / mean((before, after)))
     else:
         finding.note = missing("Mesa")
 
@@ -208,10 +210,10 @@ def run_ents(settings: Settings) -> list[Finding]:
     rate, to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa", at_least=1)
     warm_up(town(20))
     for _ in range(settings.repeats):
-        world = town(ents)
+        world, mesa_before = town(ents), mesa_rate(10_000)
         rate.samples.append(ents * ticks / timed(partial(world.step, ticks))[0])
         check(world.table(Mover)["moves"].sum() > ents * ticks / 2, "most residents stood still")
-        _compare_with_mesa(to_mesa, rate.samples[-1], 10_000)
+        _compare_with_mesa(to_mesa, rate.samples[-1], mesa_before, mesa_rate(10_000))
     return [rate, to_mesa]
 
 

@@ -4,11 +4,13 @@ import contextlib
 import hashlib
 from collections.abc import Callable, Iterator
 from enum import EnumType
+from functools import cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast, overload
 
 import numba
 import numpy as np
+from llvmlite import binding as llvm
 from numba.core import caching, codegen, compiler, event, registry, runtime, types
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,8 +54,20 @@ def _function_ingredients(function: FunctionType, seen: set[object]) -> Iterator
             yield from _ingredients(function.__globals__.get(name), list(code.co_names), seen)
 
 
+class _Loader(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    def rebuild(self, context: Any, payload: Any) -> Any:
+        """A kernel's bitcode is slow to read, and only needed to compile a caller. Running it needs one name."""
+        (name, kind, (machine_code, bitcode)), description, *rest = payload
+        only_the_name = llvm.parse_assembly(f'@"{description.llvm_cpython_wrapper_name}" = global i8 0').as_bitcode()
+        result = super().rebuild(context, ((name, kind, (machine_code, only_the_name)), description, *rest))
+        result.library._get_module_for_linking = cache(lambda: llvm.parse_bitcode(bitcode))
+        return result
+
+
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """Numba's own key overlooks callees and constants in other files, and the bounds-check switch."""
+
+    _impl_class = _Loader
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         # Numba imports the module by name when it loads a kernel, and a plugin's file can have several names.

@@ -37,6 +37,14 @@ def test_the_disk_cache_is_used_and_notices_changes_in_other_files(tmp_path):
     assert [run(0, 1), run(0, 1), run(0, 2), run(10, 2)] == [["2", "0"], ["2", "1"], ["4", "0"], ["14", "0"]]
 
 
+def test_a_new_kernel_can_call_one_from_the_disk_cache(tmp_path):
+    (tmp_path / "callee.py").write_text(CALLEE.format(step=0, bump=1))
+    (tmp_path / "caller.py").write_text(CALLER)
+    subprocess.run([sys.executable, "-c", "from callee import bump; bump(0)"], cwd=tmp_path, check=True)
+    script = "from caller import bump, twice; print(twice(0), len(bump.stats.cache_hits))"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split() == ["2", "1"]
+
+
 def test_one_file_can_be_imported_under_two_names(tmp_path):
     (tmp_path / "callee.py").write_text(CALLEE.format(step=0, bump=1))
     by_name = "import callee; print(callee.bump(1))"

@@ -17,7 +17,6 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExe
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any, TypeAlias, TypeVar
 
 K = TypeVar("K")
@@ -84,7 +83,7 @@ def executor(
     elif workers.scheduler:
         place = _cluster(workers.scheduler)
     else:
-        place = _processes(count) if count > 1 else nullcontext(_InProcess())
+        place = processes(count) if count > 1 else nullcontext(_InProcess())
     with place as pool:
         if warm_up and isinstance(pool, ProcessPoolExecutor):
             for _ in range(count):
@@ -140,19 +139,19 @@ def _on_processes(count: int, work: Callable[[T], R], tasks: Mapping[K, T]) -> R
     waiting = deque(tasks)
     while waiting:
         suspects = []  # one death fails every task that the pool has been given
-        with _processes(min(count, len(waiting))) as pool:
+        with processes(min(count, len(waiting))) as pool:
             for key, future in _as_finished(pool, work, tasks, waiting, 2 * count):
                 if isinstance(future.exception(), BrokenProcessPool):
                     suspects.append(key)
                 else:
                     yield key, future.result()
         for key in suspects:
-            with _processes(1) as pool:
+            with processes(1) as pool:
                 future = pool.submit(work, tasks[key])
                 if not isinstance(future.exception(), BrokenProcessPool):
                     yield key, future.result()
                     continue
-            with _processes(1) as pool:
+            with processes(1) as pool:
                 pool.submit(int).result()  # if no process can even start, the task is not to blame
             yield key, WorkerDied()
 
@@ -184,10 +183,11 @@ def _cluster(address: str) -> AbstractContextManager[Executor]:
 
 
 @contextmanager
-def _processes(count: int) -> Iterator[Executor]:
+def processes(count: int) -> Iterator[Executor]:
+    """New processes, even if only one is asked for."""
     limited = [name for name in _THREAD_LIMITS if name not in os.environ]
     os.environ.update(dict.fromkeys(limited, "1"))  # the processes inherit it, and already fill the cores
-    pool = ProcessPoolExecutor(count, _Spawning(), _serve_parent)
+    pool = _ProcessPool(count, multiprocessing.get_context("spawn"), _serve_parent)
     try:
         yield pool
     except BaseException:
@@ -200,20 +200,41 @@ def _processes(count: int) -> Iterator[Executor]:
             del os.environ[name]
 
 
-class _WorkerProcess(SpawnProcess):
-    def start(self) -> None:
-        """It inherits a block on Ctrl-C, which would otherwise end in a traceback while it is still importing."""
-        if sys.platform == "win32":
-            return super().start()
-        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            super().start()
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+class _ProcessPool(ProcessPoolExecutor):
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> "Future[Any]":
+        """This is where workers start. One that is cut off halfway is unknown to the pool, and ends in a traceback."""
+        with _ctrl_c_put_off(), _ctrl_c_blocked():
+            return super().submit(fn, *args, **kwargs)
 
 
-class _Spawning(SpawnContext):
-    Process = _WorkerProcess
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """A block is not enough: any other thread can take the signal, and Python still raises in the main one."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    signal.signal(signal.SIGINT, lambda *arguments: pressed.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            handler(*pressed[0])
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """A new worker inherits the block, which protects it while it is still importing."""
+    if sys.platform == "win32":
+        yield
+        return
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
 def _serve_parent() -> None:

@@ -34,6 +34,18 @@ def swallow(world):
     if world.tick == 1:
         Doomed()
 """
+MID_START = """
+import _thread
+from multiprocessing import util
+
+def spawn_and_interrupt(path, arguments, descriptors, spawn=util.spawnv_passfds):
+    pid = spawn(path, arguments, descriptors)
+    if "spawn_main" in str(arguments):
+        _thread.interrupt_main()  # as when the signal goes to a thread that does not block it
+    return pid
+
+util.spawnv_passfds = spawn_and_interrupt
+"""
 TRAINING = "train river --stage improve --rounds 100000 --out net.npz --plugin plugin.py"
 FOR_EVER = "house --ticks 999999999 --plugin plugin.py"
 
@@ -109,3 +121,9 @@ def test_the_window(tmp_path):
 
 def test_one_that_lands_in_a_finaliser_is_not_lost(tmp_path):
     assert outcome(tmp_path, f"run {FOR_EVER}", plugin=SWALLOWER) == (130, set())
+
+
+@pytest.mark.parametrize("arguments", [f"sweep {FOR_EVER} --seeds 4 --out a.csv", TRAINING], ids=["sweep", "train"])
+def test_one_that_lands_while_a_worker_is_half_started(tmp_path, arguments):
+    (tmp_path / "sitecustomize.py").write_text(MID_START)  # train starts its workers before it reads a plugin
+    assert outcome(tmp_path, f"{arguments} --workers 2", PYTHONPATH=str(tmp_path))[0] == 130

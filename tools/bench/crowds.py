@@ -1,9 +1,7 @@
 """Whole ticks: a crowd of walkers, a town of full ents, and ten times the crowd, against Mesa and plain esper."""
 
-import multiprocessing
 import random
 import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +15,7 @@ from ...components import Mover, Position
 from ...content import load
 from ...ecs import World
 from ..embedding import warm_up
+from ..executor import processes
 from . import grounds
 from .grounds import Ground
 from .results import Finding, Settings, check, missing, peer, timed
@@ -166,7 +165,7 @@ def _peak_megabytes() -> float:
 
 
 def _in_own_process(settings: Settings, scale: int) -> tuple[Journey, float, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with processes(1) as process:
         return process.submit(_alone, settings, scale).result()
 
 

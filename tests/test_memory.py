@@ -10,6 +10,7 @@ import pytest
 from growth import crowd
 
 from entworld.content import load
+from entworld.systems.pathfinding import navigator
 
 SOAK = int(os.environ.get("SOAK", "1"))
 ROOM = {
@@ -46,7 +47,8 @@ def wanderers():
 
 
 @pytest.mark.parametrize("source", ["house", "siege", wanderers()], ids=["house", "siege", "crowd"])
-def test_a_long_run_does_not_grow(source):
+def test_a_long_run_does_not_grow(source, monkeypatch):
+    monkeypatch.setattr(navigator, "_MARGIN", 0)  # or the cache of routes would still be filling when the test ends
     world, ticks = load(source), 1200 * SOAK
     for _ in range(ticks):  # so that its caches fill
         world.step()

@@ -1,14 +1,14 @@
 """The data that entities are made of."""
 
 from .abilities import Bulldozer, Foresight, Pursuer, Searcher, Wishlist
-from .battle import Soldier, SoldierType, Squad, SquadType
-from .battle_plan import Battle
+from .battle.plan import Battle
+from .battle.siege import Supply
+from .battle.state import Soldier, SoldierType, Squad, SquadType
 from .look import Look
 from .minds import Mind, Needs, Orders, Usable
 from .motion import Act, Intent, Mover, Planner, Position
 from .places import Goal, Reach, Tile
 from .senses import Memory, Sight
-from .siege import Supply
 from .things import Inventory, Item, Match, Someone
 from .tilemap import Terrain, TileMap
 

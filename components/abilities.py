@@ -6,8 +6,8 @@ import numpy as np
 
 from ..ecs import Entity, component, field
 from ..ecs.fields import Options
-from ..ecs.reading import Reader
-from ..ecs.source import Node
+from ..ecs.schema.nodes import Node
+from ..ecs.schema.reading import Reader
 from .minds import Tasks
 from .senses import Sight
 from .things import Inventory, Match
@@ -89,3 +89,4 @@ class Wishlist:
     priority: float = field(default=20.0, doc="Of the interrupt that collects them.")
     met: bool = field(default=False, internal=True)
     lookout: set[str] | None = field(default=None, derived=True, doc="The prototypes of the pending wishes.")
+    lookout_revision: int = field(default=0, derived=True, doc="That of the Inventory for which `lookout` holds.")

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from ..ecs import Entity, PrototypeName, component, field, resource
-from ..ecs.distributions import DISTRIBUTIONS
 from ..ecs.fields import NO_ENTITY
-from ..ecs.reading import Reader
-from ..ecs.source import Node
+from ..ecs.schema.distributions import DISTRIBUTIONS
+from ..ecs.schema.nodes import Node
+from ..ecs.schema.reading import Reader
 from .motion import Act
 from .places import Goal
 from .senses import Sight

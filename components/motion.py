@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..ecs import Entity, component, field
+from ..ecs import Entity, World, component, field
 from ..ecs.fields import NO_ENTITY, Array
 from .places import Goal
 from .tilemap import MAX_WAYS, NOWHERE
@@ -85,7 +85,8 @@ class Route:
     surveyed: int = field(default=NOWHERE, dtype=np.int32, derived=True, doc="The tile for which `ways` holds.")
     view_row: int = field(default=-1, dtype=np.int32, derived=True, doc="The view of an ent with a Memory, if known.")
     guide: int = field(default=-1, dtype=np.int32, derived=True)
-    stale: bool = field(default=True, derived=True, doc="The goal or the ent's view of the map has changed.")
+    stale: bool = field(default=True, derived=True, doc="The goal or the map has changed.")
+    ent_revision: int = field(default=0, dtype=np.int32, derived=True, doc="`Mover.revision` when it was planned.")
 
 
 @component(internal=True)
@@ -111,6 +112,13 @@ class Mover:
     noticed_at: int = field(default=NOWHERE, dtype=np.int32, internal=True, doc="Its tile when perception last ran.")
     moves: int = field(default=0, internal=True)
     overruled: int = field(default=0, internal=True, doc="Times that right of way changed its move.")
+    revision: int = field(default=0, dtype=np.int32, derived=True, doc="See `revise`.")
+
+
+def revise(world: World, entity: Entity) -> None:
+    """Raise an ent's revision, which caches compare: what it holds, or believes of the map, has changed."""
+    if mover := world.try_get(entity, Mover):
+        mover.revision = (mover.revision + 1) % 2**31
 
 
 @component

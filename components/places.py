@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from ..ecs import World
-from ..ecs.reading import Reader, read_int
-from ..ecs.source import Node, Problems, unknown
+from ..ecs.schema.nodes import Node, Problems, unknown
+from ..ecs.schema.reading import Reader, read_int
 from .tilemap import Names, TileMap
 
 

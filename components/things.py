@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..ecs import Entity, EntityName, Identity, PrototypeName, World, component, field
-from ..ecs.reading import Reader
 from ..ecs.registry import bare
-from ..ecs.source import Node, Problems, unknown
+from ..ecs.schema.nodes import Node, Problems, unknown
+from ..ecs.schema.reading import Reader
 
 
 @component
@@ -25,6 +25,7 @@ class Inventory:
     starts_with: list[PrototypeName] = field(factory=list, doc="Made with the entity.")
     closed: bool = field(default=False, doc="For a container: its contents are hidden until an ent opens it.")
     items: list[Entity] = field(factory=list, internal=True)
+    revision: int = field(default=0, derived=True, doc="Rises whenever `items` changes.")
 
 
 @component(internal=True)

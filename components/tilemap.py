@@ -16,9 +16,9 @@ from ..ecs.fields import Array
 
 NOWHERE = 0
 NO_ROOM = -1
-SIDES = 4
+DIRECTIONS = 4
 MAX_STAIRS_AT_A_TILE = 4
-MAX_WAYS = SIDES + MAX_STAIRS_AT_A_TILE
+MAX_WAYS = DIRECTIONS + MAX_STAIRS_AT_A_TILE
 MAX_COST = 250
 MAX_TILES = 16_000_000
 
@@ -87,13 +87,6 @@ class Glimpse(NamedTuple):
         return self.state.to_bytes(TILE.itemsize, sys.byteorder, signed=True)[0]
 
 
-class Stock(NamedTuple):
-    """The things that can be seen from a room, with their tiles, and their prototypes or "" for any."""
-
-    things: list[tuple[int, Thing]]
-    prototypes: set[str]
-
-
 class Grid(NamedTuple):
     """What kernels need of the map."""
 
@@ -139,7 +132,8 @@ class TileMap:
     at_first: dict[int, Glimpse] | None = field(
         factory=dict, doc="Changed tiles as they were at the start. None while a scenario loads."
     )
-    stock: dict[int, Stock] = field(factory=dict, derived=True, doc="What is on show in some rooms.")
+    room_revisions: dict[int, int] = field(factory=dict, derived=True, doc="Each rises with any change in its view.")
+    terrain_revision: object = field(factory=object, derived=True, doc="Replaced whenever a tile is set.")
     revision: object = field(factory=object, derived=True, doc="Replaced whenever `tiles` changes.")
     shape_revision: object = field(factory=object, derived=True, doc="Likewise for the extent of rooms, and stairs.")
     tiles_as_states: Array | None = field(default=None, derived=True, doc="Kept for `states`.")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from ..ecs import World, component, field
 from ..ecs.fields import Options, fields_of
-from ..ecs.reading import Reader
-from ..ecs.source import Node
+from ..ecs.schema.nodes import Node
+from ..ecs.schema.reading import Reader
 from .motion import Mover
 
 

@@ -16,10 +16,10 @@ from .definitions import (
 from .events import Event
 from .fields import Entity, field
 from .identity import Identity
-from .kernels import kernel
-from .reading import EntityName, PrototypeName
-from .snapshots import Snapshot
-from .source import ContentError, Refused
+from .jit.kernels import kernel
+from .schema.nodes import ContentError, Refused
+from .schema.reading import EntityName, PrototypeName
+from .state.snapshots import Snapshot
 from .world import World
 
 __all__ = [

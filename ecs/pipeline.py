@@ -10,7 +10,7 @@ import esper
 
 from .definitions import Phase, SystemOptions
 from .registry import Registry, describe, is_processor
-from .source import Place, error_at
+from .schema.nodes import Place, error_at
 
 if TYPE_CHECKING:
     from .world import World

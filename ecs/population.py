@@ -7,7 +7,7 @@ from .definitions import component_options, options_of
 from .fields import Array, Entity
 from .identity import Identity
 from .registry import Registry
-from .source import Refused, unknown
+from .schema.nodes import Refused, unknown
 from .store import Store
 
 A = TypeVar("A")

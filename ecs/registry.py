@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import esper
 
 from .definitions import Mark, Phase, SystemOptions, mark_of, snake_case
-from .source import Node, Place, error_at, unknown
+from .schema.nodes import Node, Place, error_at, unknown
 
 T = TypeVar("T")
 BASE_PACK = "base"

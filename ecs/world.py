@@ -8,20 +8,21 @@ from typing import Any, TypeVar
 import esper
 import numpy as np
 
-from . import pipeline, snapshots
-from .chance import Streams
-from .collector import collector_paused
+from . import pipeline
 from .definitions import Action, options_of
 from .events import Event
 from .fields import Entity, fields_of
-from .freezing import thaw
+from .gc_pause import gc_paused
 from .identity import Identity
 from .population import Population
-from .prototypes import Blueprint, Prototypes
-from .reading import Reader
+from .randomness import Streams
 from .registry import Registry, bare
-from .snapshots import Snapshot
-from .source import ContentError, Node, Obstructed, Problem, Refused
+from .schema.nodes import ContentError, Node, Obstructed, Problem, Refused
+from .schema.prototypes import Blueprint, Prototypes
+from .schema.reading import Reader
+from .state import snapshots
+from .state.freezing import thaw
+from .state.snapshots import Snapshot
 
 A = TypeVar("A")
 
@@ -229,7 +230,7 @@ class World(Population):
             self.tick += 1
             self._ticking = True
             try:
-                with collector_paused():
+                with gc_paused():
                     esper.process()
             finally:
                 self._ticking = False

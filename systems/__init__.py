@@ -1,1 +1,1 @@
-"""The rules. Each module or folder is one system, with the steps and actions that belong to it."""
+"""The rules. A module or folder holds systems with their steps and actions, or a service that they share."""

@@ -10,15 +10,14 @@ import numpy as np
 
 from ..components.abilities import MAX_HORIZON, Foresight, Pursuit
 from ..components.motion import FAR, Act, Intent, Mover, Position, Route
-from ..components.tilemap import NOWHERE, SIDES, Grid, TileMap
+from ..components.tilemap import DIRECTIONS, NOWHERE, Grid, TileMap
 from ..ecs import Phase, World, kernel, system
 from ..ecs.fields import Array, Row
-from ..ecs.kernels import helper, inlined
-from ..ecs.references import pinned
-from .movement.right_of_way import NOBODY
-from .movement.system import Bodies, Scratch, bodies_of, body
-from .pathfinding.guides import Navigation, remaining_from
-from .pathfinding.system import guide_everyone
+from ..ecs.jit.kernels import helper, inlined
+from ..ecs.jit.references import pinned
+from .movement.bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body
+from .navigation.guides import Navigation, remaining_from
+from .navigation.route_guides import current_navigation
 from .perception.vision import Scenery, can_see, scenery_of
 from .terrain.geometry import IMPASSABLE, is_open, plain_costs, side_of, side_step
 
@@ -32,7 +31,7 @@ GIVE_UP_AFTER = 3
 
 _SPAN = 2 * MAX_HORIZON + 3
 _MIDDLE = _SPAN // 2
-_STAY = SIDES
+_STAY = DIRECTIONS
 
 
 class Window(NamedTuple):
@@ -54,13 +53,13 @@ def avoidance(world: World) -> None:
     if world.has_any(Pursuit):  # pursuers are out to meet someone
         rows = rows[:, ~np.isin(foresights["entity"][rows[-1]], [entity for entity, _ in world.query(Pursuit)])]
     _look_ahead(
-        guide_everyone(world, only_unguided=True).navigation,
+        current_navigation(world),
         scenery_of(world),
         bodies,
         bodies.rows[0].searchsorted(rows[0]),
         foresights,
         np.ascontiguousarray(rows[-1]),
-        world.cache(Scratch).squares,
+        bodies_by_tile(world, bodies),
         world.cache(_window),
     )
 
@@ -73,36 +72,32 @@ def _look_ahead(
     who: Array,
     foresights: Array,
     foresight_rows: Array,
-    squares: Array,
+    by_tile: Array,
     window: Window,
 ) -> None:
-    for index in range(bodies.rows.shape[1]):
-        squares[body(bodies, index)[0].tile].agent = index
     for number in range(len(who)):
         position, _, intent, route = body(bodies, who[number])
         side, foresight = side_of(nav.grid, intent.tile - position.tile), foresights[foresight_rows[number]]
         if intent.action != Act.MOVE or not intent.routed or side == _STAY or route.stalled >= GIVE_UP_AFTER:
             continue
         heading = side_of(nav.grid, position.tile - position.previous)
-        if _predict_others(scenery, bodies, who[number], foresight, squares, window):
+        if _predict_others(scenery, bodies, who[number], foresight, by_tile, window):
             side = _best_first_step(nav, position.tile, route, heading, foresight.horizon, window)
         elif heading != _STAY:
-            side = _least_turn(nav.grid, squares, position.tile, route, heading, side)
+            side = _least_turn(nav.grid, by_tile, position.tile, route, heading, side)
         if side == _STAY:
             intent.action, intent.tile = Act.WAIT, NOWHERE
         else:
             intent.tile = position.tile + side_step(nav.grid.stride, side)
-    for index in range(bodies.rows.shape[1]):
-        squares[body(bodies, index)[0].tile].agent = NOBODY
 
 
 @inlined
-def _least_turn(grid: Grid, squares: Array, here: int, route: Row, heading: int, chosen: int) -> int:
+def _least_turn(grid: Grid, by_tile: Array, here: int, route: Row, heading: int, chosen: int) -> int:
     """Of the free steps that are as good as the chosen one, that which turns least."""
     best, least = chosen, 1.0
-    for side in range(SIDES):
-        tile, turn = here + side_step(grid.stride, side), TURNS[(side - heading) % SIDES]
-        free = is_open(grid.tiles[tile]) and squares[tile].agent == NOBODY
+    for side in range(DIRECTIONS):
+        tile, turn = here + side_step(grid.stride, side), TURNS[(side - heading) % DIRECTIONS]
+        free = is_open(grid.tiles[tile]) and by_tile[tile] == NOBODY
         if free and route.ways[side] == route.ways[chosen] and turn < least:
             best, least = side, turn
     return best
@@ -116,7 +111,7 @@ def _direction(side: int) -> tuple[int, int]:
 
 @helper
 def _predict_others(
-    scenery: Scenery, bodies: Bodies, index: int, foresight: Row, squares: Array, window: Window
+    scenery: Scenery, bodies: Bodies, index: int, foresight: Row, by_tile: Array, window: Window
 ) -> bool:
     """Penalise each moving ent's predicted tile for each tick, and the tiles just before and after it."""
     grid, own, any_near = scenery.grid, body(bodies, index)[0], False
@@ -125,7 +120,7 @@ def _predict_others(
     for down in range(max(-radius, -own.y), min(radius, height - 1 - own.y) + 1):
         middle = own.tile + down * grid.stride
         for right in range(left, right_end):
-            other = squares[np.uint64(middle + right)].agent
+            other = by_tile[np.uint64(middle + right)]
             if other != NOBODY and other != index:
                 any_near |= _predict(scenery, own, body(bodies, other)[0], foresight, window)
     return any_near
@@ -177,12 +172,12 @@ def _best_onward(
     grid: Grid, tile: int, tick: int, row: int, column: int, heading: int, window: Window
 ) -> tuple[float, int]:
     best, best_side = float(FAR), _STAY
-    for side in range(SIDES + 1):
+    for side in range(DIRECTIONS + 1):
         down, right = _direction(side)
         cost = window.to_go[tick + 1, row + down, column + right] + window.penalty[tick + 1, row + down, column + right]
         cost += 1 + STAND if side == _STAY else grid.tiles[tile + down * grid.stride + right].cost
         if tick == 0 and side != _STAY and heading != _STAY:
-            cost += TURNS[(side - heading) % SIDES]
+            cost += TURNS[(side - heading) % DIRECTIONS]
         if cost < best:
             best, best_side = cost, side
     return best, best_side

@@ -4,16 +4,32 @@ import sys
 from functools import cache
 
 from .. import components
-from ..ecs.definitions import mark_of
+from ..ecs.definitions import mark_of, module_of
 from ..ecs.discovery import modules_in
 
-# Within a phase, systems run as listed here. One that is not listed says `before` or `after` itself.
+# Within a phase, systems run as listed here. Their `before` and `after` say what must hold wherever a mod puts them.
 ORDER = (
-    *("timeline", "perception", "threat"),
-    *("nn_command", "squad_tactics", "online_search", "brain", "pursuit"),
-    *("pathfinding", "bulldozing", "avoidance"),
-    *("movement", "handling", "combat"),
-    *("progress", "reinforcements", "outcome"),
+    *("timeline", "perception", "threat", "battle_watch", "spotting"),
+    *("nn_command", "squad_tactics", "online_search", "setting_out", "fighting_first", "chasing", "stations"),
+    *("brain", "pursuit"),
+    *("route_planning", "pathfinding", "unlocking", "bulldozing", "avoidance", "resupplying", "aiming", "untangling"),
+    *("movement", "handling", "combat", "shooting", "casualties", "marching", "falling", "arriving"),
+    *("catching", "progress", "battle_clock", "reinforcements", "deployment", "outcome", "battle_news"),
+)
+
+# Hooks and event handlers run by the folder that defines them, in this order. The brain lets go of an ent before its
+# things are spilled and its status is noted, and all of them can still find its tile, which terrain clears last.
+HOOK_ORDER = (
+    "battle",
+    "brain",
+    "handling",
+    "overlay",
+    "navigation",
+    "perception",
+    "reporting",
+    "siege",
+    "movement",
+    "terrain",
 )
 
 
@@ -21,9 +37,13 @@ ORDER = (
 def definitions() -> list[object]:
     modules = [*modules_in(components), *modules_in(sys.modules[__name__.rpartition(".")[0]])]
     found = {id(value): value for module in modules for value in vars(module).values() if mark_of(value)}
+    return sorted(found.values(), key=_position)
 
-    def position(definition: object) -> int:
-        mark = mark_of(definition)
-        return ORDER.index(mark.name) if mark and mark.kind == "system" and mark.name in ORDER else len(ORDER)
 
-    return sorted(found.values(), key=position)
+def _position(definition: object) -> int:
+    mark = mark_of(definition)
+    if mark and mark.kind == "system":
+        return ORDER.index(mark.name)
+    if mark and mark.kind in ("on_add", "on_remove", "on_event"):
+        return HOOK_ORDER.index(module_of(definition).split(".")[2])
+    return 0

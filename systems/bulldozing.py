@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 
 from ..components.abilities import Bulldozer, Unloading, Wishlist
-from ..components.motion import Act, Destination, Intent, Position, Route
+from ..components.motion import Act, Destination, Intent, Position, Route, revise
 from ..components.places import Goal
 from ..components.things import Held, Inventory, Item
-from ..components.tilemap import SIDES, Terrain, TileMap
+from ..components.tilemap import DIRECTIONS, Terrain, TileMap
 from ..ecs import Entity, Identity, Phase, World, system
 from ..ecs.fields import NO_ENTITY
 from .handling import has_room
-from .pathfinding.beliefs import view_changed
-from .pathfinding.queries import believed_path
+from .navigation.queries import believed_path
 from .perception.queries import sees_tile
 from .terrain.geometry import is_open
 
@@ -69,7 +68,7 @@ def _unload(world: World, entity: Entity, unloading: Unloading) -> bool:
         stand, choice = here, _shift_blockage(world, entity, here, unloading.obstacle)
     if choice is None:
         destination.avoided.append(unloading.obstacle)
-        view_changed(world, entity)
+        revise(world, entity)
         intent.action = Act.WAIT
     elif stand == here:
         intent.action, (intent.thing, intent.tile) = Act.PUT_DOWN, choice
@@ -131,7 +130,9 @@ def something_to_put_down(
 def spot_for(world: World, entity: Entity, thing: Entity, route: set[int], stand: int | None = None) -> int | None:
     """A tile within reach that is off the route, in no doorway, and where the thing shuts nobody in."""
     tilemap, stand = world.resource(TileMap), stand or world.get(entity, Position).tile
-    spots = [tile for tile in tilemap.neighbours(stand)[:SIDES] if tile not in route and _is_bare_floor(tilemap, tile)]
+    spots = [
+        tile for tile in tilemap.neighbours(stand)[:DIRECTIONS] if tile not in route and _is_bare_floor(tilemap, tile)
+    ]
     if not _blocks(world, thing):
         return stand if _is_bare_floor(tilemap, stand) and stand not in route else next(iter(spots), None)
     spots = [tile for tile in spots if tilemap.occupant[tile] in (NO_ENTITY, entity)]

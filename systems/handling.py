@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from ..components.abilities import Wishlist
-from ..components.minds import Attention, Needs, Usable
-from ..components.motion import Act, Intent, Mover, Position
-from ..components.senses import Sight
+from ..components.minds import Needs, Usable
+from ..components.motion import Act, Intent, Mover, Position, revise
 from ..components.things import Held, Inventory, Item, Match
 from ..components.tilemap import Terrain, TileMap
 from ..ecs import Entity, Phase, Refused, World, on_add, on_remove, system
 from ..ecs.fields import NO_ENTITY
 from ..ecs.registry import bare
-from .pathfinding.beliefs import keys_held, view_changed
+from .navigation.beliefs import keys_held
 from .perception.queries import resting_place
-from .telling import wording
+from .reporting.event_text import wording
 from .terrain.actions import door_name
 from .terrain.editing import about_to_change, edit_tile, glimpse
 from .terrain.geometry import is_open
@@ -158,13 +156,8 @@ _IS_HANDLED = np.array([action in _HANDLERS for action in Act])
 def _contents_change(world: World, holder: Entity) -> None:
     if tile := resting_place(world, holder):
         about_to_change(world, tile)
-    view_changed(world, holder)
-    if sight := world.try_get(holder, Sight):
-        sight.missed = True
-    if attention := world.try_get(holder, Attention):
-        attention.wake_at = 0
-    if wishlist := world.try_get(holder, Wishlist):
-        wishlist.lookout = None
+    revise(world, holder)
+    world.get(holder, Inventory).revision += 1
 
 
 @on_add(Held)

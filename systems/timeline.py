@@ -18,10 +18,10 @@ from ..ecs import (
 )
 from ..ecs.definitions import mark_of
 from ..ecs.fields import Options
-from ..ecs.freezing import clone
-from ..ecs.reading import Reader
-from ..ecs.source import Node, Obstructed, Place
-from .telling import wording
+from ..ecs.schema.nodes import Node, Obstructed, Place
+from ..ecs.schema.reading import Reader
+from ..ecs.state.freezing import clone
+from .reporting.event_text import wording
 
 MAX_ENTITIES = 1_000_000
 SPAWNED = wording("spawned", "{who} appears")

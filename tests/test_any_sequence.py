@@ -13,7 +13,7 @@ from stories import Story
 
 from entworld.components import Terrain
 from entworld.content import ContentError, load, save
-from entworld.content.save_checks import check_state
+from entworld.content.saves.save_checks import check_state
 from entworld.tools.embedding import tiles
 from entworld.tools.trace import frame
 

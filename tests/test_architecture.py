@@ -3,38 +3,97 @@ import os
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 from entworld.content import load
+from entworld.systems.builtin import ORDER
 
 ROOT = Path(__file__).parent.parent
 LAYERS = ["ecs", "components", "systems", "content", "tools"]
 
 
-def layers_imported(path):
-    package = path.relative_to(ROOT).parent.parts
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+SOURCES = {module_name(path): path for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
+
+# What each part of `systems` may import of the others. All may import `reporting`, which imports none.
+SYSTEMS = {
+    "builtin": "",
+    "overlay": "",
+    "reporting": "",
+    "timeline": "",
+    "terrain": "timeline",
+    "navigation": "terrain",
+    "pathfinding": "terrain navigation",
+    "perception": "terrain",
+    "movement": "terrain navigation perception",
+    "avoidance": "terrain navigation perception movement",
+    "handling": "terrain navigation perception",
+    "bulldozing": "terrain navigation perception handling",
+    "brain": "timeline terrain navigation perception movement",
+    "steps": "timeline terrain navigation perception movement handling bulldozing brain",
+    "online_search": "timeline perception handling bulldozing brain steps",
+    "pursuit": "terrain navigation perception brain steps",
+    "battle": "",
+    "squad_tactics": "timeline battle",
+    "nn_command": "battle",
+    "siege": "terrain navigation perception handling brain online_search battle squad_tactics",
+}
+
+
+def imported_by(module):
+    """The modules of ours that it imports when it runs, even inside a function."""
+    path = SOURCES[module]
+    package, tree = path.relative_to(ROOT).parent.parts, ast.parse(path.read_text(encoding="utf-8"))
+    tree.body = [node for node in tree.body if "TYPE_CHECKING" not in ast.unparse(getattr(node, "test", ast.Pass()))]
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.level:
             base = [*package[: len(package) + 1 - node.level], *(node.module.split(".") if node.module else [])]
-            yield from base[:1] or [alias.name for alias in node.names]
+            for alias in node.names:
+                yield member if (member := ".".join([*base, alias.name])) in SOURCES else ".".join(base)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             names = [node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
             assert not any(name.startswith("entworld") for name in names), f"{path} must import relatively"
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_run_one_way(layer):
-    allowed = LAYERS[: LAYERS.index(layer) + 1]
-    for path in (ROOT / layer).rglob("*.py"):
-        assert set(layers_imported(path)) <= set(allowed), path
+@pytest.fixture(scope="module")
+def imports():
+    return {module: set(imported_by(module)) for module in SOURCES}
+
+
+def test_imports_run_one_way(imports):
+    for module, imported in imports.items():
+        allowed = LAYERS[: LAYERS.index(module.split(".")[0]) + 1]
+        assert {each.split(".")[0] for each in imported} <= set(allowed), module
+
+
+def test_the_parts_of_systems_import_only_what_they_may(imports):
+    TopologicalSorter({part: allowed.split() for part, allowed in SYSTEMS.items()}).prepare()
+    for module in (each for each in imports if each.startswith("systems.")):
+        part = module.split(".")[1]
+        others = {each.split(".")[1] for each in imports[module] if each.startswith("systems.")}
+        assert others <= {part, "reporting", *SYSTEMS[part].split()}, module
+
+
+def test_no_modules_import_each_other(imports):
+    TopologicalSorter(imports).prepare()  # raises with the cycle
+
+
+def test_systems_run_in_the_order_that_is_written_down_and_each_says_what_it_does():
+    stages = load("house").stages
+    assert tuple(stage.name.removeprefix("base:") for stage in stages) == ORDER
+    descriptions = [stage.definition.__doc__ for stage in stages]
+    assert all(descriptions) and len(set(descriptions)) == len(stages)
 
 
 def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]["packages"]
-    found = [path.parent.relative_to(ROOT).parts for layer in LAYERS for path in (ROOT / layer).rglob("__init__.py")]
-    assert sorted(listed) == sorted(".".join(("entworld", *parts)) for parts in found)
+    assert sorted(listed) == sorted(f"entworld.{name}" for name, path in SOURCES.items() if path.stem == "__init__")
 
 
 def test_the_same_seed_gives_the_same_run_anywhere():

@@ -12,7 +12,8 @@ from numba.core import caching, datamodel, registry
 from numpy.typing import NDArray
 from samples import YAML
 
-from entworld.content import load, yaml_nodes
+from entworld.content import load
+from entworld.content.io import yaml_nodes
 from entworld.ecs import component, field
 
 

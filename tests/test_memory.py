@@ -10,7 +10,7 @@ import pytest
 from growth import crowd
 
 from entworld.content import load
-from entworld.systems.pathfinding import navigator
+from entworld.systems.navigation import navigator
 
 SOAK = int(os.environ.get("SOAK", "1"))
 ROOM = {

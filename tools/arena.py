@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..components.battle import SIDES, Board, Ending, Force, MatchState, OpenField, Soldier, Squad
-from ..components.battle_plan import Battle
-from ..content.scenario import Scenario, Source
+from ..components.battle.plan import Battle
+from ..components.battle.state import SIDES, Board, Ending, Force, MatchState, OpenField, Soldier, Squad
+from ..content.loading.scenario import Scenario, Source
 from ..ecs import ContentError, World
-from ..ecs.chance import stream_seed
+from ..ecs.cloning import empty_clone
 from ..ecs.fields import Array
-from ..ecs.source import error_at
-from ..ecs.twins import twin_of
-from ..systems.muster import multiply_match, open_battle, seed_matches
+from ..ecs.randomness import stream_seed
+from ..ecs.schema.nodes import error_at
+from ..systems.battle.setup import multiply_match, open_battle, seed_matches
 from ..systems.nn_command.command import Commander, Commanders
-from .recipe import Recipe
+from .parallel.recipe import Recipe
 from .running import last_tick
 
 RESULT = np.dtype(
@@ -70,7 +70,7 @@ def on_zone_graph(world: World) -> World:
     """The world itself, or if its battle is fought on tiles, a new one with the same battle on its zone graph."""
     if world.has_any(OpenField):
         return world
-    abstract = twin_of(world, constants=False)
+    abstract = empty_clone(world, constants=False)
     abstract.add_resource(OpenField(), constant=True)
     abstract.add_resource(world.resource(Commanders), constant=True)
     open_battle(abstract, world.resource(Battle))

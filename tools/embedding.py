@@ -9,13 +9,13 @@ from ..components.motion import Mover, Position
 from ..components.places import Tile
 from ..components.tilemap import NO_ROOM, Names, Terrain, TileMap
 from ..content import load
-from ..content.documents import PACKS
+from ..content.loading.documents import PACKS
 from ..ecs import Entity, Identity, World
+from ..ecs.cloning import empty_clone
 from ..ecs.fields import Array
-from ..ecs.reading import Reader
-from ..ecs.source import Node
-from ..ecs.twins import twin_of
-from ..systems.pathfinding.queries import METHODS, Where, find_path, route_of, search_path
+from ..ecs.schema.nodes import Node
+from ..ecs.schema.reading import Reader
+from ..systems.pathfinding.single_paths import METHODS, Where, find_path, route_of, search_path
 from ..systems.terrain.geometry import IMPASSABLE, plain_costs
 from ..systems.terrain.regions import room_of
 
@@ -100,6 +100,6 @@ def warm_up(world: World | None = None) -> None:
     route_of(rehearsal, rehearsal.named("walker"))
     tiles(rehearsal)
     if world is not None:
-        copy = twin_of(world)
+        copy = empty_clone(world)
         copy.restore(world.snapshot())
         copy.step(_OWN_TICKS)

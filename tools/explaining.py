@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..content.declarations import WRITTEN_BY_NAME, default_of, visible
-from ..content.documents import PACKS
-from ..content.reference import Reference
-from ..content.rulebook import Rulebook, read_rulebook
-from ..content.saves import is_save
-from ..content.scenario import Scenario, gather
-from ..content.yaml_nodes import in_flow_style
+from ..content.docgen.declarations import WRITTEN_BY_NAME, default_of, visible
+from ..content.docgen.reference import Reference
+from ..content.io.yaml_nodes import in_flow_style
+from ..content.loading.documents import PACKS
+from ..content.loading.rulebook import Rulebook, read_rulebook
+from ..content.loading.scenario import Scenario, gather
+from ..content.saves.saving import is_save
 from ..ecs.fields import fields_of
 from ..ecs.pipeline import arrange
-from ..ecs.prototypes import Blueprint, Prototypes
-from ..ecs.source import Node, Place, error_at, unknown
-from .recipe import Recipe
+from ..ecs.schema.nodes import Node, Place, error_at, unknown
+from ..ecs.schema.prototypes import Blueprint, Prototypes
+from .parallel.recipe import Recipe
 
 Line = tuple[str, str]
 """Text, and a remark beside it."""

@@ -12,22 +12,22 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..components.battle import NOBODY, SIDES, Ending, OpenField
-from ..content.scenario import Source
+from ..components.battle.state import NOBODY, SIDES, Ending, OpenField
+from ..content.loading.scenario import Source
 from ..ecs import World
-from ..ecs.atomic import replacing
+from ..ecs.atomic_write import replacing
 from ..ecs.fields import Array
-from ..ecs.kernels import CompileWatch
+from ..ecs.jit.kernels import CompileWatch
 from ..ecs.registry import BASE_PACK
-from ..ecs.source import error_at
+from ..ecs.schema.nodes import error_at
 from ..ecs.world import Ledger
+from ..systems.battle.outcome import side_name
 from ..systems.nn_command.command import Commanders
-from ..systems.outcome import side_name
 from ..systems.timeline import Timeline
 from .arena import Venue, load_battle, match_seeds, on_zone_graph, recipe_of, results_of, room_for_matches
-from .executor import Workers, executor
 from .outputs import check_writable
-from .recipe import Recipe
+from .parallel.executor import Workers, executor
+from .parallel.recipe import Recipe
 from .running import run
 
 __all__ = ["match"]

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from ..ecs.source import error_at
+from ..ecs.schema.nodes import error_at
 
 
 def check_writable(path: Path) -> None:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 
-from ..content.scenario import Scenario
+from ..content.loading.scenario import Scenario
 from ..ecs import Event, World
 
 __all__ = ["run"]

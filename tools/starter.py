@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from string import Template
 
-from ..content.schema import json_schema
-from ..ecs.source import error_at
+from ..content.docgen.schema import json_schema
+from ..ecs.schema.nodes import error_at
 from .explaining import rulebook_of
-from .recipe import Recipe
+from .parallel.recipe import Recipe
 
 _FOR_EDITORS = "# yaml-language-server: $$schema=schema.json\n"
 _FILES = {

@@ -9,11 +9,11 @@ from typing import Any
 from ..components.motion import Mover, Position
 from ..components.tilemap import SYMBOLS, Terrain, TileMap
 from ..content import load
-from ..content.drawings import SYMBOL_OF
+from ..content.maps.drawings import SYMBOL_OF
 from ..ecs import Event, World
-from ..ecs.reading import Reader
-from ..ecs.source import error_at
-from ..systems.telling import likely_misspelling, sentence
+from ..ecs.schema.nodes import error_at
+from ..ecs.schema.reading import Reader
+from ..systems.reporting.event_text import likely_misspelling, sentence
 from ..systems.timeline import Timeline
 
 __all__ = ["Scene", "picture", "scene"]

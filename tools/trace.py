@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from ..ecs import Event, World
-from ..ecs.atomic import replacing
-from ..systems.roll_call import whereabouts
+from ..ecs.atomic_write import replacing
+from ..systems.reporting.ent_status import whereabouts
 from .running import Observer
 
 

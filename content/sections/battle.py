@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 
-from ...components.battle import SIDES, OpenField
-from ...components.battle_plan import Battle, Rules
+from ...components.battle.plan import Battle, Rules
+from ...components.battle.state import SIDES, OpenField
 from ...components.tilemap import TileMap
 from ...ecs import Refused
 from ...ecs.definitions import options_of
 from ...ecs.fields import Options
-from ...ecs.reading import Reader
-from ...ecs.source import Node, Problems
-from ...systems.muster import open_battle
+from ...ecs.schema.nodes import Node, Problems
+from ...ecs.schema.reading import Reader
+from ...systems.battle.setup import open_battle
 from ...systems.nn_command.command import Commanders
-from ..assembly import POPULATE, Assembly, section
-from ..commanders import commander_name, read_commander
-from ..field_reading import read_field
-from ..force_reading import ForceReader, ListedSquad
-from ..zone_graph import FieldPlan, FieldTooLarge, build_zone_graph
+from ..battle.commanders import commander_name, read_commander
+from ..battle.field_reading import read_field
+from ..battle.force_reading import ForceReader, ListedSquad
+from ..battle.zone_graph import FieldPlan, FieldTooLarge, build_zone_graph
+from ..loading.assembly import POPULATE, Assembly, section
 
 KEYS = ("zones", "generate", "links", "fire_lines", "roads", "forces", "rules", "tactics")
 DEFAULT_COMMANDER = "scripted"

@@ -1,12 +1,12 @@
 """`prototypes` and `entities`."""
 
-from ...ecs.prototypes import Blueprint, IncompleteBlueprint
-from ...ecs.reading import Reader
 from ...ecs.registry import BASE_PACK
-from ...ecs.source import Node, unknown
+from ...ecs.schema.nodes import Node, unknown
+from ...ecs.schema.prototypes import Blueprint, IncompleteBlueprint
+from ...ecs.schema.reading import Reader
 from ...systems.timeline import read_count
-from ..assembly import POPULATE, Assembly, check_entity_count, section
-from ..documents import SETTINGS_FILE
+from ..loading.assembly import POPULATE, Assembly, check_entity_count, section
+from ..loading.documents import SETTINGS_FILE
 
 
 def _is_a_setting(node: Node) -> bool:

@@ -7,18 +7,18 @@ from ...components.places import Tile
 from ...components.senses import Memory
 from ...components.tilemap import NO_ROOM, SYMBOLS, Names, Terrain, TileMap, TileSpec
 from ...ecs import Refused
-from ...ecs.reading import Reader, read_bool
-from ...ecs.source import Node, Problems, error_at
+from ...ecs.schema.nodes import Node, Problems, error_at
+from ...ecs.schema.reading import Reader, read_bool
 from ...systems.terrain.actions import TileKind, read_key
 from ...systems.terrain.building import join, make_map
 from ...systems.terrain.editing import edit_tile, key_index, set_terrain
 from ...systems.terrain.placing import reservations
-from ..assembly import POPULATE, Assembly, section
-from ..documents import beside
-from ..drawings import Floor, size_checked
-from ..movingai import map_drawing
-from ..room_plans import lay_out
-from ..tiled import import_tiled
+from ..loading.assembly import POPULATE, Assembly, section
+from ..loading.documents import beside
+from ..maps.drawings import Floor, size_checked
+from ..maps.movingai import map_drawing
+from ..maps.room_plans import lay_out
+from ..maps.tiled import import_tiled
 
 KEYS = ("legend", "floors", "file", "plan", "classes", "groups", "rooms", "areas", "places", "doors", "stairs")
 _TILED = (".tmx", ".tmj", ".json")

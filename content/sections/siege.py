@@ -2,27 +2,27 @@
 
 from dataclasses import replace
 
-from ...components.battle import SIDES, SoldierType
-from ...components.battle_plan import Battle, Rules
+from ...components.battle.plan import Battle, Rules
+from ...components.battle.siege import TileRules
+from ...components.battle.state import SIDES, SoldierType
+from ...components.battle.zones import NO_ZONE
 from ...components.places import Goal, Tile
-from ...components.siege import TileRules
 from ...components.tilemap import Names, TileMap
 from ...components.units import Units
-from ...components.zones import NO_ZONE
 from ...ecs.fields import Array
-from ...ecs.prototypes import Blueprint
-from ...ecs.reading import Reader
 from ...ecs.registry import BASE_PACK
-from ...ecs.source import Node, Problems, unknown
-from ...systems.muster import open_battle
+from ...ecs.schema.nodes import Node, Problems, unknown
+from ...ecs.schema.prototypes import Blueprint
+from ...ecs.schema.reading import Reader
+from ...systems.battle.setup import open_battle
 from ...systems.siege.deployment import embody_soldiers
 from ...systems.terrain.regions import goal_tiles
-from ..assembly import POPULATE, Assembly, section
-from ..field_reading import amend_field
-from ..map_field import farthest_shot, field_of_map, lay_battleground
-from ..roads import shortest_ways
-from ..zone_graph import MAX_ZONES, FieldPlan
-from ..zoning import Zoning, cut_into_zones
+from ..battle.field_reading import amend_field
+from ..battle.map_field import farthest_shot, field_of_map, lay_battleground
+from ..battle.roads import shortest_ways
+from ..battle.zone_graph import MAX_ZONES, FieldPlan
+from ..battle.zoning import Zoning, cut_into_zones
+from ..loading.assembly import POPULATE, Assembly, section
 from .battle import KEYS, is_on_tiles, read_battle, read_commanders, read_weights
 
 DEFAULT_BODY = f"{BASE_PACK}:infantry"

@@ -2,9 +2,9 @@
 
 from ...ecs import Action
 from ...ecs.fields import Options
-from ...ecs.source import Node, Problems
+from ...ecs.schema.nodes import Node, Problems
 from ...systems.timeline import Timeline, read_count
-from ..assembly import POPULATE, Assembly, section
+from ..loading.assembly import POPULATE, Assembly, section
 
 
 @section("timeline", POPULATE - 1)

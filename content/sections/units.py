@@ -1,8 +1,8 @@
 """`units`: the length of a tick and of a tile."""
 
 from ...components.units import Units
-from ...ecs.source import Node
-from ..assembly import Assembly, section
+from ...ecs.schema.nodes import Node
+from ..loading.assembly import Assembly, section
 
 
 @section("units", 5)

@@ -13,10 +13,10 @@ from ...components.things import Inventory, Match, Someone
 from ...components.tilemap import NOWHERE, Names, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import NO_ENTITY
-from ...ecs.freezing import clone
-from ...ecs.reading import Reader
-from ...ecs.source import Node
-from ..pathfinding.queries import believed_cost
+from ...ecs.schema.nodes import Node
+from ...ecs.schema.reading import Reader
+from ...ecs.state.freezing import clone
+from ..navigation.queries import believed_cost
 from ..perception.queries import in_view, resting_place, sees_tile
 from ..terrain.regions import has_reached, room_of
 from .behaviours import Method, Outcome, name_of

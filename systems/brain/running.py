@@ -7,8 +7,8 @@ from ...components.minds import NEVER, ORDERS, Attention, Frame, Mind, Orders, S
 from ...components.motion import Act, Destination, Intent, Mover, Route
 from ...components.senses import Sight
 from ...ecs import Entity, World
-from ...ecs.freezing import clone
-from ..pathfinding.goals import set_out, stay_here
+from ...ecs.state.freezing import clone
+from ..navigation.goals import set_out, stay_here
 from .actor import Actor, release_claims
 from .behaviours import Outcome, name_of
 

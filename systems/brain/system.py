@@ -5,12 +5,13 @@ import numpy as np
 from ...components.minds import NEVER, Attention, Changing, Drive, Frame, Mind, Orders, Sleepers, Task, Tasks
 from ...components.motion import Act, Position
 from ...components.senses import Sight
+from ...components.things import Held
 from ...ecs import Entity, Event, Phase, World, keeps_running, on_add, on_event, on_remove, system
-from ...ecs.freezing import clone
-from ..steps.flow import Do
-from ..telling import wording
+from ...ecs.state.freezing import clone
+from ..reporting.event_text import wording
 from .actor import Actor
-from .running import advance, drop_task, end_wait, guarded, interrupt, is_busy, resume, wake
+from .running import advance, end_wait, guarded, interrupt, is_busy, resume, wake
+from .sequence import Do
 
 DONE = wording("done", "{who} is done")
 FAILED = wording("failed", "{who} fails: {reason}")
@@ -175,10 +176,15 @@ def wake_new_mind(world: World, entity: Entity) -> None:
     wake(world, entity)
 
 
-@on_remove(Tasks)
-def release_everything(world: World, entity: Entity) -> None:
-    for name in list(world.get(entity, Tasks).all):
-        drop_task(world, entity, name)
+@on_add(Held)
+def think_with_more_in_hand(world: World, thing: Entity) -> None:
+    if attention := world.try_get(world.get(thing, Held).by, Attention):
+        attention.wake_at = 0
+
+
+@on_remove(Held)
+def think_with_less_in_hand(world: World, thing: Entity) -> None:
+    think_with_more_in_hand(world, thing)
 
 
 @keeps_running

@@ -10,14 +10,14 @@ import numpy as np
 
 from ...components.motion import FAR
 from ...components.tilemap import MAX_WAYS, NOWHERE, Grid
-from ...ecs.chance import mix
 from ...ecs.fields import Array, Row
-from ...ecs.kernels import helper, inlined
-from ..pathfinding.guides import Navigation, remaining_from
-from ..pathfinding.steering import OCCUPIED, remaining_after, survey, tie_break
+from ...ecs.jit.kernels import helper, inlined
+from ...ecs.randomness import mix
+from ..navigation.descent import OCCUPIED, remaining_after, survey, tie_break
+from ..navigation.guides import Navigation, remaining_from
 from ..terrain.geometry import is_open, neighbour, ways_from
+from .bodies import NOBODY
 
-NOBODY = -1
 # In steps. A pushed ent that moves along its pusher's way will only be pushed again.
 IN_PUSHERS_WAY = 0.6
 OWN_CHOICE = -1e9

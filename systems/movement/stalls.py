@@ -5,20 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ...components.motion import FAR, Act, Destination, Intent, Mover, Position, Route, Trouble
+from ...components.motion import FAR, Act, Destination, Intent, Mover, Position, Route, Trouble, revise
 from ...components.tilemap import NOWHERE, Grid, TileMap
 from ...ecs import Entity, Phase, World, field, kernel, resource, system
 from ...ecs.fields import NO_ENTITY, Array
-from ..pathfinding.beliefs import view_changed
-from ..pathfinding.guides import remaining_from
-from ..pathfinding.queries import believed_cost
-from ..pathfinding.system import guide_everyone
+from ..navigation.guides import remaining_from
+from ..navigation.queries import believed_cost
+from ..navigation.route_guides import current_navigation
 from ..perception.vision import scenery_of
 from ..terrain.editing import mark_varied
 from ..terrain.geometry import is_open, neighbour, ways_from
+from .bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body
 from .joint_search import Puzzle, solve
-from .right_of_way import NOBODY
-from .system import Bodies, Scratch, bodies_of, body
 
 STALLED_AFTER = 10
 TICKS_FOR_A_STEP_BACK = 3
@@ -69,7 +67,7 @@ def _knots(world: World) -> list[list[Entity]]:
     count = bodies.rows.shape[1]
     groups, queue = np.zeros(count, np.int32), np.empty(count, np.int32)
     stalled = (bodies.routes["stalled"] >= _stall_limit(bodies.routes["setback"]))[bodies.rows[3]]
-    _find_knots(scenery_of(world).grid, bodies, stalled, world.cache(Scratch).squares, groups, queue)
+    _find_knots(scenery_of(world).grid, bodies, stalled, bodies_by_tile(world, bodies), groups, queue)
     queueing = bodies.rows[3, (groups <= 0) & (bodies.routes["trouble"][bodies.rows[3]] == Trouble.BLOCKED.value)]
     bodies.routes["trouble"][queueing] = Trouble.NONE
     entities = bodies.positions["entity"][bodies.rows[0]]
@@ -77,10 +75,8 @@ def _knots(world: World) -> list[list[Entity]]:
 
 
 @kernel(allocates=False)
-def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, squares: Array, groups: Array, queue: Array) -> None:
+def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, by_tile: Array, groups: Array, queue: Array) -> None:
     """Number each knot from 1 in `groups`. A group in which anyone is getting on is a queue, and gets -1."""
-    for index in range(len(groups)):
-        squares[body(bodies, index)[0].tile].agent = index
     for first in range(len(groups)):
         if groups[first] or not stalled[first]:
             continue
@@ -96,7 +92,7 @@ def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, squares: Array, grou
             for way in range(ways_from(grid, position.tile)):
                 beside = neighbour(grid, position.tile, way)
                 for onward in range(-1, ways_from(grid, beside) if is_open(grid.tiles[beside]) else 0):
-                    other = squares[beside if onward < 0 else neighbour(grid, beside, onward)].agent
+                    other = by_tile[beside if onward < 0 else neighbour(grid, beside, onward)]
                     if other != NOBODY and not groups[other]:
                         groups[other], queue[tail] = first + 1, other
                         tail += 1
@@ -104,8 +100,6 @@ def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, squares: Array, grou
         is_queue = a_walker_gets_on if a_walker_waits else anyone_gets_on
         for member in range(tail if is_queue else 0):
             groups[queue[member]] = -1
-    for index in range(len(groups)):
-        squares[body(bodies, index)[0].tile].agent = NOBODY
 
 
 def _can_take_part(world: World, entity: Entity, leader: Entity) -> bool:
@@ -150,7 +144,7 @@ def _puzzle(world: World, leader: Entity) -> tuple[Puzzle, list[Entity]]:
                 members.append(other)
             tiles.append(beside)
     nav, routes = (
-        guide_everyone(world, only_unguided=True).navigation,
+        current_navigation(world),
         [world.get(entity, Route) for entity in members],
     )
     puzzle = Puzzle(
@@ -188,7 +182,7 @@ def _reconsider_ways(world: World) -> None:
         destination = world.get(entity, Destination)
         if (obstructed := [tile for tile in destination.avoided if not is_open(tiles[tile])]) != destination.avoided:
             destination.avoided = obstructed
-            view_changed(world, entity)
+            revise(world, entity)
 
 
 def _carry_on(world: World, manoeuvre: Manoeuvre) -> bool:

@@ -1,29 +1,27 @@
 """The movement system: carries out MOVE intents, under right of way."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ...components.motion import FAR, Act, Intent, Mover, Position, Route, Trouble
+from ...components.motion import FAR, Act, Mover, Trouble
 from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, Names, Terrain, TileMap
 from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import NO_ENTITY, Array, Row
-from ...ecs.kernels import expanded, helper, inlined
-from ...ecs.references import Pinboard
-from ..pathfinding.goals import give_up_spot, stay_here
-from ..pathfinding.guides import Navigation
-from ..pathfinding.steering import JUST_STEPPED, remaining_after
-from ..pathfinding.system import guide_everyone, step_dice
-from ..telling import wording
+from ...ecs.jit.kernels import helper, inlined
+from ...ecs.jit.references import PinnedCache
+from ..navigation.descent import JUST_STEPPED, remaining_after, step_dice
+from ..navigation.goals import give_up_spot, stay_here
+from ..navigation.guides import Navigation
+from ..navigation.route_guides import current_navigation
+from ..reporting.event_text import wording
 from ..terrain.geometry import are_neighbours, coordinates, is_open
-from .right_of_way import AGENT, NOBODY, SQUARE, Crowd, settle
+from .bodies import NOBODY, Bodies, bodies_of, body, is_mid_step
+from .right_of_way import AGENT, SQUARE, Crowd, settle
 
 ENTERED = wording("entered", "{who} enters {room}")
 MOST_TICKS_CROWDED_OUT = 40
 """An ent that has been pushed out of its room or area for so long in all takes it to be full."""
 MOST_TICKS_OFF_SPOT = 2000
 """The same for one tile, which an ent in a dense crowd can lose and regain many times."""
-_ROUNDING = 1e-9
 _INDICES = 1 << 22
 _URGENCY_STEPS = 1 << 20
 
@@ -31,41 +29,7 @@ _URGENCY_STEPS = 1 << 20
 _CHANGED_ROOM, _HAS_NEW_SPOT, _GIVES_UP_SPOT = 1, 2, 4
 
 
-class Bodies(NamedTuple):
-    """The tables of the ents on the map, and their aligned rows in the same order."""
-
-    positions: Array
-    movers: Array
-    intents: Array
-    routes: Array
-    rows: Array
-
-
-def bodies_of(world: World) -> Bodies:
-    types = Position, Mover, Intent, Route
-    positions, movers, intents, routes = map(world.table, types)
-    return world.cache(Pinboard).pin(Bodies(positions, movers, intents, routes, world.rows(*types)))
-
-
-@expanded
-def body(bodies: Bodies, index: int) -> tuple[Row, Row, Row, Row]:
-    """The Position, Mover, Intent and Route of one ent."""
-    rows = bodies.rows
-    return (
-        bodies.positions[rows[0, index]],
-        bodies.movers[rows[1, index]],
-        bodies.intents[rows[2, index]],
-        bodies.routes[rows[3, index]],
-    )
-
-
-@inlined
-def is_mid_step(mover: Row) -> bool:
-    """Whether a slow step or a costly tile still holds the ent."""
-    return bool(mover.debt >= 1 - _ROUNDING)
-
-
-class Scratch:
+class _Scratch:
     def __init__(self, world: World) -> None:
         self.squares = np.zeros(len(world.resource(TileMap).tiles), SQUARE)
         self.squares["agent"] = NOBODY
@@ -79,13 +43,13 @@ class Scratch:
 @system(Phase.ACT, needs=(Mover, TileMap))
 def movement(world: World) -> None:
     """Carry out the moves, under right of way."""
-    tilemap, scratch = world.resource(TileMap), world.cache(Scratch)
-    nav, bodies = guide_everyone(world, only_unguided=True).navigation, bodies_of(world)
+    tilemap, scratch = world.resource(TileMap), world.cache(_Scratch)
+    nav, bodies = current_navigation(world), bodies_of(world)
     count = bodies.rows.shape[1]
     if len(scratch.agents) != count:
         scratch.agents = np.zeros(count, AGENT)
     scratch.dice[0] = step_dice(world)
-    crowd = world.cache(Pinboard).pin(
+    crowd = world.cache(PinnedCache).pin(
         Crowd(scratch.agents, scratch.squares, bodies.routes, scratch.scores, scratch.dice)
     )
     order, news = np.empty(count, np.int64), np.zeros(count, np.uint8)

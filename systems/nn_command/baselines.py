@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...components.battle import ADVANCE, HOLD
+from ...components.battle.state import ADVANCE, HOLD
 from ...ecs.fields import Array
 from .command import commander
 from .situation import Situation

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from ...components.battle import BY_HAND, SIDES, Board, Force
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.state import BY_HAND, SIDES, Board, Force
 from ...ecs import Action, Refused, World, action, field
-from ...ecs.reading import Reader
-from ...ecs.source import Node
+from ...ecs.schema.nodes import Node
+from ...ecs.schema.reading import Reader
 
 
 def count_mismatch(given: int, roads: int) -> str:

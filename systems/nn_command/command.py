@@ -7,15 +7,15 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...components.battle import BY_HAND, SIDES, Board, Ending, Force, MatchState
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.state import BY_HAND, SIDES, Board, Ending, Force, MatchState
 from ...ecs import Phase, World, system
 from ...ecs.definitions import define
 from ...ecs.fields import Array
-from ...ecs.source import error_at
-from ..battle_news import is_told
-from ..telling import wording
-from ..threat import tick_survey
+from ...ecs.schema.nodes import error_at
+from ..battle.events import is_told
+from ..battle.threat import tick_survey
+from ..reporting.event_text import wording
 from .network import Network
 from .situation import Situation
 
@@ -46,6 +46,7 @@ def last_inputs(world: World) -> dict[int, Array]:
 
 @system(Phase.DECIDE, needs=(Battle, Commanders))
 def nn_command(world: World) -> None:
+    """Ask each side's commander for a coefficient for each road, when a decision is due."""
     matches, every = world.table(MatchState), world.resource(Battle).rules.decide_every
     due = (matches["clock"] % every == 0) & (matches["ending"] == Ending.NONE.value)
     if not due.any():

@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from ...components.battle import MatchState
+from ...components.battle.state import MatchState
 from ...ecs.fields import Array
 from .situation import Situation
 

@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...components.battle import SIDES, Board, MatchState
-from ...components.battle_plan import Battle
-from ...components.zones import ZoneGraph
+from ...components.battle.plan import Battle
+from ...components.battle.state import SIDES, Board, MatchState
+from ...components.battle.zones import ZoneGraph
 from ...ecs import World, kernel
 from ...ecs.fields import Array
-from ..battle_dice import roll_for_commanders
-from ..threat import Survey, fresh_survey
+from ..battle.dice import roll_for_commanders
+from ..battle.threat import Survey, fresh_survey
 
 InputSet = Literal["thesis", "full"]
 

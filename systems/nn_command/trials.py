@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...components.battle import BY_HAND, SIDES, Board, Ending, Force, MatchState
+from ...components.battle.state import BY_HAND, SIDES, Board, Ending, Force, MatchState
 from ...ecs import World
+from ...ecs.cloning import empty_clone
 from ...ecs.fields import Array
-from ...ecs.twins import twin_of
 from .command import Commanders
 from .fitness import Fitness
 from .situation import Situation
@@ -20,7 +20,7 @@ def _carry_on(situation: Situation) -> Array:
 
 class _Sandbox:
     def __init__(self, world: World) -> None:
-        self.world = twin_of(world)
+        self.world = empty_clone(world)
         self.world.add_resource(Commanders(SIDES, (_carry_on,) * len(SIDES)), constant=True)
 
     def restored(self) -> None:

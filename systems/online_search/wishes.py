@@ -3,21 +3,22 @@
 from typing import ClassVar
 
 from ...components.abilities import Searcher, Wish, Wishlist
-from ...components.minds import Condition, Frame, Task, Tasks
+from ...components.minds import Condition
 from ...components.motion import Position
 from ...components.senses import MANY_ROOMS, Sight
-from ...components.things import Match
+from ...components.things import Inventory, Match
 from ...components.tilemap import NO_ROOM, Thing, TileMap
 from ...ecs import Action, Entity, EntityName, Phase, World, action, field, keeps_running, system
 from ...ecs.definitions import as_dataclass, define
 from ..brain import Actor, Behaviour, Outcome, behaviour, condition
-from ..brain.running import wake
+from ..brain.tasks import has_task, start_task
 from ..bulldozing import something_to_put_down
 from ..handling import has_room
-from ..perception.queries import stock_of, things_in_view, tiles_in_view
+from ..perception.queries import things_in_view, tiles_in_view
+from ..perception.stocks import Stocks
+from ..reporting.event_text import wording
 from ..steps.flow import WaitUntil
 from ..steps.things import PickUp, nearest_thing
-from ..telling import wording
 from ..timeline import entity_called
 
 COLLECTING = "wishlist"
@@ -29,12 +30,14 @@ def online_search(world: World) -> None:
     """Interrupt an ent that sees something on its wishlist."""
     sights = world.table(Sight)
     rows = sights["changed"].nonzero()[0]
-    stock = world.resource(TileMap).stock
+    stocks = world.cache(Stocks)
     for entity, (first, second) in zip(sights["entity"][rows].tolist(), sights["rooms"][rows].tolist()):
         wishlist = world.try_get(entity, Wishlist)
         if wishlist is None:
             continue
-        if (lookout := wishlist.lookout) is None:
+        lookout, revision = wishlist.lookout, world.get(entity, Inventory).revision
+        if lookout is None or wishlist.lookout_revision != revision:
+            wishlist.lookout_revision = revision
             lookout = wishlist.lookout = {wish.what.prototype for wish in pending(world, entity)}
             if wishlist.wishes and not lookout and not wishlist.met:
                 world.emit("wishes_met", entity)
@@ -46,7 +49,7 @@ def online_search(world: World) -> None:
         else:
             things: list[tuple[int, Thing]] = []
             for room in (first,) if second == NO_ROOM else (first, second):
-                on_show = stock.get(room) or stock_of(world, room)
+                on_show = stocks.of(world, room)
                 if not lookout.isdisjoint(on_show.prototypes):
                     things += on_show.things
             if things:
@@ -65,8 +68,8 @@ define(as_dataclass(Collect), "part")
 
 
 def _collect(me: Actor, wishlist: Wishlist, in_view: list[tuple[int, Thing]]) -> None:
-    world, tasks = me.world, me.get(Tasks).all
-    if COLLECTING in tasks or not world.has(me.entity, Searcher):
+    world = me.world
+    if has_task(world, me.entity, COLLECTING) or not world.has(me.entity, Searcher):
         return
     wanted = [wish.what for wish in pending(world, me.entity)]
     seen = [
@@ -81,9 +84,8 @@ def _collect(me: Actor, wishlist: Wishlist, in_view: list[tuple[int, Thing]]) ->
         return
     if nearest := nearest_thing(me, seen):
         name = world.name_of(nearest[1])
-        tasks[COLLECTING] = Task([Frame(Collect(Match(name=name)))], wishlist.priority)
+        start_task(world, me.entity, COLLECTING, Collect(Match(name=name)), wishlist.priority)
         me.emit("saw", what=name)
-        wake(world, me.entity)
 
 
 @keeps_running

@@ -1,5 +1,5 @@
-"""Hierarchical pathfinding: floors bound the search over doors, and door fields give the tiles."""
+"""Pathfinding: each ent's next step along its route, and single paths for whoever asks."""
 
-from .queries import Search, find_path, route_of, search_path
+from .single_paths import Search, find_path, route_of, search_path
 
 __all__ = ["Search", "find_path", "route_of", "search_path"]

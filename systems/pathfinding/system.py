@@ -1,99 +1,27 @@
-"""The pathfinding system: gives each route a guide, and each ent its next step."""
+"""The systems that keep routes up to date, and give each ent its next step."""
 
-from ...components.motion import FAR, Destination, Intent, Planner, Position, Route
-from ...components.places import Goal
-from ...components.senses import Memory
-from ...components.tilemap import NOWHERE, TileMap
-from ...ecs import Entity, Phase, World, system
-from ...ecs.chance import mix, stream_seed
-from ..terrain.regions import has_reached
-from .beliefs import view_of
-from .guides import CONFINED, remaining_from
-from .itineraries import Itinerary, finish_leg, frontier_of
-from .navigator import Navigator, navigator_of
-from .queries import cost_from
-from .steering import steer
+from ...components.motion import Intent, Position, Route
+from ...components.tilemap import TileMap
+from ...ecs import Phase, World, system
+from ..navigation.descent import steer, step_dice
+from ..navigation.route_guides import current_navigation, refresh_guides
+
+
+@system(Phase.PLAN, before="pathfinding", needs=(Route, TileMap))
+def route_planning(world: World) -> None:
+    """Plan again for each ent whose goal or beliefs have changed."""
+    refresh_guides(world)
 
 
 @system(Phase.PLAN, needs=(Route, TileMap))
 def pathfinding(world: World) -> None:
     """Give each ent the next step of its route."""
-    tilemap, navigator = world.resource(TileMap), guide_everyone(world)
     steer(
-        navigator.navigation,
-        tilemap.occupant,
+        current_navigation(world),
+        world.resource(TileMap).occupant,
         world.table(Position),
         world.table(Route),
         world.table(Intent),
         world.rows(Position, Route, Intent),
         step_dice(world),
     )
-
-
-def step_dice(world: World) -> int:
-    """The key of this tick's tie-breaks."""
-    return mix(world.cache(_step_seed), world.tick)
-
-
-def _step_seed(world: World) -> int:
-    return stream_seed(world.seed, "steps")
-
-
-def guide_everyone(world: World, *, only_unguided: bool = False) -> Navigator:
-    """See that every ent on the map has a guide for its goal and its view as they are now."""
-    navigator = navigator_of(world)
-    if not only_unguided:
-        navigator.tidy(world)
-    routes = world.table(Route)
-    for entity in routes["entity"][routes["stale"] if only_unguided else routes["stale"] | routes["has_legs"]].tolist():
-        if position := world.try_get(entity, Position):
-            _choose_guide(world, navigator, entity, position.tile)
-    navigator.note_what_is_live()
-    return navigator
-
-
-def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int) -> None:
-    route, destination = world.get(entity, Route), world.get(entity, Destination)
-    tilemap, view = world.resource(TileMap), view_of(world, navigator, entity)
-    planner, memory = world.try_get(entity, Planner), world.try_get(entity, Memory)
-    borrowing = navigator.is_crowded and memory is None and destination.goal.only_tile is not None
-    guide = navigator.guide(world, view, destination.goal, route.guide, borrowing=borrowing)
-    destination.exploring = False
-    if (
-        route.walking
-        and memory
-        and memory.unknown_rooms
-        and cost_from(tilemap, navigator.navigation, guide, tile) >= FAR
-    ):
-        destination.exploring = True
-        guide = navigator.guide(world, view, frontier_of(tilemap, memory))
-    elif route.walking and planner and planner.precision != "exact":
-        leg_guide = _leg_guide(world, navigator, view, entity, tile)
-        guide = guide if leg_guide is None else leg_guide
-    else:
-        destination.legs = []
-    route.has_legs = destination.exploring or bool(destination.legs)
-    route.guide, route.surveyed, route.stale = guide, NOWHERE, False
-
-
-def _leg_guide(world: World, navigator: Navigator, view: int, entity: Entity, tile: int) -> int | None:
-    """The guide across this room to the next door of the itinerary, which is kept until a leg fails."""
-    destination, planner = world.get(entity, Destination), world.get(entity, Planner)
-    if has_reached(world.resource(TileMap), tile, destination.goal):
-        destination.legs = []
-        return None
-    for replanned in (False, True):
-        if replanned:
-            destination.legs = Itinerary(world, navigator, view, planner).plan(tile, destination.goal)
-            destination.leg_start = None
-        while destination.legs and destination.legs[0] == tile:
-            finish_leg(destination, planner)
-        if destination.legs:
-            guide = navigator.guide(world, view, Goal((destination.legs[0],), exact_within=CONFINED))
-            nav = navigator.navigation
-            if destination.leg_start is None and (across := remaining_from(nav, guide, tile)) < FAR:
-                destination.leg_start = tile, across
-            if cost_from(world.resource(TileMap), navigator.navigation, guide, tile) < FAR:
-                return guide
-    destination.legs = []
-    return None

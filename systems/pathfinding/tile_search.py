@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components.tilemap import MAX_COST, SIDES, Grid, TileMap
+from ...components.tilemap import DIRECTIONS, MAX_COST, Grid, TileMap
 from ...ecs import World, kernel
 from ...ecs.fields import Array
-from ...ecs.kernels import helper
-from ...ecs.references import pinned
+from ...ecs.jit.kernels import helper
+from ...ecs.jit.references import pinned
+from ..navigation.layout import LARGEST_WHOLE_ROOM, ever_open
+from ..terrain.edit_watch import EditWatch
 from ..terrain.geometry import IMPASSABLE, coordinates, neighbour, plain_costs, ways_from
-from ..terrain.watching import EditWatch
-from .jumps import ANY_HEADING, LONGEST_JUMP, RUN, is_worth_trying, jump, measure_runs
+from .jump_points import ANY_HEADING, LONGEST_JUMP, RUN, is_worth_trying, jump, measure_runs
 from .landmarks import LANDMARKS, UNREACHED, estimate, landmark_table, manhattan_table, take_in_opened
-from .layout import LARGEST_WHOLE_ROOM, ever_open
 
 VISIT = np.dtype([(name, np.int32) for name in ("stamp", "spent", "parent", "heading")])
 ENTRY = np.dtype([("tile", np.int32), ("below", np.int32)])
@@ -54,7 +54,7 @@ def _search(space: Workspace, start: int, goal: int, jumping: bool) -> bool:
             continue
         own.stamp, expanded = closed, expanded + 1
         for way in range(ways_from(grid, tile)):
-            if way >= SIDES or not jumping:
+            if way >= DIRECTIONS or not jumping:
                 onward, steps = neighbour(grid, tile, way), 1
             elif is_worth_trying(grid, runs, tile, own.heading, way):
                 onward, steps = jump(grid, runs, tile, way, goal, goal_row)
@@ -84,7 +84,7 @@ def _trace(space: Workspace, start: int, goal: int, path: Array) -> int:
         visit = space.visits[tile]
         from_x, from_y, from_floor = coordinates(space.grid, visit.parent)
         right, down = np.sign(from_x - x), np.sign(from_y - y)
-        for step in range(abs(from_x - x) + abs(from_y - y) if visit.heading < SIDES else 1):
+        for step in range(abs(from_x - x) + abs(from_y - y) if visit.heading < DIRECTIONS else 1):
             row -= 1
             path[row, 0], path[row, 1], path[row, 2] = x + step * right, y + step * down, floor
         tile, x, y, floor = visit.parent, from_x, from_y, from_floor
@@ -149,7 +149,7 @@ class TileSearch:
     def _start_over(self, tilemap: TileMap) -> None:
         size = len(tilemap.tiles)
         self._links, self._covered = tilemap.links.copy(), tilemap.drawn.copy()
-        visits, entries = np.zeros(size, VISIT), np.empty(SIDES * size + tilemap.links.size + 2, ENTRY)
+        visits, entries = np.zeros(size, VISIT), np.empty(DIRECTIONS * size + tilemap.links.size + 2, ENTRY)
         scratch = visits, entries, np.zeros(_BUCKETS, np.int32), np.zeros(2, np.int64)
         grid = tilemap.grid._replace(stair=tilemap.stair.copy(), links=self._links)  # its tiles are never read
         self._members = Workspace(grid, landmark_table(tilemap, self._queue), self._runs, *scratch)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.senses import MANY_ROOMS
-from ...components.tilemap import NO_ROOM, NOWHERE, SIDES, Terrain
+from ...components.tilemap import DIRECTIONS, NO_ROOM, NOWHERE, Terrain
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
-from ...ecs.kernels import helper, inlined
+from ...ecs.jit.kernels import helper, inlined
 from ..terrain.geometry import neighbour, side_step, ways_from
 from .vision import Scenery, can_see, room_touched, touch_same_rooms, touches_room
 
@@ -95,7 +95,7 @@ def _is_plain_step(scenery: Scenery, tile: int, earlier: int) -> bool:
         return False
     if scenery.varied[tile] or scenery.varied[earlier]:
         return False
-    for side in range(SIDES):
+    for side in range(DIRECTIONS):
         step = side_step(scenery.grid.stride, side)
         for beside in (scenery.room[tile + step], scenery.room[earlier + step]):
             if beside != room and beside != NO_ROOM:

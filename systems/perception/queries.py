@@ -7,7 +7,7 @@ import numpy as np
 from ...components.motion import Mover, Position
 from ...components.senses import Ghosts, Memory, Sight
 from ...components.things import Held, Match
-from ...components.tilemap import NO_ROOM, Glimpse, Stock, Thing, TileMap
+from ...components.tilemap import NO_ROOM, Glimpse, Thing, TileMap
 from ...ecs import Entity, Identity, World, on_remove
 from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.editing import glimpse
@@ -66,14 +66,6 @@ def things_in_view(world: World, tiles: Array) -> list[tuple[int, Thing]]:
     """What shows on these tiles."""
     littered = sorted(world.resource(TileMap).things.keys() & tiles.tolist())
     return [(tile, thing) for tile in littered for thing in glimpse(world, tile).things]
-
-
-def stock_of(world: World, room: int) -> Stock:
-    stock = world.resource(TileMap).stock
-    if room not in stock:
-        things = things_in_view(world, room_surroundings(world, room))
-        stock[room] = Stock(things, {prototype for _, thing in things for prototype in ("", *thing.identity.lineage)})
-    return stock[room]
 
 
 def believed_glimpse(world: World, memory: Memory | None, tile: int) -> Glimpse:

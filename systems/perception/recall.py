@@ -10,7 +10,7 @@ from ...components.things import Match
 from ...components.tilemap import Thing, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import NO_ENTITY, Array
-from ..pathfinding.queries import positions_of
+from ..terrain.geometry import positions_of
 from .candidates import candidates
 from .changes import Changes
 from .queries import believed_on, believed_things, resting_place

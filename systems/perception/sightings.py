@@ -6,7 +6,7 @@ from ...components.senses import SIGHTINGS
 from ...components.tilemap import NO_ROOM, NOWHERE
 from ...ecs import kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
-from ...ecs.kernels import helper, inlined
+from ...ecs.jit.kernels import helper, inlined
 from ..terrain.geometry import coordinates, ways_from
 from .looking import NO_SIGHT, Onlookers
 from .vision import Scenery, can_see, room_touched

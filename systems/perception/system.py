@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...components.motion import Mover, Position
+from ...components.motion import Mover, Position, revise
 from ...components.senses import MANY_ROOMS, Memory, Sight
+from ...components.things import Held
 from ...components.tilemap import MAX_WAYS, Glimpse, TileMap
 from ...ecs import Entity, Phase, World, on_add, on_remove, system
-from ...ecs.references import Pinboard
-from ..pathfinding.beliefs import view_changed
-from ..telling import wording
+from ...ecs.jit.references import PinnedCache
+from ..reporting.event_text import wording
 from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_tiles, rooms_round
 from .changes import Changes
 from .looking import LOOK, NO_SIGHT, ONLOOKER, Onlookers, look_round
@@ -36,7 +36,7 @@ class _Roster:
             by_room = np.zeros(rooms, np.bool_), np.zeros(rooms, np.int32)
             links = np.zeros((2, len(ents) * (MAX_WAYS + 1)), np.int32)
             self._key, self._space = key, (ents, np.zeros(2 * len(ents), LOOK), *by_room, *links)
-        return world.cache(Pinboard).pin(Onlookers(positions, world.table(Mover), sights, rows, *self._space))
+        return world.cache(PinnedCache).pin(Onlookers(positions, world.table(Mover), sights, rows, *self._space))
 
 
 @system(Phase.SENSE, needs=(Sight, TileMap))
@@ -88,7 +88,7 @@ def _look(
         else:
             remembered[tile] = now
         if now.state != believed.state:
-            view_changed(world, entity)
+            revise(world, entity)
         for thing in now.things:
             if all(thing.entity != known.entity for known in believed.things):
                 world.emit("saw", entity, what=thing.identity.name)
@@ -100,7 +100,7 @@ def _learn_rooms(world: World, entity: Entity, memory: Memory) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
     for room in sorted(rooms_round(tilemap, tile) & memory.unknown_rooms):
         memory.unknown_rooms.remove(room)
-        view_changed(world, entity)
+        revise(world, entity)
         for spot in np.intersect1d(room_tiles(world, room), list(tilemap.things)).tolist():
             for thing in believed_glimpse(world, memory, spot).things if sees_tile(world, entity, spot) else ():
                 world.emit("saw", entity, what=thing.identity.name)
@@ -124,9 +124,19 @@ def begin_to_remember(world: World, entity: Entity) -> None:
 
 
 @on_add(Position)
-def look_on_arriving(world: World, entity: Entity) -> None:
+def look_again(world: World, entity: Entity) -> None:
     if sight := world.try_get(entity, Sight):
         sight.missed = True
+
+
+@on_add(Held)
+def look_with_more_in_hand(world: World, thing: Entity) -> None:
+    look_again(world, world.get(thing, Held).by)
+
+
+@on_remove(Held)
+def look_with_less_in_hand(world: World, thing: Entity) -> None:
+    look_again(world, world.get(thing, Held).by)
 
 
 @on_remove(Position)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from ...components.tilemap import NO_ROOM, Grid, Terrain, TileMap
 from ...ecs import World, kernel
 from ...ecs.fields import Array
-from ...ecs.kernels import helper, inlined
-from ...ecs.references import pinned
+from ...ecs.jit.kernels import helper, inlined
+from ...ecs.jit.references import pinned
 from ..terrain.geometry import are_neighbours, coordinates, neighbour, ways_from
 
 

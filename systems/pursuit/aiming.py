@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from ...components.places import Goal
 from ...components.tilemap import NO_ROOM, NOWHERE, Terrain, TileMap
 from ...ecs import Entity, World
-from ..pathfinding.layout import SECTOR
-from ..pathfinding.queries import believed_cost, believed_costs, believed_path
+from ..navigation.layout import SECTOR
+from ..navigation.queries import believed_cost, believed_costs, believed_path
 from ..terrain.geometry import is_open
 from ..terrain.regions import room_of, room_surroundings
 

@@ -13,7 +13,7 @@ from ...components.things import Match, Someone
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, field
 from ..brain import Actor, Behaviour, Outcome, behaviour
-from ..pathfinding.queries import believed_costs
+from ..navigation.queries import believed_costs
 from ..perception.queries import believed_ents
 from ..steps.searching import RoomSearch
 from ..terrain.regions import area_tiles

@@ -7,10 +7,10 @@ from ...components.senses import Memory
 from ...components.things import Match
 from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import Entity, Phase, World, system
-from ..pathfinding.goals import redirect, set_out
-from ..pathfinding.queries import believed_cost
+from ..navigation.goals import redirect, set_out
+from ..navigation.queries import believed_cost
 from ..perception.queries import believed_ents, sees_tile
-from ..telling import wording
+from ..reporting.event_text import wording
 from .aiming import Chase, aim, exact_goal
 
 CAUGHT = wording("caught", "{who} catches {what}")

@@ -1,13 +1,13 @@
 """A squad sets out by the same rule as on a zone graph, but is where its soldiers are."""
 
-from ...components.battle import Ending, March, MatchState, Order, Squad
-from ...components.battle_plan import Battle
-from ...components.siege import Battleground, Fighter
-from ...components.zones import NO_ZONE
+from ...components.battle.plan import Battle
+from ...components.battle.siege import Battleground, Fighter
+from ...components.battle.state import Ending, March, MatchState, Order, Squad
+from ...components.battle.zones import NO_ZONE
 from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import Array, Row
-from ...ecs.kernels import helper
-from ..marching import start_marches
+from ...ecs.jit.kernels import helper
+from ..battle.marching import start_marches
 
 GRACE = 20
 """Seconds beyond twice the time of a crossing, after which a squad gives it up and thinks again."""
@@ -15,6 +15,7 @@ GRACE = 20
 
 @system(Phase.DECIDE, after="squad_tactics", needs=(Battleground,))
 def setting_out(world: World) -> None:
+    """Start the march of each squad of a siege that was ordered into another zone."""
     graph, table = world.resource(Battle).graph, world.table
     _set_out(table(MatchState), table(Squad), table(Order), table(March), graph.zones, graph.exits)
 
@@ -27,6 +28,7 @@ def _set_out(matches: Array, squads: Array, orders: Array, marches: Array, zones
 
 @system(Phase.ACT, after="falling", needs=(Battleground,))
 def arriving(world: World) -> None:
+    """Put each squad of a siege in the zone where its soldiers are, and end its march there."""
     _follow_soldiers(world.table(Squad), world.table(March), world.table(Fighter), world.resource(Battleground).zone_of)
 
 

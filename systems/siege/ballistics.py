@@ -6,7 +6,7 @@ from ...components.motion import FAR
 from ...components.tilemap import Grid
 from ...ecs import kernel
 from ...ecs.fields import Array
-from ...ecs.kernels import helper, inlined
+from ...ecs.jit.kernels import helper, inlined
 from ..perception.vision import has_line_of_sight
 from ..terrain.geometry import are_neighbours, coordinates
 

@@ -3,14 +3,14 @@
 import numpy as np
 
 from ...components.abilities import Pursuer, Pursuit
-from ...components.battle import MatchState, Soldier
+from ...components.battle.siege import NO_SOLDIER, Battleground, Fighter
+from ...components.battle.state import MatchState, Soldier
+from ...components.battle.zones import NO_ZONE
 from ...components.motion import Position
-from ...components.siege import NO_SOLDIER, Battleground, Fighter
 from ...components.tilemap import NOWHERE
-from ...components.zones import NO_ZONE
 from ...ecs import Entity, Event, Phase, World, on_event, system
-from ..pathfinding.goals import stay_here
-from ..telling import wording
+from ..navigation.goals import stay_here
+from ..reporting.event_text import wording
 from .stations import has_errand
 
 GAVE_CHASE = wording("gave_chase", "{who} goes after {what}")
@@ -18,6 +18,7 @@ GAVE_CHASE = wording("gave_chase", "{who} goes after {what}")
 
 @system(Phase.DECIDE, after=("setting_out", "online_search"), needs=(Battleground,))
 def chasing(world: World) -> None:
+    """Send a few of each squad after an enemy who retreats."""
     fighters, rules = world.table(Fighter), world.resource(Battleground).rules
     clock, squad_of = int(world.table(MatchState)["clock"][0]), world.table(Soldier)["squad"]
     for row in np.flatnonzero(fighters["pursues_until"]):

@@ -5,20 +5,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...components.abilities import Pursuit, Unloading
-from ...components.battle import Service, Soldier, Squad
-from ...components.battle_plan import Battle
-from ...components.minds import Tasks
+from ...components.battle.plan import Battle
+from ...components.battle.siege import Battleground, Fighter
+from ...components.battle.state import Service, Soldier, Squad
 from ...components.motion import Mover, Position
-from ...components.siege import Battleground, Fighter
 from ...components.things import Inventory
 from ...components.tilemap import NOWHERE, Terrain, TileMap
 from ...ecs import Entity, Phase, World, system
-from ...ecs.prototypes import Blueprint
-from ...ecs.reading import Reader
-from ..brain.system import release_everything
+from ...ecs.schema.prototypes import Blueprint
+from ...ecs.schema.reading import Reader
+from ..brain.tasks import drop_all_tasks
 from ..handling import spill_contents
-from ..pathfinding.goals import stay_here
-from ..telling import wording
+from ..navigation.goals import stay_here
+from ..reporting.event_text import wording
 from ..terrain.geometry import is_open
 from ..terrain.placing import put_at
 
@@ -47,6 +46,7 @@ def locate_soldiers(world: World) -> None:
 
 @system(Phase.SETTLE, after="reinforcements", before="outcome", needs=(Battleground,))
 def deployment(world: World) -> None:
+    """Put the soldiers of a squad that has joined the siege onto the map."""
     fighters = world.table(Fighter)
     arriving = (world.table(Soldier)["service"] == Service.ALIVE.value) & (fighters["tile"] == NOWHERE)
     if arriving.any():
@@ -73,6 +73,7 @@ def _free_tiles(world: World, zone: int) -> Iterator[int]:
 
 @system(Phase.ACT, after="casualties", needs=(Battleground,))
 def falling(world: World) -> None:
+    """Take dead soldiers off the map, and drop what they held."""
     fighters = world.table(Fighter)
     fallen = (world.table(Soldier)["service"] == Service.DEAD.value) & (fighters["tile"] != NOWHERE)
     for row in np.flatnonzero(fallen):
@@ -82,8 +83,7 @@ def falling(world: World) -> None:
 
 
 def _fall(world: World, soldier: Entity) -> None:
-    if world.has(soldier, Tasks):
-        release_everything(world, soldier)
+    drop_all_tasks(world, soldier)
     world.discard(soldier, Pursuit)
     world.discard(soldier, Unloading)
     stay_here(world, soldier)

@@ -5,21 +5,22 @@ All fire of a tick is simultaneous: wounds count only when `casualties` runs.
 
 from dataclasses import dataclass
 
-from ...components.battle import Ending, MatchState, Soldier
+from ...components.battle.siege import NO_SOLDIER, Battleground, Fighter
+from ...components.battle.state import Ending, MatchState, Soldier
 from ...components.motion import Act, Intent
-from ...components.siege import NO_SOLDIER, Battleground, Fighter
 from ...components.tilemap import NOWHERE, Grid, TileMap
 from ...ecs import Entity, Phase, World, kernel, system
-from ...ecs.chance import roll
 from ...ecs.fields import Array
-from ...ecs.kernels import helper
-from ..battle_dice import Purpose, key_for
+from ...ecs.jit.kernels import helper
+from ...ecs.randomness import roll
+from ..battle.dice import Purpose, key_for
 from .ballistics import is_sheltered, range_in_sight
 from .deployment import locate_soldiers
 
 
 @system(Phase.ACT, after="combat", before="casualties", needs=(Battleground,))
 def shooting(world: World) -> None:
+    """Fire the shots of the soldiers who stood to shoot, once everyone has moved."""
     locate_soldiers(world)
     ground, table = world.resource(Battleground), world.table
     _shoot(

@@ -1,11 +1,11 @@
 """What each soldier has in its sights. An enemy that one has seen is known to its whole side for a while."""
 
-from ...components.battle import March, MatchState, Soldier, Squad
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.siege import NO_SOLDIER, Battleground, Fighter
+from ...components.battle.state import March, MatchState, Soldier, Squad
+from ...components.battle.zones import NO_ZONE
 from ...components.motion import FAR
-from ...components.siege import NO_SOLDIER, Battleground, Fighter
 from ...components.tilemap import NOWHERE, Grid, TileMap
-from ...components.zones import NO_ZONE
 from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import Array
 from .ballistics import best_damage, range_in_sight
@@ -17,6 +17,7 @@ CLOSE_QUARTERS = 2
 
 @system(Phase.SENSE, after="threat", needs=(Battleground,))
 def spotting(world: World) -> None:
+    """Find the enemies that each soldier has in its sights, and tell its side."""
     locate_soldiers(world)
     fighters, soldiers, table = world.table(Fighter), world.table(Soldier), world.table
     _note_retreats(fighters, soldiers, table(Squad), table(March), world.resource(Battle).graph.to_base)

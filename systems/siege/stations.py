@@ -1,20 +1,21 @@
 """Each soldier picks its tile, and is sent there like any other ent."""
 
+from ...components.battle.siege import Battleground, Fighter
 from ...components.minds import Tasks
 from ...components.motion import Route
 from ...components.places import Goal
-from ...components.siege import Battleground, Fighter
 from ...components.tilemap import NOWHERE
 from ...ecs import Entity, Phase, World, kernel, system
 from ...ecs.fields import Array
-from ...ecs.kernels import helper
-from ..pathfinding.goals import set_out
-from ..scoring import total_scores, weighted_terms
+from ...ecs.jit.kernels import helper
+from ..battle.scoring import total_scores, weighted_terms
+from ..navigation.goals import set_out
 from .options import list_options
 
 
 @system(Phase.DECIDE, after="chasing", before="brain", needs=(Battleground,))
 def stations(world: World) -> None:
+    """Have each soldier pick a tile, and send it there."""
     options, fighters = list_options(world), world.table(Fighter)
     if len(options):
         shares = weighted_terms(world, "tile term", world.resource(Battleground).weights, options)

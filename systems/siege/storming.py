@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...components.battle import Board, MatchState, Service, Squad
-from ...components.battle_plan import Battle
-from ...components.zones import NO_ZONE
+from ...components.battle.plan import Battle
+from ...components.battle.state import Board, MatchState, Service, Squad
+from ...components.battle.zones import NO_ZONE
 from ...ecs import World, kernel
 from ...ecs.fields import Array
-from ..presence import is_held
+from ..battle.occupancy import is_held
 from ..squad_tactics.options import urge_of
 
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ...components.battle import Soldier
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.siege import Battleground, Fighter, Supply
+from ...components.battle.state import Soldier
 from ...components.minds import Tasks
 from ...components.motion import Act, Intent
-from ...components.siege import Battleground, Fighter, Supply
 from ...components.things import Inventory
 from ...components.tilemap import NOWHERE
 from ...ecs import Event, Phase, World, on_event, system
 from ...ecs.fields import Array
-from ..brain.running import drop_task, wake
+from ..brain.tasks import cancel_task
 from ..online_search.wishes import COLLECTING
 
 BADLY_HURT = 0.5
@@ -27,13 +27,12 @@ def fighting_first(world: World) -> None:
     """Nobody collects things with an enemy in their sights."""
     fighters = world.table(Fighter)
     for entity in fighters["entity"][fighters["prospect"] > 0].tolist():
-        if (tasks := world.try_get(entity, Tasks)) and COLLECTING in tasks.all:
-            drop_task(world, entity, COLLECTING)
-            wake(world, entity)
+        cancel_task(world, entity, COLLECTING)
 
 
 @system(Phase.PLAN, after="avoidance", before="aiming", needs=(Battleground, Supply))
 def resupplying(world: World) -> None:
+    """Have a soldier reload when it has run dry, or dress its wounds at half health."""
     fighters, soldiers = world.table(Fighter), world.table(Soldier)
     hurt = soldiers["health"] <= BADLY_HURT * world.cache(_full_health)[soldiers["kind"]]
     dry = fighters["rounds"] == 0

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ...ecs import World
 from ...ecs.fields import Array
-from ..scoring import Term, declaring_term
+from ..battle.scoring import Term, declaring_term
 
 
 def tile_term(weight: float = 1.0) -> Callable[[Term], Term]:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components.battle import Deed, Order, Service, Squad
-from ...components.battle_plan import Battle
-from ...components.zones import NO_ROAD
+from ...components.battle.plan import Battle
+from ...components.battle.state import Deed, Order, Service, Squad
+from ...components.battle.zones import NO_ROAD
 from ...ecs import Entity, Phase, World, kernel, system
 from ...ecs.fields import Array
 from ...ecs.registry import bare
-from ..battle_news import is_told
-from ..scoring import total_scores, weighted_terms
-from ..threat import fresh_survey, tick_survey
+from ..battle.events import is_told
+from ..battle.scoring import total_scores, weighted_terms
+from ..battle.threat import fresh_survey, tick_survey
 from .options import list_options, row_of
 
 
@@ -29,6 +29,7 @@ def _last_deliberations(world: World) -> dict[int, _Deliberation]:
 
 @system(Phase.DECIDE, needs=(Battle,))
 def squad_tactics(world: World) -> None:
+    """Score what each squad at rest could do, and order the best."""
     options = list_options(world, tick_survey(world))
     if not len(options):
         return

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ...components.battle import SIDES, Board, Deed, Ending, MatchState, Service, Squad
-from ...components.battle_plan import Battle
-from ...components.zones import NO_ROAD, NO_ZONE
+from ...components.battle.plan import Battle
+from ...components.battle.state import SIDES, Board, Deed, Ending, MatchState, Service, Squad
+from ...components.battle.zones import NO_ROAD, NO_ZONE
 from ...ecs import Entity, World, kernel
-from ...ecs.chance import roll
 from ...ecs.fields import Array, Row
-from ...ecs.kernels import inlined
-from ..battle_dice import Purpose, key_for
-from ..combat.weapons import firepower
-from ..threat import Survey
+from ...ecs.jit.kernels import inlined
+from ...ecs.randomness import roll
+from ..battle.combat.weapons import firepower
+from ..battle.dice import Purpose, key_for
+from ..battle.threat import Survey
 
 OPTION = np.dtype(
     [

@@ -1,11 +1,11 @@
 """The action that overrules one squad's tactics."""
 
-from ...components.battle import Service, Squad
-from ...components.battle_plan import Battle
-from ...components.zones import NO_ZONE
+from ...components.battle.plan import Battle
+from ...components.battle.state import Service, Squad
+from ...components.battle.zones import NO_ZONE
 from ...ecs import Action, EntityName, Refused, World, action, field
-from ...ecs.reading import Reader
-from ...ecs.source import Node, unknown
+from ...ecs.schema.nodes import Node, unknown
+from ...ecs.schema.reading import Reader
 from ..timeline import entity_called
 from .options import row_of
 

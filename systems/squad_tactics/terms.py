@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
 from ...ecs import World, kernel
 from ...ecs.fields import Array
-from ..scoring import Term, declaring_term
+from ..battle.scoring import Term, declaring_term
 
 
 def tactical_term(weight: float = 1.0) -> Callable[[Term], Term]:

@@ -9,8 +9,8 @@ from ...components.places import Goal
 from ...components.things import Match, Someone
 from ...ecs import Refused, field
 from ...ecs.fields import fields_of
-from ...ecs.reading import Reader
-from ...ecs.source import Node, unknown
+from ...ecs.schema.nodes import Node, unknown
+from ...ecs.schema.reading import Reader
 from ..brain import Actor, condition, score
 
 NEEDS_EVERY = 5

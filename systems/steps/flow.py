@@ -3,25 +3,13 @@
 from dataclasses import dataclass
 
 from ...components.minds import NEVER, Condition, Score, Step
+from ...components.units import units_of
 from ...ecs import field
 from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..brain.running import guarded
-from ..telling import wording
+from ..reporting.event_text import wording
 
 SAID = wording("said", '{who}: "{text}"')
-
-
-@behaviour
-class Do(Behaviour):
-    """Run steps in order. It fails if one of them does."""
-
-    steps: list[Step]
-
-    def achieved(self, me: Actor) -> bool:
-        return me.failure is None and all(isinstance(step, Behaviour) and step.achieved(me) for step in self.steps)
-
-    def start(self, me: Actor) -> Outcome:
-        return Outcome(callee=self.steps.pop(0), then="start")
 
 
 @behaviour
@@ -142,3 +130,19 @@ class Emit(Behaviour):
     def start(self, me: Actor) -> Outcome:
         me.emit(self.event)
         return me.done()
+
+
+@behaviour
+class Delay(Behaviour):
+    """Wait for so many seconds, to the nearest tick."""
+
+    seconds: float = field(min=0, max=1e9)
+
+    def achieved(self, me: Actor) -> bool:
+        return self._ticks(me) == 0
+
+    def start(self, me: Actor) -> Outcome:
+        return me.wait(self._ticks(me))
+
+    def _ticks(self, me: Actor) -> int:
+        return round(self.seconds / units_of(me.world).seconds_per_tick)

@@ -8,10 +8,10 @@ from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import field
 from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..handling import all_contents
-from ..pathfinding.itineraries import frontier_of
-from ..pathfinding.queries import believed_path
+from ..navigation.itineraries import frontier_of
+from ..navigation.queries import believed_path
 from ..perception.queries import tiles_in_view
-from ..telling import wording
+from ..reporting.event_text import wording
 from ..terrain.regions import goal_tiles, has_reached, room_count, room_of
 
 _WANDERING_DRAWS = 8

@@ -12,7 +12,7 @@ from ...ecs.fields import NO_ENTITY
 from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..bulldozing import something_to_put_down, spot_for
 from ..handling import has_room, inputs_for
-from ..pathfinding.queries import believed_path
+from ..navigation.queries import believed_path
 from ..perception.queries import believed_things
 from ..perception.recall import ever_wider
 from ..terrain.regions import has_reached

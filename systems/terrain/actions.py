@@ -8,9 +8,9 @@ from ...components.places import Goal, Tile
 from ...components.things import Held
 from ...components.tilemap import SYMBOLS, Names, Terrain, TileMap, TileSpec
 from ...ecs import Action, EntityName, Postponed, Refused, World, action, field
-from ...ecs.reading import Reader
-from ...ecs.source import Node, unknown
-from ..telling import wording
+from ...ecs.schema.nodes import Node, unknown
+from ...ecs.schema.reading import Reader
+from ..reporting.event_text import wording
 from ..timeline import Timeline, entity_called
 from .building import GOING_DOWN, GOING_UP
 from .editing import edit_tile, set_terrain

@@ -2,16 +2,7 @@
 
 import numpy as np
 
-from ...components.tilemap import (
-    MAX_STAIRS_AT_A_TILE,
-    MAX_TILES,
-    NO_ROOM,
-    NOWHERE,
-    SIDES,
-    TILE,
-    Terrain,
-    TileMap,
-)
+from ...components.tilemap import DIRECTIONS, MAX_STAIRS_AT_A_TILE, MAX_TILES, NO_ROOM, NOWHERE, TILE, Terrain, TileMap
 from ...ecs import Refused, kernel
 from ...ecs.fields import Array
 from .geometry import side_step
@@ -68,7 +59,7 @@ def _number_rooms(is_floor: Array, stride: int, room: Array, stack: Array) -> No
         while height:
             height -= 1
             tile = stack[height]
-            for side in range(SIDES):
+            for side in range(DIRECTIONS):
                 beside = tile + side_step(stride, side)
                 if is_floor[beside] and room[beside] == NO_ROOM:
                     room[beside], stack[height] = rooms, beside

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...components.things import Inventory, Item
-from ...components.tilemap import NO_ROOM, SIDES, Glimpse, Thing, TileMap, TileSpec
+from ...components.tilemap import DIRECTIONS, NO_ROOM, Glimpse, Thing, TileMap, TileSpec
 from ...ecs import Entity, Identity, World
 from .building import join_aligned_stairs
 from .regions import NOT_IN_ROOMS, room_of, rooms_round
@@ -29,8 +29,8 @@ def glimpse(world: World, tile: int) -> Glimpse:
 def about_to_change(world: World, tile: int) -> None:
     """Call before changing a tile or what lies on it, so that those who miss it remember it as it was."""
     tilemap = world.resource(TileMap)
-    for room in rooms_round(tilemap, tile) if tilemap.stock else ():
-        tilemap.stock.pop(room, None)
+    for room in rooms_round(tilemap, tile):
+        tilemap.room_revisions[room] = tilemap.room_revisions.get(room, 0) + 1
     if tilemap.at_first is not None and tile not in tilemap.before:
         tilemap.before[tile] = glimpse(world, tile)
         tilemap.at_first.setdefault(tile, tilemap.before[tile])
@@ -71,7 +71,7 @@ def set_terrain(world: World, tile: int, spec: TileSpec) -> None:
         tilemap.shape_revision = object()
     edit_tile(world, tile, terrain=spec.tile, cost=spec.cost, locked=spec.locked, key=key_index(tilemap, spec.key))
     if spec.tile not in NOT_IN_ROOMS and tilemap.room[tile] == NO_ROOM:
-        room = max(room_of(tilemap, beside) for beside in tilemap.neighbours(tile)[:SIDES])
+        room = max(room_of(tilemap, beside) for beside in tilemap.neighbours(tile)[:DIRECTIONS])
         tilemap.room[tile] = tilemap.room.max() + 1 if room == NO_ROOM else room
-    tilemap.stock.clear()
+    tilemap.terrain_revision = object()
     join_aligned_stairs(tilemap, tile)

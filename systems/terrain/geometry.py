@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...components.tilemap import MAX_WAYS, SIDES, Grid, Terrain
+from ...components.tilemap import DIRECTIONS, MAX_WAYS, Grid, Terrain, TileMap
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
-from ...ecs.kernels import inlined
+from ...ecs.jit.kernels import inlined
 
 IMPASSABLE = 0
 
@@ -45,7 +45,7 @@ def plain_costs(tiles: Array) -> Array:
 @inlined
 def ways_from(grid: Grid, tile: int) -> int:
     """How many ways to try from a tile. Those that do not exist lead to a wall."""
-    return MAX_WAYS if grid.stair[tile] else SIDES
+    return MAX_WAYS if grid.stair[tile] else DIRECTIONS
 
 
 @inlined
@@ -57,9 +57,9 @@ def side_step(stride: int, side: int) -> int:
 
 @inlined
 def neighbour(grid: Grid, tile: int, way: int) -> int:
-    if way < SIDES:
+    if way < DIRECTIONS:
         return tile + side_step(grid.stride, way)
-    return int(grid.links[grid.stair[tile], way - SIDES])
+    return int(grid.links[grid.stair[tile], way - DIRECTIONS])
 
 
 @inlined
@@ -67,7 +67,7 @@ def are_neighbours(grid: Grid, tile: int, other: int) -> bool:
     gap = abs(other - tile)
     if (gap == 1) | (gap == grid.stride):
         return other > 0
-    for way in range(SIDES, ways_from(grid, tile)):
+    for way in range(DIRECTIONS, ways_from(grid, tile)):
         if neighbour(grid, tile, way) == other:
             return other > 0
     return False
@@ -75,8 +75,8 @@ def are_neighbours(grid: Grid, tile: int, other: int) -> bool:
 
 @inlined
 def side_of(grid: Grid, step: int) -> int:
-    """The inverse of `side_step`, or SIDES if it is no step to a side. It has no branches to mispredict."""
-    return SIDES - 4 * (step == 1) - 3 * (step == grid.stride) - 2 * (step == -1) - (step == -grid.stride)
+    """The inverse of `side_step`, or DIRECTIONS if it is no step to a side. It has no branches to mispredict."""
+    return DIRECTIONS - 4 * (step == 1) - 3 * (step == grid.stride) - 2 * (step == -1) - (step == -grid.stride)
 
 
 @inlined
@@ -86,3 +86,10 @@ def coordinates(grid: Grid, tile: int) -> tuple[int, int, int]:
     rest = np.uint32(tile - np.int64(floor) * grid.floor_size)
     y = rest // np.uint32(grid.stride)
     return int(np.int64(rest) - np.int64(y) * grid.stride - 1), int(np.int64(y) - 1), int(np.int64(floor))
+
+
+def positions_of(tilemap: TileMap, tiles: Array) -> Array:
+    """Rows of x, y, floor."""
+    floor, rest = np.divmod(tiles, tilemap.floor_size)
+    y, x = np.divmod(rest, tilemap.stride)
+    return np.column_stack([x - 1, y - 1, floor]).astype(np.int32)

@@ -10,13 +10,13 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parent.parent))
+sys.path.append(str(Path(__file__).parent.parent / "support"))
 
 from commands import entworld
 from promises import OUTPUTS, surface
 from samples import FILES
 
-from entworld.content import saves
+from entworld.content.saves import saving as saves
 
 HUNGER = """\
 from entworld.ecs import Phase, component, system

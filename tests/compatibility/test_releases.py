@@ -21,7 +21,7 @@ def stored(request, tmp_path, monkeypatch):
     """The release's folder. The working folder is a copy of it."""
     shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("entworld.content.saves.release", lambda: "a later one")
+    monkeypatch.setattr("entworld.content.saves.saving.release", lambda: "a later one")
     return request.param
 
 

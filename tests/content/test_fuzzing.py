@@ -7,7 +7,7 @@ from mutations import ROUNDS, mutated
 from samples import FILES, write_samples
 
 from entworld.content import ContentError, load
-from entworld.content.doubts import doubts_about
+from entworld.content.lint.scenario_warnings import warnings_about
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -17,7 +17,7 @@ def test_a_damaged_file_loads_or_gives_a_plain_error(name):
         path.write_bytes(data := mutated(FILES[name], dice))
         try:
             world = load(path)
-            doubts_about(world)
+            warnings_about(world)
             world.step(5)
             outcomes.add("success")
         except ContentError as error:

@@ -17,7 +17,7 @@ from drafts import CORRIDOR, errors_in, errors_of, load_text, write
 from samples import MAP, TMX
 
 from entworld.content import ContentError
-from entworld.content.archives import write_archive
+from entworld.content.io.archives import write_archive
 
 MB = 2**20
 BOMB = base64.b64encode(zlib.compress(bytes(50_000_000), 1)).decode()
@@ -151,7 +151,7 @@ def test_no_archive_is_written_that_could_not_be_read():
 
 
 def test_cells_of_all_layers(monkeypatch):
-    monkeypatch.setattr("entworld.content.tiled.reading.MAX_CELLS", 1000)
+    monkeypatch.setattr("entworld.content.maps.tiled.reading.MAX_CELLS", 1000)
     assert "or 1,000 in all" in errors_of(write("s.tmx", layers(11, 10)))[0]
 
 

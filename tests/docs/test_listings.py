@@ -8,8 +8,8 @@ from commands import entworld
 from promises import command_lines
 
 from entworld.content import load
-from entworld.content.doubts import doubts_about
-from entworld.content.reference import COMMAND
+from entworld.content.docgen.reference import COMMAND
+from entworld.content.lint.scenario_warnings import warnings_about
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = [*sorted(DOCS.glob("*.md")), DOCS.parent / "README.md"]
@@ -31,7 +31,7 @@ def test_python_listings_run_in_order(page, tmp_path, monkeypatch):
 def test_yaml_listings_load_without_warnings_and_nobody_fails(listing, tmp_path):
     (tmp_path / "listing.yaml").write_text(listing, "utf-8")
     world = load(tmp_path / "listing.yaml")
-    assert doubts_about(world) == []
+    assert warnings_about(world) == []
     assert not [event for event in world.step(100) if event.kind in ("failed", "refused")]
 
 

@@ -5,11 +5,11 @@ from stories import Story, ent
 
 from entworld.components import Goal, Needs
 from entworld.content import ContentError, load
-from entworld.content.scenario import bundled
+from entworld.content.loading.scenario import bundled
 from entworld.ecs import component
 from entworld.systems.brain import Behaviour, BehaviourError, Condition, behaviour, condition
 from entworld.systems.brain.system import priorities
-from entworld.systems.roll_call import why_waiting
+from entworld.systems.reporting.ent_status import why_waiting
 
 
 def test_no_tick_is_lost_between_steps():

@@ -8,7 +8,7 @@ from stories import Story, ent, walker
 from entworld.components import Inventory, TileMap
 from entworld.content import load
 from entworld.systems.bulldozing import spot_for
-from entworld.systems.telling import summary
+from entworld.systems.reporting.event_text import summary
 
 
 def brute_force(plan, crates, start, goal):

@@ -9,7 +9,7 @@ from entworld.components import Act, Intent, Position
 from entworld.components.motion import Route
 from entworld.ecs import Phase, system
 from entworld.systems.movement.stalls import MOST_TILES
-from entworld.systems.pathfinding import navigator
+from entworld.systems.navigation import navigator
 
 
 def trading_places(drawing, kind=walker, seed=0, **keys):

@@ -6,7 +6,7 @@ from stories import Story, ent, walker
 
 from entworld.content import load
 from entworld.systems.online_search import collected, pending
-from entworld.systems.telling import summary
+from entworld.systems.reporting.event_text import summary
 
 CUPBOARD = {"legend": {"u": {"is": "cupboard", "holds": ["apple"]}, "e": "cupboard"}}
 

@@ -7,9 +7,9 @@ from stories import Story, ent, walker
 
 from entworld.components import TileMap
 from entworld.content import ContentError, load
+from entworld.systems.navigation.navigator import navigator_of
 from entworld.systems.pathfinding import find_path, route_of, search_path
-from entworld.systems.pathfinding.navigator import navigator_of
-from entworld.systems.pathfinding.queries import METHODS
+from entworld.systems.pathfinding.single_paths import METHODS
 
 
 def edit_at_random(story, rng, edits):

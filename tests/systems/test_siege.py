@@ -4,16 +4,16 @@ from sieges import HALLS, Watched, commanded, siege
 
 from entworld.components import Mover, Position
 from entworld.components.abilities import Pursuit
-from entworld.components.battle import Deed, Order, Soldier
+from entworld.components.battle.siege import Fighter
+from entworld.components.battle.state import Deed, Order, Soldier
 from entworld.components.motion import Intent, Route
-from entworld.components.siege import Fighter
 from entworld.components.things import Inventory, Item
 from entworld.content import load
 from entworld.ecs import Phase, system
 from entworld.systems.nn_command.command import Commanders
 from entworld.systems.nn_command.network import Network
+from entworld.systems.reporting.event_text import summary
 from entworld.systems.siege import shots, tile_term
-from entworld.systems.telling import summary
 
 # Each base is half of one hall, eleven tiles long.
 HALL = ["#" * 13, *["#" + "." * 11 + "#"] * 7, "#" * 13]

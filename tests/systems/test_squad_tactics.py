@@ -1,9 +1,9 @@
 import pytest
 from battlefield import commanded, fork, lane, squad, zone_of
 
-from entworld.components.battle_plan import Battle
+from entworld.components.battle.plan import Battle
 from entworld.content import load
-from entworld.systems.battle_queries import view_match
+from entworld.systems.nn_command.inspection import view_match
 from entworld.systems.squad_tactics import tactical_term, why
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from entworld.components import Inventory
 from entworld.content import load
-from entworld.content.saves import save
+from entworld.content.saves.saving import save
 from entworld.ecs import ContentError
 from entworld.tools.testing import Scene, scene
 

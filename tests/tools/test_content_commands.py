@@ -10,7 +10,7 @@ from commands import entworld
 from drafts import CORRIDOR, write
 from samples import FILES
 
-from entworld.content.documents import PACKS, bundled
+from entworld.content.loading.documents import PACKS, bundled
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 

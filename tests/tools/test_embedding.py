@@ -80,7 +80,7 @@ def test_warming_up_leaves_the_world_alone():
 AFTER_WARMING_UP = """
 import gc
 from entworld.content import load
-from entworld.ecs.kernels import _Kernel
+from entworld.ecs.jit.kernels import _Kernel
 from entworld.systems.pathfinding import find_path
 from entworld.tools.embedding import warm_up
 

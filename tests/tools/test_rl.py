@@ -11,7 +11,7 @@ pytest.importorskip("pettingzoo")
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from entworld.components.battle import Service, Squad
+from entworld.components.battle.state import Service, Squad
 from entworld.ecs import Phase, component, system
 from entworld.systems.nn_command.situation import Situation
 from entworld.tools.rl import BattleEnv, BattleVectorEnv, CommandersEnv, SquadsEnv, example

@@ -5,7 +5,7 @@ import yaml
 from PIL import Image
 
 from entworld.content import ContentError, load
-from entworld.content.doubts import doubts_about
+from entworld.content.lint.scenario_warnings import warnings_about
 from entworld.tools.cli import main
 from entworld.tools.experiments import sweep
 from entworld.tools.experiments.plots import _with_varied_values
@@ -64,7 +64,7 @@ def test_a_level_that_no_need_reaches_is_refused():
 
 @pytest.mark.parametrize(("kind", "warnings"), [("unlokced", 1), ("unlocked", 0), ("alarm", 0)])
 def test_waiting_for_a_misspelt_event_is_warned_of(kind, warnings):
-    assert len(doubts_about(load(HALL, set={"entities.p.do": [{"wait_for": kind}]}))) == warnings
+    assert len(warnings_about(load(HALL, set={"entities.p.do": [{"wait_for": kind}]}))) == warnings
 
 
 @pytest.mark.parametrize(

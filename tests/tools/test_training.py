@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from battlefield import PROTOTYPES, fork, lane
 
-from entworld.components.battle_plan import Battle
+from entworld.components.battle.plan import Battle
 from entworld.content import ContentError, load
-from entworld.content.network_files import read_networks
-from entworld.systems.battle_queries import view_match, view_network
+from entworld.content.battle.network_files import read_networks
 from entworld.systems.nn_command.genetic import Genetics
+from entworld.systems.nn_command.inspection import view_match, view_network
 from entworld.systems.nn_command.situation import input_names
 from entworld.tools.arena import Venue
 from entworld.tools.matches import play_matches
-from entworld.tools.recipe import Recipe
+from entworld.tools.parallel.recipe import Recipe
 from entworld.tools.training import PRESETS, Preset, improving, solve, train
 from entworld.tools.training.checkpoints import read_checkpoint
 from entworld.tools.training.fitting import fit, squared_error

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from ..matches import play_matches
-from ..recipe import Recipe
+from ..parallel.recipe import Recipe
 from .results import Finding, Settings, check, timed
 
 ENTWORLD = ("-m", "entworld.tools.cli")

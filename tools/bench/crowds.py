@@ -15,7 +15,7 @@ from ...components import Mover, Position
 from ...content import load
 from ...ecs import World
 from ..embedding import warm_up
-from ..executor import processes
+from ..parallel.executor import processes
 from . import grounds
 from .grounds import Ground
 from .results import Finding, Settings, check, missing, peer, timed

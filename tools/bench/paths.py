@@ -12,9 +12,9 @@ import numpy as np
 from ...components import TileMap
 from ...components.tilemap import Terrain, TileSpec
 from ...ecs import World
+from ...systems.navigation.navigator import navigator_of
+from ...systems.navigation.views import Traits
 from ...systems.pathfinding import find_path
-from ...systems.pathfinding.navigator import navigator_of
-from ...systems.pathfinding.views import Traits
 from ...systems.terrain.editing import set_terrain
 from . import grounds
 from .grounds import Ground, Point, Trip

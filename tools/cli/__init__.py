@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from ..executor import own_the_process
+from ..parallel.executor import own_the_process
 from . import commands
 
 CRASHED = 1

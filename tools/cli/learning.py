@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from ..executor import Workers, executor
-from ..recipe import Recipe
+from ..parallel.executor import Workers, executor
+from ..parallel.recipe import Recipe
 from .options import FILE, Command
 from .workers import uses_workers
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..recipe import Recipe
+from ..parallel.recipe import Recipe
 
 if TYPE_CHECKING:
     from ...ecs import World
-    from ...ecs.source import Problem
+    from ...ecs.schema.nodes import Problem
 
 Command = Callable[..., Any]
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -87,7 +87,7 @@ def _at_flag(problem: "Problem", flags: dict[str, str]) -> "Problem":
 
 def loaded_with_warnings(recipe: Recipe) -> "World":
     """`check` looks for more slips than loading notices."""
-    from ...content.scenario import Scenario
+    from ...content.loading.scenario import Scenario
 
     world = recipe.load()
     for warning in world.resource(Scenario).told_warnings():

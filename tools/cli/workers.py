@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..executor import Workers
+from ..parallel.executor import Workers
 from .options import Command
 
 

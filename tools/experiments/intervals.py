@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...ecs.source import error_at, unknown
+from ...ecs.schema.nodes import error_at, unknown
 from ..matches import wilson_interval
 from .tables import Row
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...components.battle import SIDES
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.state import SIDES
 from ...components.motion import Mover, Position
 from ...components.tilemap import TileMap
 from ...components.units import units_of
 from ...ecs import Event, Identity, World
-from ...ecs.source import error_at, unknown
-from ...systems.telling import summary
+from ...ecs.schema.nodes import error_at, unknown
+from ...systems.reporting.event_text import summary
 from ..running import Observer
 from ..trace import plain
 from .door_flow import DoorFlow, room_name

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ...ecs.atomic import replacing
+from ...ecs.atomic_write import replacing
 from .intervals import Estimate, estimates, varied_columns
 from .tables import Row, read_table
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from ...ecs import World
 from ...ecs.definitions import define, mark_of
 from ...ecs.fields import fields_of
-from ...ecs.source import error_at, unknown
+from ...ecs.schema.nodes import error_at, unknown
 from ..trace import plain
 
 F = TypeVar("F", bound=Callable[[World], Any])

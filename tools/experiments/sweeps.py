@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...content.scenario import Scenario, Source
+from ...content.loading.scenario import Scenario, Source
 from ...ecs import ContentError, World
-from ..executor import WorkerDied, Workers, each_result
-from ..recipe import Recipe
+from ..parallel.errors import WorkerDied
+from ..parallel.executor import Workers, each_result
+from ..parallel.recipe import Recipe
 from ..running import run
 from .journal import Journal, journal_at
 from .metrics import COLUMNS, Measures, Meter

@@ -9,9 +9,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from ...content.files import read_text
-from ...ecs.atomic import replacing
-from ...ecs.source import Place, error_at
+from ...content.io.files import read_text
+from ...ecs.atomic_write import replacing
+from ...ecs.schema.nodes import Place, error_at
 from ..outputs import check_writable
 from ..trace import plain
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...content.yaml_nodes import parse_yaml
-from ...ecs.source import Node, error_at
-from ..recipe import Recipe
+from ...content.io.yaml_nodes import parse_yaml
+from ...ecs.schema.nodes import Node, error_at
+from ..parallel.recipe import Recipe
 from ..trace import plain
 
 MODS = "mods"

@@ -6,9 +6,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from ...components.battle import Board, MatchState, Service, Squad
-from ...components.battle_plan import Battle
-from ...components.zones import NO_ZONE
+from ...components.battle.plan import Battle
+from ...components.battle.state import Board, MatchState, Service, Squad
+from ...components.battle.zones import NO_ZONE
 from ...ecs import World
 from ...ecs.fields import Array
 

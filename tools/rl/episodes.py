@@ -7,20 +7,20 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...components.battle import BY_HAND, NOBODY, SIDES, Board, Ending, Force, MatchState, Soldier, Squad
-from ...components.battle_plan import Battle
-from ...content.scenario import Scenario, Source
+from ...components.battle.plan import Battle
+from ...components.battle.state import BY_HAND, NOBODY, SIDES, Board, Ending, Force, MatchState, Soldier, Squad
+from ...content.loading.scenario import Scenario, Source
 from ...ecs import Snapshot
 from ...ecs.fields import Array
-from ...ecs.freezing import thaw
-from ...ecs.source import error_at, unknown
-from ...systems.muster import dice_of
+from ...ecs.schema.nodes import error_at, unknown
+from ...ecs.state.freezing import thaw
+from ...systems.battle.outcome import side_name
+from ...systems.battle.setup import dice_of
+from ...systems.battle.threat import fresh_survey
 from ...systems.nn_command.situation import Situation
-from ...systems.outcome import side_name
-from ...systems.threat import fresh_survey
 from ...systems.timeline import Timeline
 from ..arena import Arena, load_battle
-from ..recipe import Recipe
+from ..parallel.recipe import Recipe
 from ..running import last_tick
 from .controls import CONTROLS
 from .observers import OBSERVERS

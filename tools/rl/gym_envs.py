@@ -9,7 +9,7 @@ from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ...content.scenario import Source
+from ...content.loading.scenario import Source
 from ...ecs.fields import Array
 from .episodes import RENDERING, Episodes, checked_render_mode, next_seed
 from .observers import row_of

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ...components.battle import Service, Squad
-from ...components.battle_plan import Battle
-from ...components.zones import NO_ZONE
+from ...components.battle.plan import Battle
+from ...components.battle.state import Service, Squad
+from ...components.battle.zones import NO_ZONE
 from ...ecs import World
 from ...ecs.fields import Array
 from ...systems.nn_command.situation import InputSet, Situation, input_names

@@ -8,8 +8,8 @@ from gymnasium import spaces
 from gymnasium.utils.seeding import np_random
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
-from ...components.battle import SIDES, Service, Squad
-from ...content.scenario import Source
+from ...components.battle.state import SIDES, Service, Squad
+from ...content.loading.scenario import Source
 from .controls import NO_ORDER, squad_rows
 from .episodes import RENDERING, Episodes, Step, checked_render_mode, next_seed
 from .gym_envs import DEFAULT_FIELD, Info, info_of

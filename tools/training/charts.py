@@ -4,10 +4,10 @@ import importlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...content.archives import read_archive
-from ...content.network_files import FORMAT, KIND
-from ...ecs.atomic import replacing
-from ...ecs.source import error_at
+from ...content.battle.network_files import FORMAT, KIND
+from ...content.io.archives import read_archive
+from ...ecs.atomic_write import replacing
+from ...ecs.schema.nodes import error_at
 from ..outputs import check_writable
 
 _FORMATS = (".png", ".svg", ".pdf")

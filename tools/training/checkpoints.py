@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ...components.battle import SIDES
-from ...components.zones import ZoneGraph
-from ...content.archives import write_archive
-from ...content.field_archives import numbers_in, reading_for_field
-from ...content.network_files import LARGEST_WEIGHT, MAX_WEIGHTS, network_arrays, network_from
+from ...components.battle.state import SIDES
+from ...components.battle.zones import ZoneGraph
+from ...content.battle.field_archives import numbers_in, reading_for_field
+from ...content.battle.network_files import LARGEST_WEIGHT, MAX_WEIGHTS, network_arrays, network_from
+from ...content.io.archives import write_archive
 from ...ecs.fields import Array
-from ...ecs.source import error_at
+from ...ecs.schema.nodes import error_at
 from ...systems.nn_command.situation import input_names
 from .course import Course, Pupil
 from .learner import LEAST_SPREAD, Learner

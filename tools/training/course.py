@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...components.battle import SIDES
+from ...components.battle.state import SIDES
 from ...ecs.fields import Array
 from ...systems.nn_command.network import Network
 from .learner import Learner

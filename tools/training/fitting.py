@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...components.zones import ZoneGraph
-from ...content.network_files import MAX_WEIGHTS
+from ...components.battle.zones import ZoneGraph
+from ...content.battle.network_files import MAX_WEIGHTS
 from ...ecs.fields import Array
-from ...ecs.source import error_at
+from ...ecs.schema.nodes import error_at
 from ...systems.nn_command.network import Network
 from ...systems.nn_command.situation import input_names
 from .budget import Budget

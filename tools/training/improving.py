@@ -11,12 +11,12 @@ from functools import partial
 
 import numpy as np
 
-from ...components.battle import SIDES
-from ...ecs.chance import stream_seed
+from ...components.battle.state import SIDES
 from ...ecs.fields import Array
+from ...ecs.randomness import stream_seed
 from ...systems.nn_command.network import Network
 from ..arena import Venue, match_seeds
-from ..executor import Job, interleave
+from ..parallel.executor import Job, interleave
 from .budget import Budget, Report
 from .course import BOUTS_A_SIDE, Course, Pupil
 from .learner import Learner

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...components.battle import SIDES
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.state import SIDES
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation, baselines
 from ...systems.nn_command.command import Commander

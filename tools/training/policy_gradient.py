@@ -9,8 +9,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ...components.battle import HOLD, NOBODY
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.state import HOLD, NOBODY
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation
 from ...systems.nn_command.network import Network

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from ...ecs.source import unknown
+from ...ecs.schema.nodes import unknown
 from ...systems.nn_command.fitness import Fitness
 from ...systems.nn_command.genetic import Genetics
 from ...systems.nn_command.situation import InputSet

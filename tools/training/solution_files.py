@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components.battle import SIDES
-from ...components.zones import ZoneGraph
-from ...content.archives import write_archive
-from ...content.field_archives import numbers_in, reading_for_field
-from ...content.files import read_text
-from ...ecs.atomic import replacing
+from ...components.battle.state import SIDES
+from ...components.battle.zones import ZoneGraph
+from ...content.battle.field_archives import numbers_in, reading_for_field
+from ...content.io.archives import write_archive
+from ...content.io.files import read_text
+from ...ecs.atomic_write import replacing
 from ...ecs.fields import Array
-from ...ecs.source import Place, error_at
+from ...ecs.schema.nodes import Place, error_at
 from ...systems.nn_command.situation import input_names
 from .solutions import Solutions
 

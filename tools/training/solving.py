@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from ...components.battle import SIDES, MatchState
-from ...components.battle_plan import Battle
-from ...components.zones import ZoneGraph
-from ...content.scenario import Source
+from ...components.battle.plan import Battle
+from ...components.battle.state import SIDES, MatchState
+from ...components.battle.zones import ZoneGraph
+from ...content.loading.scenario import Source
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation, genetic
 from ...systems.nn_command.situation import input_names
 from ..arena import Venue, match_seeds, recipe_of, without_commanders
-from ..executor import Workers, executor
 from ..outputs import check_writable
-from ..recipe import Recipe
+from ..parallel.executor import Workers, executor
+from ..parallel.recipe import Recipe
 from .budget import Budget, Report, silent
 from .opponents import BASELINES
 from .presets import Preset

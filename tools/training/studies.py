@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ...components.battle import BLUE, RED, SIDES, MatchState
-from ...components.battle_plan import Battle
-from ...content.network_files import bundled_networks
-from ...ecs.chance import stream_seed
+from ...components.battle.plan import Battle
+from ...components.battle.state import BLUE, RED, SIDES, MatchState
+from ...content.battle.network_files import bundled_networks
 from ...ecs.fields import Array
+from ...ecs.randomness import stream_seed
 from ...systems.nn_command import Situation, baselines
 from ...systems.nn_command.command import Commander
 from ...systems.nn_command.genetic import Genetics, evolve, genetic
@@ -22,7 +22,7 @@ from ...systems.nn_command.network import Network
 from ...systems.nn_command.trials import Trials
 from ..arena import Venue, match_seeds, without_commanders
 from ..matches import wilson_interval
-from ..recipe import Recipe
+from ..parallel.recipe import Recipe
 from .budget import Budget, Report
 from .fitting import Fit, fit
 from .opponents import YARDSTICKS, play_against, yardsticks

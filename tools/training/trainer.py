@@ -10,19 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from ...components.battle import SIDES
-from ...components.battle_plan import Battle
-from ...components.zones import ZoneGraph
-from ...content.network_files import NetworkFile, read_networks, write_networks
-from ...content.scenario import Scenario, Source
-from ...ecs.chance import stream_seed
-from ...ecs.source import error_at
+from ...components.battle.plan import Battle
+from ...components.battle.state import SIDES
+from ...components.battle.zones import ZoneGraph
+from ...content.battle.network_files import NetworkFile, read_networks, write_networks
+from ...content.loading.scenario import Scenario, Source
+from ...ecs.randomness import stream_seed
+from ...ecs.schema.nodes import error_at
 from ...systems.nn_command.network import Network
 from ...systems.nn_command.situation import input_names
 from ..arena import Venue, recipe_of, without_commanders
-from ..executor import Workers, executor
 from ..outputs import check_writable
-from ..recipe import Recipe
+from ..parallel.executor import Workers, executor
+from ..parallel.recipe import Recipe
 from .budget import Budget, Report, silent
 from .checkpoints import checkpoint_beside, read_checkpoint, set_aside, write_checkpoint
 from .course import BOUTS_A_SIDE, MATCHES_A_BOUT, Course

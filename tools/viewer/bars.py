@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ...components.battle import SIDES
-from ...content.scenario import Scenario
-from ...systems.battle_queries import MatchView
+from ...components.battle.state import SIDES
+from ...content.loading.scenario import Scenario
+from ...systems.nn_command.inspection import MatchView
 from . import theme
 from .bindings import SPEEDS, TIMES, help_sections
 from .canvas import Box, Canvas

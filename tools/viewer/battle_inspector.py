@@ -1,11 +1,11 @@
 """What the side panel says of a battle and its parts."""
 
-from ...components.battle import NOBODY, SIDES, Soldier, Squad
-from ...components.battle_plan import Battle
-from ...components.siege import Fighter
+from ...components.battle.plan import Battle
+from ...components.battle.siege import Fighter
+from ...components.battle.state import NOBODY, SIDES, Soldier, Squad
 from ...ecs import Entity, World
 from ...ecs.registry import bare
-from ...systems.battle_queries import MatchView, SquadView, view_network
+from ...systems.nn_command.inspection import MatchView, SquadView, view_network
 from ...systems.squad_tactics import why
 from . import theme
 from .describing import spoken

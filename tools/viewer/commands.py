@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ...components.battle import SIDES
+from ...components.battle.state import SIDES
 from ...components.motion import Mover, Position
 from ...components.tilemap import Terrain, TileMap
 from ...ecs import ContentError, Event, Identity, World
-from ...systems.steering import is_steered
-from ...systems.telling import sentence
+from ...systems.reporting.event_text import sentence
+from ...systems.steps.manual_control import is_steered
 from .describing import tile_words
 from .panel import Panel, Tab
 from .playback import Playback

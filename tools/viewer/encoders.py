@@ -8,9 +8,9 @@ from typing import IO
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from ...ecs.atomic import replacing
+from ...ecs.atomic_write import replacing
 from ...ecs.fields import Array
-from ...ecs.source import error_at
+from ...ecs.schema.nodes import error_at
 
 FRAMES_A_SECOND = 20
 _LAST_FRAME_SECONDS = 1.5

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...components.battle import NOBODY, SIDES
-from ...components.zones import ZoneGraph
+from ...components.battle.state import NOBODY, SIDES
+from ...components.battle.zones import ZoneGraph
 from ...ecs import Entity
 from ...ecs.fields import Array
-from ...systems.battle_queries import MatchView, SquadView
+from ...systems.nn_command.inspection import MatchView, SquadView
 from . import art, theme
 from .camera import Camera
 from .canvas import Box, Canvas

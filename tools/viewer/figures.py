@@ -5,16 +5,16 @@ from functools import lru_cache
 import numpy as np
 from PIL import ImageColor
 
-from ...components.battle import Soldier, Squad
+from ...components.battle.siege import Battleground
+from ...components.battle.state import Soldier, Squad
 from ...components.look import Look
 from ...components.motion import Mover, Position
-from ...components.siege import Battleground
 from ...components.things import Inventory, Item
 from ...components.tilemap import TileMap
 from ...ecs import Entity, Identity, World
 from ...ecs.fields import Array
 from ...ecs.registry import bare
-from ...systems.roll_call import why_waiting
+from ...systems.reporting.ent_status import why_waiting
 from . import art, theme
 from .camera import DETAILED, Camera
 from .canvas import Box, Canvas

@@ -10,7 +10,7 @@ from typing import Any
 from PIL import Image
 
 from ...ecs import Event, World
-from ...ecs.source import error_at
+from ...ecs.schema.nodes import error_at
 from ..outputs import check_writable
 from ..running import Observer
 from .atlas import Atlas

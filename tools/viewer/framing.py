@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...components.battle import SIDES
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.state import SIDES
 from ...components.tilemap import TileMap
 from ...ecs import World
-from ...ecs.source import error_at, unknown
+from ...ecs.schema.nodes import error_at, unknown
 from ...systems.overlay import marks_of
 from . import theme
 from .bars import Transport, draw_bottom_bar, draw_top_bar

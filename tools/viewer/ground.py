@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...components.siege import Battleground
+from ...components.battle.siege import Battleground
 from ...components.tilemap import NO_ROOM, NOWHERE, Names, Terrain, TileMap
 from ...ecs import World
 from ...ecs.fields import Array

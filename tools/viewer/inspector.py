@@ -3,20 +3,20 @@
 from itertools import islice
 
 from ...components.abilities import Pursuit, Wishlist
-from ...components.battle import Soldier, Squad
+from ...components.battle.state import Soldier, Squad
 from ...components.minds import NEVER, Mind, Needs, Orders, Tasks
 from ...components.motion import FAR, Destination, Mover, Position, Route
 from ...components.senses import Memory
 from ...components.things import Held, Inventory
 from ...components.tilemap import NO_ROOM, Names, Terrain, TileMap
-from ...content.scenario import Scenario
+from ...content.loading.scenario import Scenario
 from ...ecs import Entity, Identity, World
 from ...ecs.definitions import mark_of
 from ...ecs.registry import bare
 from ...systems.brain.system import priorities
 from ...systems.perception.queries import mistaken_tiles
-from ...systems.roll_call import standing, why_waiting
-from ...systems.steering import BY_HAND, is_steered
+from ...systems.reporting.ent_status import standing, why_waiting
+from ...systems.steps.manual_control import BY_HAND, is_steered
 from ...systems.terrain.editing import glimpse
 from ...systems.terrain.regions import room_of
 from . import battle_inspector, theme

@@ -4,10 +4,10 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
 from ...components.tilemap import Names, TileMap
 from ...ecs.fields import Array
-from ...ecs.source import error_at
+from ...ecs.schema.nodes import error_at
 from ...systems.overlay import Mark, Where
 from . import theme
 from .canvas import Canvas

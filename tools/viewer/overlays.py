@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.abilities import Pursuit
-from ...components.battle import Squad
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.siege import Battleground, Fighter
+from ...components.battle.state import Squad
 from ...components.motion import Destination, Position, Route
 from ...components.places import Goal
 from ...components.senses import Memory
-from ...components.siege import Battleground, Fighter
 from ...components.tilemap import Terrain, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import Array
 from ...systems.avoidance import predicted_tiles
-from ...systems.pathfinding.beliefs import view_of
-from ...systems.pathfinding.guides import search
-from ...systems.pathfinding.navigator import navigator_of
-from ...systems.pathfinding.queries import believed_path, expanded_doors
+from ...systems.navigation.beliefs import view_of
+from ...systems.navigation.guides import search
+from ...systems.navigation.navigator import navigator_of
+from ...systems.navigation.queries import believed_path, expanded_doors
 from ...systems.perception.queries import mistaken_tiles, tiles_in_view
 from ...systems.terrain.regions import goal_tiles
 from . import art, siege, theme

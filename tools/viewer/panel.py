@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...systems.telling import sentence
+from ...systems.reporting.event_text import sentence
 from . import art, theme
 from .canvas import Box, Canvas
 from .inspector import inspect

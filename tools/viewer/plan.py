@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs.fields import Array
-from ...systems.pathfinding.layout import ever_open
+from ...systems.navigation.layout import ever_open
 from .camera import Camera
 from .canvas import Box
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from ...ecs import Event
-from ...ecs.source import error_at
+from ...ecs.schema.nodes import error_at
 from .bars import Transport
 from .playback import Playback
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from ...ecs import kernel
 from ...ecs.fields import Array
-from ...ecs.kernels import inlined
+from ...ecs.jit.kernels import inlined
 from .scene import ACROSS_X, ACROSS_Y, DOWN_X, DOWN_Y, OPACITY, RED, U0, U1, V0, V1, Scene, X, Y
 
 _ALPHA = 3

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ...content import files
-from ...content.origin import Origin
-from ...content.scenario import Scenario
+from ...content.io import files
+from ...content.loading.origin import Origin
+from ...content.loading.scenario import Scenario
 from ...ecs import World
-from ..recipe import Recipe
+from ..parallel.recipe import Recipe
 
 
 def _stamp(path: Path) -> object:

@@ -4,7 +4,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from ...components.battle import Squad
+from ...components.battle.state import Squad
 from ...components.motion import Mover
 from ...ecs import Entity
 from ...systems.overlay import marks_of

@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...components.battle import Soldier, Squad
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.siege import Battleground
+from ...components.battle.state import Soldier, Squad
+from ...components.battle.zones import NO_ZONE
 from ...components.motion import Position
-from ...components.siege import Battleground
 from ...components.tilemap import NO_ROOM, TileMap
-from ...components.zones import NO_ZONE
 from ...ecs import World
 from ...ecs.fields import Array
 from ...systems.pathfinding import find_path

@@ -5,15 +5,15 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from ...components.battle import Soldier, Squad
-from ...components.battle_plan import Battle
+from ...components.battle.plan import Battle
+from ...components.battle.siege import Battleground
+from ...components.battle.state import Soldier, Squad
 from ...components.motion import Position
-from ...components.siege import Battleground
 from ...components.things import Held
 from ...components.tilemap import TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import Array
-from ...systems.battle_queries import MatchView, view_match
+from ...systems.nn_command.inspection import MatchView, view_match
 from .camera import Camera
 from .canvas import Box
 from .field import Field, field_bounds, zone_points

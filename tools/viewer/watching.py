@@ -3,9 +3,9 @@
 from contextlib import closing
 from typing import Any
 
-from ...content.saves import is_save
+from ...content.saves.saving import is_save
 from ...ecs import World
-from ..recipe import Recipe
+from ..parallel.recipe import Recipe
 from .framing import Framing
 from .playback import Playback
 from .reloading import Reloader

@@ -4,8 +4,8 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
-from ...content.scenario import Scenario
-from ...ecs.source import error_at
+from ...content.loading.scenario import Scenario
+from ...ecs.schema.nodes import error_at
 from .viewer import Viewer
 
 if TYPE_CHECKING:

@@ -6,12 +6,12 @@ from battlefield import commanded, lane
 from watching import CYAN, MAGENTA, Desk, at, eventually, marked, middle_of, pixels_of, two_rooms
 
 from entworld.components import Look, TileMap
-from entworld.components.battle import Board
-from entworld.components.siege import Battleground
+from entworld.components.battle.siege import Battleground
+from entworld.components.battle.state import Board
 from entworld.content import load
-from entworld.content.scenario import bundled
+from entworld.content.loading.scenario import bundled
 from entworld.ecs import ContentError, Phase, component, system
-from entworld.systems.battle_queries import view_network
+from entworld.systems.nn_command.inspection import view_network
 from entworld.systems.overlay import overlay
 from entworld.systems.siege import shots
 from entworld.systems.squad_tactics import why

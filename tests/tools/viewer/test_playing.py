@@ -8,10 +8,10 @@ from watching import MAGENTA, Desk, at, middle_of, two_rooms
 
 from entworld.components import TileMap
 from entworld.content import load
-from entworld.content.scenario import bundled
+from entworld.content.loading.scenario import bundled
 from entworld.ecs import Phase, system
-from entworld.ecs.source import error_at
-from entworld.tools.recipe import Recipe
+from entworld.ecs.schema.nodes import error_at
+from entworld.tools.parallel.recipe import Recipe
 from entworld.tools.viewer.benchmark import crowd_scenario
 from entworld.tools.viewer.bindings import KEYS
 from entworld.tools.viewer.playback import Playback

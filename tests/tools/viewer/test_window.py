@@ -25,7 +25,7 @@ from watching import (
 )
 
 from entworld.components import TileMap
-from entworld.components.battle import Board
+from entworld.components.battle.state import Board
 from entworld.content import load
 from entworld.tools.viewer.benchmark import crowd_scenario, frame_times
 from entworld.tools.viewer.raster import render

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...recipe import Recipe
+from ...parallel.recipe import Recipe
 from .. import BAD_INPUT
 from ..options import loads_scenario
 
 if TYPE_CHECKING:
-    from ....ecs.source import Problem
+    from ....ecs.schema.nodes import Problem
 
 _WIDEST = 160
 
@@ -20,10 +20,10 @@ _WIDEST = 160
 def command(recipe: Recipe, strict: bool) -> int:
     """Report every error in a scenario, and warn of likely slips."""
     from ....content import ContentError
-    from ....content.doubts import doubts_about
+    from ....content.lint.scenario_warnings import warnings_about
 
     try:
-        errors, warnings = [], doubts_about(recipe.load())
+        errors, warnings = [], warnings_about(recipe.load())
     except ContentError as error:
         errors, warnings = list(error.problems), []
     lines_of = functools.cache(_lines_of)
@@ -43,7 +43,7 @@ def _counted(count: int, noun: str) -> str:
 
 def _lines_of(file: str) -> list[str]:
     from ....content import ContentError
-    from ....content.files import read_text
+    from ....content.io.files import read_text
 
     try:
         return read_text(Path(file)).split("\n")

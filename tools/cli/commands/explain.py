@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from ...recipe import Recipe
+from ...parallel.recipe import Recipe
 from ..options import may_load_scenario
 
 
@@ -16,7 +16,7 @@ def command(recipe: Recipe, names: tuple[str, ...]) -> None:
     NAMES may also be components, steps, conditions, scores and actions. Without any, show the files in load
     order and the pipeline. Without SCENARIO, look in the base pack, the mods and the plugins.
     """
-    from ....content.documents import bundled
+    from ....content.loading.documents import bundled
     from ...explaining import explanation, overview, rulebook_of
 
     first = recipe.scenario

@@ -4,11 +4,11 @@ import click
 @click.command()
 def command() -> None:
     """Show the bundled scenarios and prototypes, and the installed plugins."""
-    from ....content.documents import bundled
-    from ....content.plugins import installed
-    from ....content.yaml_nodes import read_yaml
+    from ....content.io.yaml_nodes import read_yaml
+    from ....content.loading.documents import bundled
+    from ....content.loading.plugins import installed
     from ...explaining import rulebook_of
-    from ...recipe import Recipe
+    from ...parallel.recipe import Recipe
 
     width = max(map(len, bundled()))
     click.echo("Scenarios:")

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from ...executor import Workers
-from ...recipe import Recipe
+from ...parallel.executor import Workers
+from ...parallel.recipe import Recipe
 from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
 from ..progress import progress_bars
 from ..workers import uses_workers
@@ -32,7 +32,7 @@ def command(
     out: Path | None,
 ) -> None:
     """Play two commanders against each other, and count their wins."""
-    from ....ecs.kernels import CompileWatch
+    from ....ecs.jit.kernels import CompileWatch
     from ...matches import play_matches
     from ...outputs import check_writable
 

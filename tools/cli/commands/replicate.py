@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from ...executor import Workers
-from ...recipe import Recipe
+from ...parallel.executor import Workers
+from ...parallel.recipe import Recipe
 from ..options import FILE, announce_compiling, loads_scenario
 from ..progress import progress_bars
 from ..workers import uses_workers
@@ -24,13 +24,13 @@ def command(
     recipe: Recipe, workers: Workers, out: Path | None, only: tuple[str, ...], networks: Path | None, **sizes: int
 ) -> None:
     """Repeat the thesis's experiments on learning, and measure each stage."""
-    from ....components.battle_plan import Battle
-    from ....content.network_files import read_networks
-    from ....ecs.atomic import replacing
-    from ....ecs.kernels import CompileWatch
+    from ....components.battle.plan import Battle
+    from ....content.battle.network_files import read_networks
+    from ....ecs.atomic_write import replacing
+    from ....ecs.jit.kernels import CompileWatch
     from ...arena import load_battle
-    from ...executor import executor
     from ...outputs import check_writable
+    from ...parallel.executor import executor
     from ...training.studies import Studies, as_markdown
 
     improved = read_networks(networks, load_battle(recipe).resource(Battle).graph).networks if networks else None

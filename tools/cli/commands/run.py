@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...recipe import Recipe
+from ...parallel.recipe import Recipe
 from ..measuring import measures_runs, measuring_options_given
 from ..options import FILE, announce_compiling, chooses_commanders, loaded_with_warnings, loads_scenario
 
@@ -32,9 +32,9 @@ def command(
     recipe: Recipe, ticks: int | None, as_json: bool, quiet: bool, timings: bool, measures: "Measures", **outputs: Any
 ) -> None:
     """Run a scenario without a window."""
-    from ....content.saves import save
-    from ....ecs.kernels import CompileWatch
-    from ....systems.telling import summary
+    from ....content.saves.saving import save
+    from ....ecs.jit.kernels import CompileWatch
+    from ....systems.reporting.event_text import summary
     from ...running import run
     from ...trace import to_json
 
@@ -88,7 +88,7 @@ def _writers(
 
 
 def _tell(world: "World", events: list["Event"]) -> None:
-    from ....systems.telling import sentence
+    from ....systems.reporting.event_text import sentence
 
     for event in events:
         if words := sentence(world, event):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from ...recipe import Recipe
+from ...parallel.recipe import Recipe
 from ..options import FILE, may_load_scenario
 
 
@@ -16,9 +16,9 @@ def command(recipe: Recipe, markdown: bool, out: Path | None) -> None:
 
     It includes what SCENARIO, the mods and the plugins define.
     """
-    from ....content.reference import Reference
-    from ....content.schema import json_schema
-    from ....ecs.atomic import replacing
+    from ....content.docgen.reference import Reference
+    from ....content.docgen.schema import json_schema
+    from ....ecs.atomic_write import replacing
     from ...explaining import rulebook_of
 
     registry = rulebook_of(recipe).registry

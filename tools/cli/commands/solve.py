@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...executor import Workers
-from ...recipe import Recipe
+from ...parallel.executor import Workers
+from ...parallel.recipe import Recipe
 from ..learning import last_changed, learns
 from ..options import announce_compiling, loads_scenario
 from ..progress import progress_bars
@@ -21,7 +21,7 @@ def command(recipe: Recipe, out: Path, preset: "Preset", minutes: float, workers
 
     The file is a table if its name ends in .csv, and otherwise NumPy's .npz.
     """
-    from ....ecs.kernels import CompileWatch
+    from ....ecs.jit.kernels import CompileWatch
     from ...training import solve
 
     before = last_changed(out)

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...recipe import Recipe
+from ...parallel.recipe import Recipe
 from ..measuring import measures_runs
 from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
 from ..progress import progress_bars
@@ -28,7 +28,7 @@ def command(recipe: Recipe, vary: list[str], out: Path, picture: Path | None, **
 
     If it is cut short, the same command goes on where it was.
     """
-    from ....ecs.kernels import CompileWatch
+    from ....ecs.jit.kernels import CompileWatch
     from ...experiments import plot, sweep
     from ...experiments.intervals import estimates, varied_columns
     from ...experiments.plots import DEFAULT_RESULT

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from ...recipe import Recipe
+from ...parallel.recipe import Recipe
 from ..learning import last_changed, learns
 from ..options import FILE, announce_compiling, loads_scenario
 from ..progress import progress_bars
@@ -40,7 +40,7 @@ def command(
     **others: Any,
 ) -> None:
     """Train both sides' networks: solve, fit, and improve by play."""
-    from ....ecs.kernels import CompileWatch
+    from ....ecs.jit.kernels import CompileWatch
     from ...training import charts, train
     from ...training.checkpoints import backup_of
 

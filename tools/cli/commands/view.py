@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ...recipe import Recipe
+from ...parallel.recipe import Recipe
 from ..options import FILE, announce_compiling, chooses_commanders, loaded_with_warnings, loads_scenario
 
 
@@ -52,9 +52,9 @@ def command(
     **options: Any,
 ) -> None:
     """Watch a scenario in a window. H lists the keys."""
-    from ....content.saves import save
-    from ....ecs.kernels import CompileWatch
-    from ....systems.telling import summary
+    from ....content.saves.saving import save
+    from ....ecs.jit.kernels import CompileWatch
+    from ....systems.reporting.event_text import summary
     from ...outputs import check_writable
     from ...running import run
     from ...trace import to_json, tracing

@@ -1,0 +1,1 @@
+"""The content of battles: fields, forces, commanders and network files."""

@@ -1,0 +1,1 @@
+"""The reference and the JSON Schema, generated from the declarations."""

@@ -1,0 +1,1 @@
+"""The warnings of `entworld check`, about what is allowed but probably a mistake."""

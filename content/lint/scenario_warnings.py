@@ -1,0 +1,200 @@
+"""Warnings about a scenario: sealed rooms, unpaired stairs, unreachable goals and the like."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...components.battle.plan import Battle
+from ...components.minds import Mind, Orders
+from ...components.motion import Mover, Position
+from ...components.places import Goal
+from ...components.tilemap import NO_ROOM, Names, Terrain, TileMap
+from ...ecs import Entity, Identity, World
+from ...ecs.fields import Array
+from ...ecs.schema.nodes import Node, Place, Problem
+from ...ecs.schema.reading import Reader
+from ...systems.reporting.event_text import likely_misspelling
+from ...systems.steps.flow import WaitFor
+from ...systems.steps.going import GoTo, Patrol
+from ...systems.terrain.actions import Place as PlaceAction
+from ...systems.terrain.actions import SetTile, Unlock
+from ...systems.terrain.building import GOING_DOWN, GOING_UP, make_map
+from ...systems.terrain.regions import goal_tiles
+from ...systems.timeline import Spawn, Timeline
+from ..loading.scenario import Scenario
+from .battle_warnings import idle_links, stacked_zones, unused_zones
+
+T = TypeVar("T")
+_MOST_OF_A_KIND = 10
+
+
+def warnings_about(world: World) -> list[Problem]:
+    """The warnings for a world that has just been loaded."""
+    found = list(world.resource(Scenario).warnings)
+    kinds = [_unpaired_stairs, _half_locked_doors, _sealed_rooms, _ents_that_cannot_act] * world.has_any(TileMap)
+    for kind in kinds + [unused_zones, stacked_zones, idle_links] * world.has_any(Battle):
+        warnings = list(dict.fromkeys(kind(world)))
+        if len(warnings) > _MOST_OF_A_KIND + 1:
+            more = f"and {len(warnings) - _MOST_OF_A_KIND} more like those, from here on"
+            warnings[_MOST_OF_A_KIND:] = [Problem(warnings[_MOST_OF_A_KIND].place, more)]
+        found += warnings
+    return list(dict.fromkeys(found))
+
+
+def _place_of(world: World, tile: int) -> Place:
+    x, y, floor = world.resource(TileMap).position_of(tile)
+    return list(world.resource(Scenario).floors.values())[floor].place_of(x, y)
+
+
+def _actions(world: World, kind: type[T]) -> list[T]:
+    timeline = world.try_resource(Timeline)
+    return [each for due in timeline.entries.values() for each in due if isinstance(each, kind)] if timeline else []
+
+
+def _pieces(tilemap: TileMap, passable: Array) -> Array:
+    """For each tile, a number that it shares with all that can be reached from it. NO_ROOM if not passable."""
+    terrain = tilemap.by_floor(np.where(passable, Terrain.FLOOR, Terrain.WALL))
+    piece = make_map(terrain, np.ones_like(terrain), tilemap.floors).room
+    leaders = list(range(piece.max() + 1))  # a union-find over the pieces that stairs join
+
+    def leader_of(each: int) -> int:
+        while leaders[each] != each:
+            leaders[each] = leaders[leaders[each]]
+            each = leaders[each]
+        return each
+
+    for tile in np.flatnonzero((tilemap.stair > 0) & passable).tolist():
+        for other in filter(passable.__getitem__, tilemap.neighbours(tile)):
+            leaders[leader_of(piece[other])] = leader_of(piece[tile])
+    joined: Array = np.array([*map(leader_of, range(len(leaders))), NO_ROOM])  # the last entry serves NO_ROOM
+    return joined[piece]
+
+
+def _ever_not_wall(world: World) -> Array:
+    passable: Array = world.resource(TileMap).tiles["terrain"] != Terrain.WALL
+    passable[[edit.at for edit in _actions(world, SetTile) if edit.to.tile != Terrain.WALL]] = True
+    return passable
+
+
+def _unpaired_stairs(world: World) -> Iterator[Problem]:
+    tilemap = world.resource(TileMap)
+    terrain = tilemap.tiles["terrain"]
+    for tile in np.flatnonzero(np.isin(terrain, GOING_UP + GOING_DOWN) & (tilemap.stair == 0)).tolist():
+        partner = "> on the floor above" if terrain[tile] in GOING_UP else "< on the floor below"
+        advice = f"draw {partner} at the same x and y, or join them under `stairs`"
+        yield Problem(_place_of(world, tile), f"the stairs at {list(tilemap.position_of(tile))} lead nowhere; {advice}")
+
+
+def _half_locked_doors(world: World) -> Iterator[Problem]:
+    """Two door tiles are side by side, and not one behind the other, if they lead into the same rooms."""
+    tilemap = world.resource(TileMap)
+
+    def rooms_beside(door: int) -> set[int]:
+        return set(tilemap.room[tilemap.neighbours(door)].tolist()) - {NO_ROOM}
+
+    unlocked = (tilemap.tiles["terrain"] == Terrain.DOOR) & ~tilemap.tiles["locked"]
+    for tile in np.flatnonzero(tilemap.tiles["locked"]).tolist():
+        if any(unlocked[each] and rooms_beside(each) == rooms_beside(tile) for each in tilemap.neighbours(tile)):
+            door = f"the door at {list(tilemap.position_of(tile))}"
+            message = f"{door} is locked, but the one beside it is not; each tile of a wide door has its own lock"
+            yield Problem(_place_of(world, tile), message)
+
+
+def _sealed_rooms(world: World) -> Iterator[Problem]:
+    """All but the largest piece of the map. Open ground from a benchmark has pockets by the hundred, and no rooms."""
+    tilemap, names = world.resource(TileMap), world.resource(Names)
+    given = world.resource(Scenario).sections["map"].value
+    if "file" in given and given["file"].text().lower().endswith(".map"):
+        return
+    tiles = np.flatnonzero(tilemap.room != NO_ROOM)
+    _, firsts, sizes = np.unique(_pieces(tilemap, _ever_not_wall(world))[tiles], return_index=True, return_counts=True)
+    for tile in sorted(tiles[np.delete(firsts, sizes.argmax())].tolist()) if len(tiles) else ():
+        room = names.of_room.get(int(tilemap.room[tile]), f"the room at {list(tilemap.position_of(tile))}")
+        yield Problem(_place_of(world, tile), f"{room} is sealed: no door or stairs join it to the rest of the map")
+
+
+class _GoalReader(Reader):
+    """Notes each goal that steps name, whether the ent has to stand on it, and the events that they wait for."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world, None, trial=True)
+        self.goals: list[tuple[Node, Goal, bool]] = []
+        self.awaited: list[tuple[Node, str]] = []
+        self._within: list[type] = []
+
+    def record(self, cls: type[T], node: Node) -> T:
+        self._within.append(cls)
+        try:
+            value = super().record(cls, node)
+        finally:
+            self._within.pop()
+        if isinstance(value, WaitFor):
+            self.awaited.append((node, value.event))
+        return value
+
+    def read(self, kind: Any, node: Node, *options: Any) -> Any:
+        noted, draws = len(self.goals), self.draws
+        value = super().read(kind, node, *options)
+        if kind is Goal:  # of {nearest: [...]}, only the whole counts
+            self.goals[noted:] = [(node, value, self._within[-1] in (GoTo, Patrol))] if draws == self.draws else []
+        return value
+
+
+def _ever_passable(world: World) -> Array:
+    """At best: every key that exists is found, and everything that can be carried is cleared."""
+    tilemap = world.resource(TileMap)
+    things = {name for _, each in world.query(Identity) for name in (each.name, *each.lineage)}
+    may_appear = bool(_actions(world, Spawn))
+    opens = np.array([bool(key) and (may_appear or key in things) for key in tilemap.keys])
+    shut = tilemap.tiles["locked"] & ~opens[tilemap.tiles["key"]]
+    shut[[each.door for each in _actions(world, Unlock)] + [each.at for each in _actions(world, SetTile)]] = False
+    passable: Array = _ever_not_wall(world) & ~shut & (tilemap.tiles["fixed"] == 0)
+    return passable
+
+
+def _ents_that_cannot_act(world: World) -> Iterator[Problem]:
+    entities = world.resource(Scenario).sections.get("entities")
+    pieces = _pieces(world.resource(TileMap), _ever_passable(world))
+    moved = {each.who for each in _actions(world, PlaceAction)}
+    for name, node in entities.mapping().items() if entities else ():
+        entries = dict(node.mapping())
+        members = [f"{name}-{n + 1}" for n in range(entries.pop("count").value)] if "count" in entries else [name]
+        ents = [ent for each in members if (ent := world.try_named(each)) and world.has(ent, Mover)]
+        if not ents:
+            continue
+        reader = _GoalReader(world)
+        for cls, given in world.prototypes.resolve(Node(entries, node.place)).active.items():
+            if cls in (Orders, Mind):
+                reader.read(cls, given)
+        for step, kind in reader.awaited:
+            if meant := likely_misspelling(world, kind):
+                yield Problem(step.place, f"no built-in event is called '{kind}'; did you mean {meant}?")
+        if not world.has(ents[0], Position) and name not in moved:
+            yield Problem(node.key_place or node.place, f"{name} is nowhere, and so does nothing; give it `at`")
+        placed = [ent for ent in reversed(ents) if world.has(ent, Position) and world.name_of(ent) not in moved]
+        starts = {int(pieces[world.get(ent, Position).tile]): ent for ent in placed}
+        yield from _unreachable(world, reader.goals, starts, pieces)
+
+
+def _unreachable(
+    world: World, goals: list[tuple[Node, Goal, bool]], starts: dict[int, Entity], pieces: Array
+) -> Iterator[Problem]:
+    """`starts` has an ent for each piece of the map in which some begin."""
+    neighbours = world.resource(TileMap).neighbours
+    for node, goal, stands_on_it in goals:
+        tiles = goal_tiles(world, goal)
+        if not stands_on_it:
+            tiles = np.array([each for tile in tiles.tolist() for each in (tile, *neighbours(tile))])
+        for ent in [ent for piece, ent in starts.items() if piece != NO_ROOM and piece not in pieces[tiles]][:1]:
+            yield Problem(node.place, f"{world.name_of(ent)} can never get here: {_cause(world, tiles, pieces, ent)}")
+
+
+def _cause(world: World, tiles: Array, pieces: Array, ent: Entity) -> str:
+    tilemap = world.resource(TileMap)
+    if (tilemap.tiles["terrain"][tiles] == Terrain.WALL).all():
+        return "it is a wall"
+    if (pieces[tiles] == NO_ROOM).all() and tilemap.tiles["fixed"][tiles].any():
+        return "something fixed stands on it; go_near goes beside it"
+    start = list(tilemap.position_of(world.get(ent, Position).tile))
+    return f"walls, fixed things or doors without a key close every way from {start}"

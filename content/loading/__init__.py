@@ -1,0 +1,1 @@
+"""From files to a world: packs, parameters, plugins and the scenario."""

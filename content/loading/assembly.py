@@ -1,0 +1,58 @@
+"""What the sections of a scenario share while they fill a new world."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ...ecs import World
+from ...ecs.definitions import define
+from ...ecs.schema.nodes import Node, Place, Problem, Problems, error_at
+from ...ecs.schema.reading import Reader
+from ...systems.timeline import MAX_ENTITIES
+from ..maps.drawings import Floor
+
+
+@dataclass(slots=True)
+class Assembly:
+    world: World
+    sections: dict[str, Node]
+    """The merged top-level entries of all files."""
+    names: set[str] = field(default_factory=set)
+    """Entities that the scenario will make, so that content can name them before they exist."""
+    problems: Problems = field(default_factory=Problems)
+    floors: dict[str, Floor] = field(default_factory=dict)
+    """The map as drawn, if there is one."""
+    warnings: list[Problem] = field(default_factory=list)
+    """What is allowed but doubtful. `entworld check` shows these."""
+    unnamed: list[tuple[str | None, Node]] = field(default_factory=list)
+    """Entities that a foreign map puts down, each with the stem of its name if that is not its prototype."""
+    _serials: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.world, self.names)
+
+    def serials_to_come(self, stem: str, count: int, asked_by: Node | None = None) -> None:
+        """Announce so many more of `stem-1`, `stem-2` and so on."""
+        check_entity_count(len(self.names) + count, asked_by.place if asked_by else stem)
+        made = self._serials.get(stem, 0)
+        self.names.update(f"{stem}-{made + serial + 1}" for serial in range(count))
+        self._serials[stem] = made + count
+
+
+def check_entity_count(count: int, place: Place | str) -> None:
+    if count > MAX_ENTITIES:
+        raise error_at(place, f"this makes more than {MAX_ENTITIES:,} entities")
+
+
+Builder = Callable[[Assembly, Node], None]
+
+
+def section(key: str, order: int) -> Callable[[Builder], Builder]:
+    """Declare `build(assembly, node)` for a top-level key. Builders run by `order`, if their key is given.
+
+    Those with an order below `POPULATE` lay the ground: if one fails, the later ones would only repeat it.
+    """
+    return lambda build: define(build, "section", key, order)
+
+
+POPULATE = 100

@@ -1,0 +1,1 @@
+"""Map formats. Each reader turns its format into a drawing with a legend."""

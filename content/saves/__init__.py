@@ -1,0 +1,1 @@
+"""Saved games: writing, checking, migrating and opening them."""

@@ -1,0 +1,111 @@
+"""The file of a save: a zip of NumPy arrays, of which one is JSON."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...ecs.fields import Array
+from ...ecs.schema.nodes import ContentError, Node, Place, error_at
+from ...ecs.state.codec import Unfit
+from ..io.archives import read_archive, write_archive
+from ..io.files import Bundle
+from ..loading.documents import Document
+from ..loading.origin import Origin
+from .embedded_content import EmbeddedContent
+
+KIND = "saved state"
+FORMAT = 1
+_JSON = "json"
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    release: str
+    content: EmbeddedContent
+    state: dict[str, Any]
+    arrays: dict[str, Array]
+
+
+def write_save(path: Path, saved: Saved) -> None:
+    content, places = saved.content, dict[Place, int]()
+    body = {
+        "name": content.name,
+        "seed": content.origin.seed,
+        "named_plugins": content.origin.plugins,
+        "folder": content.origin.bundle.folder,
+        "files": list(content.origin.bundle.files),
+        "documents": [[each.pack, _node_data(each.root, places)] for each in content.documents],
+        "places": [astuple(place) for place in places],
+        "state": saved.state,
+    }
+    blobs = {_JSON: json.dumps(body, separators=(",", ":")).encode()}
+    blobs |= {f"file {number}": data for number, data in enumerate(content.origin.bundle.files.values())}
+    arrays = saved.arrays | {name: np.frombuffer(data, np.uint8) for name, data in blobs.items()}
+    header = {"release": saved.release, "plugins": content.needs, "checksum": checksum(arrays)}
+    write_archive(path, KIND, FORMAT, header, arrays)
+
+
+def read_save(path: Path) -> Saved:
+    with reading(path):
+        header, arrays = read_archive(path, KIND, FORMAT)
+        if header["checksum"] != checksum(arrays):
+            raise Unfit("it was changed after it was written")
+        body = json.loads(arrays.pop(_JSON).tobytes())
+        files = {str(key): arrays.pop(f"file {number}").tobytes() for number, key in enumerate(body["files"])}
+        places = [Place(str(file), int(line), int(column), str(pack)) for file, line, column, pack in body["places"]]
+        documents = [Document(str(pack), _node_of(root, places)) for pack, root in body["documents"]]
+        origin = Origin(
+            int(body["seed"]), Bundle(str(body["folder"]), files), [str(each) for each in body["named_plugins"]]
+        )
+        needs = {plugin: [str(each) for each in names] for plugin, names in header["plugins"].items()}
+        return Saved(
+            str(header["release"]), EmbeddedContent(str(body["name"]), documents, origin, needs), body["state"], arrays
+        )
+
+
+@contextmanager
+def reading(path: Path | str) -> Iterator[None]:
+    """Report whatever malformed data leads to as a fault of the file."""
+    try:
+        yield
+    except ContentError:
+        raise
+    except Unfit as error:
+        raise error_at(str(path), f"cannot open this save: {error}") from None
+    except Exception as error:
+        raise error_at(str(path), f"this save is damaged ({type(error).__name__}: {error})") from error
+
+
+def checksum(arrays: Mapping[str, Array]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(arrays):
+        digest.update(f"{name} {arrays[name].dtype.str} {arrays[name].shape}".encode())
+        digest.update(arrays[name].tobytes())
+    return digest.hexdigest()
+
+
+def _node_data(node: Node, places: dict[Place, int]) -> list[Any]:
+    value = node.value
+    if node.is_mapping:
+        value = {key: _node_data(entry, places) for key, entry in value.items()}
+    elif node.is_list:
+        value = [_node_data(entry, places) for entry in value]
+    elif not isinstance(value, str | int | float | None):
+        raise Unfit(f"{node.place} is a Python {type(value).__name__}; write it as plain data")
+    key_place = node.key_place and places.setdefault(node.key_place, len(places))
+    return [value, places.setdefault(node.place, len(places)), key_place, node.quoted]
+
+
+def _node_of(data: list[Any], places: list[Place]) -> Node:
+    value, place, key_place, quoted = data
+    if isinstance(value, dict):
+        value = {key: _node_of(entry, places) for key, entry in value.items()}
+    elif isinstance(value, list):
+        value = [_node_of(entry, places) for entry in value]
+    return Node(value, places[place], None if key_place is None else places[key_place], bool(quoted))

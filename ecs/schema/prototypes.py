@@ -1,0 +1,198 @@
+"""Prototypes: inheritance, short forms, and turning the result into components."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..definitions import component_options
+from ..registry import Registry, bare
+from ..state.freezing import freeze, thaw
+from .nodes import ContentError, Node, Place, Problems, unknown
+from .patches import OPERATIONS, edited, edits
+from .reading import Reader, read_bool
+
+MAX_INHERITANCE = 64
+
+
+@dataclass(slots=True)
+class Blueprint:
+    """A prototype or an entity with its inheritance resolved: a node for each component."""
+
+    lineage: tuple[str, ...]
+    components: dict[type, Node]
+    place: Place
+    is_used: bool = False
+    fixed_values: dict[type, tuple[Node, Any, bool]] = field(default_factory=dict)
+    """Components that come out the same each time: the node, its value, and whether that is frozen."""
+
+    @property
+    def active(self) -> dict[type, Node]:
+        """The components, less those switched off with `Name: false`."""
+        return {cls: node for cls, node in self.components.items() if node.is_mapping}
+
+
+@dataclass(slots=True)
+class Prototypes:
+    """Resolves the nodes in `registry["prototype"]` on demand."""
+
+    registry: Registry
+    _resolved: dict[str, Blueprint] = field(default_factory=dict)
+    _faulty: dict[str, ContentError] = field(default_factory=dict)
+    _short_forms: dict[str, tuple[type, str]] = field(default_factory=dict)
+
+    def short_forms(self) -> dict[str, tuple[type, str]]:
+        """Each lower-case key of an entity, with the component and the field that it sets."""
+        if not self._short_forms:
+            for cls in self.registry["component"]:
+                self._short_forms |= {key: (cls, name) for key, name in component_options(cls).short.items()}
+        return self._short_forms
+
+    def get(self, qualified: str, heirs: tuple[str, ...] = ()) -> Blueprint:
+        if qualified in self._faulty:  # or each heir would look for the fault again, by every way that it inherits
+            raise self._faulty[qualified].with_traceback(None)
+        if qualified not in self._resolved:
+            try:
+                resolved = self._patched(qualified, (*heirs, qualified))
+            except ContentError as error:
+                self._faulty[qualified] = error
+                raise
+            resolved.lineage = (qualified, *resolved.lineage)
+            self._resolved[qualified] = resolved
+        return self._resolved[qualified]
+
+    def _patched(self, qualified: str, heirs: tuple[str, ...]) -> Blueprint:
+        """A patch's `is` adds parents, and its other keys are laid over the rest. Then its operations apply."""
+        node, patches = self.registry["prototype"][qualified], self.registry.patches.get(qualified, [])
+        parents = [each for part in (node, *patches) if "is" in part.mapping() for each in part.value["is"].items()]
+        own = node.mapping() | {"is": Node(parents, node.place)}
+        blueprint, problems = self.resolve(Node(own, node.place, node.key_place), heirs), Problems()
+        for patch in patches:
+            entries = patch.mapping()
+            with problems.gather():
+                plain = {key: entry for key, entry in entries.items() if key not in (*OPERATIONS, "is")}
+                for cls, value in self.resolve(Node(plain, patch.place)).components.items():
+                    _overlay(blueprint, cls, value)
+            for operation in (key for key in entries if key in OPERATIONS):
+                with problems.gather():
+                    self._operate(blueprint, operation, entries[operation])
+        if problems.found:
+            raise IncompleteBlueprint(blueprint, problems)
+        return blueprint
+
+    def _operate(self, blueprint: Blueprint, operation: str, node: Node) -> None:
+        for path, edit in edits(operation, node):
+            first, *keys = path.text().split(".")
+            cls, long_form = self._long_form(first, Node({}, path.place))
+            value = edited(blueprint.active.get(cls), [*long_form.value, *keys], path, edit)
+            if value is None:
+                del blueprint.components[cls]
+            else:
+                blueprint.components[cls] = self._long_form(self.registry.name_of(cls) or first, value)[1]
+
+    def resolve(self, node: Node, heirs: tuple[str, ...] = ()) -> Blueprint:
+        """A later parent beats an earlier one, and the child beats all."""
+        entries = node.mapping()
+        blueprint, problems = Blueprint((), {}, node.key_place or node.place), Problems()
+        for parent_node in entries["is"].items() if "is" in entries else ():
+            with problems.gather():
+                parent = self._parent(parent_node, heirs)
+                is_first = not blueprint.lineage
+                blueprint.lineage = (
+                    parent.lineage if is_first else (*dict.fromkeys(parent.lineage + blueprint.lineage),)
+                )
+                if len(blueprint.lineage) > MAX_INHERITANCE:
+                    raise parent_node.error(f"this inherits from more than {MAX_INHERITANCE} prototypes")
+                if is_first:
+                    blueprint.components = dict(parent.components)
+                for cls, value in () if is_first else parent.components.items():
+                    _overlay(blueprint, cls, value)
+        given: dict[tuple[type, str], str] = {}
+        for key, entry in entries.items():
+            if key != "is":
+                with problems.gather():
+                    cls, value = self._long_form(key, entry)
+                    for name in value.value if value.is_mapping else ():
+                        if (other := given.setdefault((cls, name), key)) != key:
+                            raise entry.key_error(f"'{key}' and '{other}' set the same thing; keep one")
+                    _overlay(blueprint, cls, value)
+        if problems.found:
+            raise IncompleteBlueprint(blueprint, problems)
+        return blueprint
+
+    def _parent(self, node: Node, heirs: tuple[str, ...]) -> Blueprint:
+        catalogue = self.registry["prototype"]
+        name = catalogue.qualify(node.text(), node.place)
+        if heirs and name == heirs[-1]:
+            # `crate: {is: crate}` builds on the crate of an earlier pack.
+            packs = self.registry.packs
+            earlier = packs[: packs.index(name.partition(":")[0])]
+            name = next((q for pack in reversed(earlier) if (q := f"{pack}:{node.text()}") in catalogue), name)
+        if name in heirs:
+            cycle = " -> ".join(map(bare, (*heirs[heirs.index(name) :], name)))
+            raise node.error(f"prototypes inherit from each other: {cycle}")
+        if len(heirs) > MAX_INHERITANCE:
+            raise node.error(f"this inherits from more than {MAX_INHERITANCE} prototypes")
+        return self.get(name, heirs)
+
+    def _long_form(self, key: str, entry: Node) -> tuple[type, Node]:
+        components, key_place = self.registry["component"], entry.key_place or entry.place
+        if key in self.short_forms():
+            cls, name = self.short_forms()[key]
+            return cls, Node({name: entry}, entry.place, entry.key_place)
+        qualified = components.try_qualify(key, key_place.pack)
+        if qualified is None:
+            public = [each.__name__ for each in components if not component_options(each).internal]
+            what = "component" if bare(key)[:1].isupper() else "key"
+            raise entry.key_error(unknown(what, key, [*public, *self.short_forms(), "is", "count"]))
+        cls = components[qualified]
+        if component_options(cls).internal:
+            raise entry.key_error(f"{key} is kept by the systems, and cannot be set in content")
+        if entry.is_mapping:
+            return cls, entry
+        try:
+            wanted = entry.is_null or read_bool(entry)
+        except ContentError:
+            raise entry.expected(f"the fields of {key} as a mapping, or false") from None
+        return cls, Node({} if wanted else False, entry.place, entry.key_place)
+
+    def build(self, blueprint: Blueprint, reader: Reader) -> list[Any]:
+        """New components for one entity."""
+        built, problems = [], Problems()
+        parent = self._resolved[blueprint.lineage[0]] if blueprint.lineage else blueprint
+        for cls, node in blueprint.components.items():
+            owner = parent if parent.components.get(cls) is node else blueprint
+            known_node, value, is_frozen = owner.fixed_values.get(cls, (None, None, False))
+            if known_node is node:
+                built.append(thaw(value) if is_frozen else value)
+            elif node.is_mapping:
+                with problems.gather():
+                    built.append(_read_component(cls, node, reader, owner))
+        blueprint.is_used = parent.is_used = True
+        problems.raise_any()
+        return built
+
+
+def _read_component(cls: type, node: Node, reader: Reader, owner: Blueprint) -> Any:
+    """What a blueprint fixes is kept from its second use on, however many entities share it."""
+    draws, value = reader.draws, reader.read(cls, node)
+    if owner.is_used and reader.draws == draws:
+        is_frozen = not component_options(cls).columnar  # a table copies what it is given
+        with suppress(TypeError):  # a Python object that only a snapshot would mind
+            owner.fixed_values[cls] = node, freeze(value) if is_frozen else value, is_frozen
+    return value
+
+
+class IncompleteBlueprint(ContentError):
+    """Carries the part that did resolve, so that its fields can be checked in the same run."""
+
+    def __init__(self, blueprint: Blueprint, problems: Problems) -> None:
+        super().__init__(*problems.found)
+        self.blueprint = blueprint
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ContentError, self.problems
+
+
+def _overlay(blueprint: Blueprint, cls: type, node: Node) -> None:
+    earlier = blueprint.components.get(cls)
+    blueprint.components[cls] = node if earlier is None else earlier.merged_with(node)

@@ -1,0 +1,153 @@
+"""Turns plain data into an immutable tree and back. Snapshots, the hash and saves all work on that tree.
+
+Numbers, text, bytes and None stand for themselves, and an array is a `FrozenArray`. Anything else is a tuple of a
+`Tag` and these contents:
+
+    list, tuple, set         its items
+    dict, plain object       each key or attribute's name, followed by its value
+    dataclass, named tuple   its values, in the order of `state_fields`
+    deque                    its bound, and then its items
+    enum member              its value
+
+Bare tuples keep both the making and the printing of the tree, which is what gets hashed, out of Python code.
+"""
+
+import dataclasses
+import hashlib
+from collections import deque
+from collections.abc import Callable, Iterable
+from enum import Enum
+from functools import cache
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ..fields import Options
+
+SEQUENCES = (list, tuple, set, frozenset)
+_ATOMS = frozenset({type(None), bool, int, float, str, bytes})
+
+
+class Tag(str):
+    """A class, which prints as its bare name, since a plugin's module can have several names."""
+
+    cls: type
+
+
+@cache
+def tag_of(cls: type) -> Tag:
+    tag = Tag(cls.__name__)
+    tag.cls = cls
+    return tag
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class FrozenArray:
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    data: bytes
+
+    def __repr__(self) -> str:
+        return f"array({self.dtype}, {self.shape}, {hashlib.sha256(self.data).hexdigest()})"
+
+
+def _is_derived(declared: "dataclasses.Field[Any]") -> bool:
+    return bool(declared.metadata.get(Options, Options()).derived)
+
+
+@cache
+def state_fields(cls: Any) -> tuple[str, ...] | None:
+    """The names of the fields that are state, for a dataclass or a named tuple."""
+    if dataclasses.is_dataclass(cls):
+        return tuple(each.name for each in dataclasses.fields(cls) if not _is_derived(each))
+    return getattr(cls, "_fields", None) if issubclass(cls, tuple) else None
+
+
+def freeze(value: Any) -> Any:
+    return value if type(value) in _ATOMS else _freezer(type(value))(value)  # type: ignore[arg-type]
+
+
+@cache
+def _freezer(cls: Any) -> Callable[[Any], Any]:
+    tag, names = tag_of(cls), state_fields(cls)
+
+    def tagged(items: Iterable[Any]) -> tuple[Any, ...]:
+        frozen = [tag]
+        for item in items:
+            frozen.append(item if type(item) in _ATOMS else _freezer(type(item))(item))  # type: ignore[arg-type]
+        return tuple(frozen)
+
+    def array_or_object(value: Any) -> Any:
+        if cls is np.ndarray and not value.dtype.hasobject:
+            return FrozenArray(value.dtype, value.shape, value.tobytes())
+        if cls.__new__ is object.__new__ and hasattr(value, "__dict__") and not callable(value):
+            return tagged(chain.from_iterable(vars(value).items()))
+        raise TypeError(
+            f"a {cls.__name__} cannot be part of the world's state; use numbers, text, lists, dicts, sets, "
+            "arrays and dataclasses"
+        )
+
+    empty = (tag,)
+    if cls is list or cls is tuple:
+        return lambda value: tagged(value) if value else empty
+    if cls is dict:
+        return lambda value: tagged(chain.from_iterable(value.items())) if value else empty
+    if cls is set or cls is frozenset:
+        return lambda value: (tag, *sorted(map(freeze, value), key=repr)) if value else empty
+    if cls is deque:
+        return lambda value: tagged((value.maxlen, *value))
+    if issubclass(cls, Enum):
+        return lambda value: tagged((value._value_,))
+    if names is not None:
+        return lambda value: tagged(map(value.__getattribute__, names))
+    if issubclass(cls, np.generic):
+        return lambda value: freeze(value.item())
+    return array_or_object
+
+
+def thaw(frozen: Any) -> Any:
+    if type(frozen) is tuple:
+        contents = []
+        for item in frozen[1:]:
+            contents.append(item if type(item) in _ATOMS else thaw(item))
+        return _maker(frozen[0].cls)(contents)
+    if type(frozen) is FrozenArray:
+        return np.frombuffer(bytearray(frozen.data), frozen.dtype).reshape(frozen.shape)
+    return frozen
+
+
+@cache
+def _maker(cls: Any) -> Callable[[list[Any]], Any]:
+    """What makes a value of this class from its thawed contents. An object's constructor is not run."""
+    names = state_fields(cls)
+    derived = [each for each in dataclasses.fields(cls) if _is_derived(each)] if dataclasses.is_dataclass(cls) else []
+
+    def make_object(contents: list[Any]) -> Any:
+        value = object.__new__(cls)
+        for name, item in pairs(contents) if names is None else zip(names, contents):
+            object.__setattr__(value, name, item)
+        for each in derived:
+            default = each.default if each.default_factory is dataclasses.MISSING else each.default_factory()
+            object.__setattr__(value, each.name, default)
+        return value
+
+    if cls in SEQUENCES:
+        return cls  # type: ignore[no-any-return]
+    if cls is dict:
+        return lambda contents: dict(pairs(contents)) if contents else {}
+    if cls is deque:
+        return lambda contents: deque(contents[1:], contents[0])
+    if issubclass(cls, Enum | tuple):
+        return lambda contents: cls(*contents)
+    return make_object
+
+
+def pairs(contents: list[Any]) -> Iterable[tuple[Any, Any]]:
+    """The keys and values in the contents of a dict or a plain object."""
+    return zip(contents[::2], contents[1::2])
+
+
+def clone(value: Any) -> Any:
+    """A deep copy of plain data."""
+    return thaw(freeze(value))

@@ -1,0 +1,1 @@
+"""The rules of a battle on a zone graph: set-up, threat, combat, marching, reinforcements and victory."""

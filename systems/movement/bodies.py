@@ -1,0 +1,67 @@
+"""The tables of the ents on the map, as kernels take them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...components.motion import Intent, Mover, Position, Route
+from ...components.tilemap import TileMap
+from ...ecs import World
+from ...ecs.fields import Array, Row
+from ...ecs.jit.kernels import expanded, inlined
+from ...ecs.jit.references import PinnedCache
+
+NOBODY = -1
+_ROUNDING = 1e-9
+
+
+class Bodies(NamedTuple):
+    """The tables of the ents on the map, and their aligned rows in the same order."""
+
+    positions: Array
+    movers: Array
+    intents: Array
+    routes: Array
+    rows: Array
+
+
+def bodies_of(world: World) -> Bodies:
+    types = Position, Mover, Intent, Route
+    positions, movers, intents, routes = map(world.table, types)
+    return world.cache(PinnedCache).pin(Bodies(positions, movers, intents, routes, world.rows(*types)))
+
+
+@expanded
+def body(bodies: Bodies, index: int) -> tuple[Row, Row, Row, Row]:
+    """The Position, Mover, Intent and Route of one ent."""
+    rows = bodies.rows
+    return (
+        bodies.positions[rows[0, index]],
+        bodies.movers[rows[1, index]],
+        bodies.intents[rows[2, index]],
+        bodies.routes[rows[3, index]],
+    )
+
+
+@inlined
+def is_mid_step(mover: Row) -> bool:
+    """Whether a slow step or a costly tile still holds the ent."""
+    return bool(mover.debt >= 1 - _ROUNDING)
+
+
+class _BodyGrid:
+    def __init__(self, world: World) -> None:
+        self.grid = np.full(len(world.resource(TileMap).tiles), NOBODY, np.int32)
+        self.filled = np.zeros(0, np.int32)
+
+    def restored(self) -> None:
+        """Nothing to do: it is filled anew for each use."""
+
+
+def bodies_by_tile(world: World, bodies: Bodies) -> Array:
+    """For reading: on each tile the index in `bodies` of its ent, or NOBODY."""
+    kept = world.cache(_BodyGrid)
+    kept.grid[kept.filled] = NOBODY
+    kept.filled = bodies.positions["tile"][bodies.rows[0]]
+    kept.grid[kept.filled] = np.arange(len(kept.filled))
+    return kept.grid

@@ -1,0 +1,71 @@
+"""The view of the map on which one ent plans."""
+
+from collections.abc import Callable
+
+from ...components.abilities import Bulldozer
+from ...components.motion import Destination, Mover, Route
+from ...components.senses import Memory
+from ...components.things import Inventory
+from ...components.tilemap import TileMap
+from ...ecs import Entity, Identity, World, on_add, on_remove
+from .navigator import NO_VIEW, Navigator
+from .views import Traits
+
+Hook = Callable[[World, Entity], None]
+
+
+def keys_held(world: World, entity: Entity) -> frozenset[int]:
+    """The entries of `TileMap.keys` that the ent can unlock."""
+    keys, inventory = world.resource(TileMap).keys, world.try_get(entity, Inventory)
+    if len(keys) == 1 or inventory is None:
+        return frozenset()
+    held = [identity for item in inventory.items if (identity := world.try_get(item, Identity))]
+    names = {name for identity in held for name in (identity.name, *identity.lineage)}
+    return frozenset(index for index, key in enumerate(keys) if key in names)
+
+
+def traits_of(world: World, entity: Entity) -> Traits:
+    inventory = world.try_get(entity, Inventory)
+    if inventory is None or not inventory.capacity or not world.has(entity, Bulldozer):
+        return Traits(0, keys_held(world, entity))
+    # With full hands, each thing costs a tick to put another down as well.
+    return Traits(1 if len(inventory.items) < inventory.capacity else 2, keys_held(world, entity))
+
+
+def view_of(world: World, navigator: Navigator, entity: Entity) -> int:
+    memory, shut = world.try_get(entity, Memory), world.get(entity, Destination).avoided
+    route, revision = world.get(entity, Route), world.get(entity, Mover).revision
+    if route.ent_revision != revision:
+        route.ent_revision, route.stale, route.view_row = revision, True, NO_VIEW
+    if memory and not shut and (view := route.view_row) != NO_VIEW:
+        return view
+    view = view_with(world, navigator, entity, traits_of(world, entity))
+    route.view_row = view if memory and not shut else NO_VIEW
+    return view
+
+
+def view_with(world: World, navigator: Navigator, entity: Entity, traits: Traits) -> int:
+    """The map as an ent believes it to be, if it had these traits."""
+    memory, shut = world.try_get(entity, Memory), world.get(entity, Destination).avoided
+    tilemap, views = world.resource(TileMap), navigator.views
+    if memory is None:
+        return views.amended(tilemap, views.true_view(traits), traits, {}, shut, set())
+    at_first = tilemap.at_first or {}
+    news = {tile: seen.state for tile, seen in memory.tiles.items() if seen.state != at_first[tile].state}
+    return views.amended(tilemap, views.first_view(tilemap, traits), traits, news, shut, memory.unknown_rooms)
+
+
+def _dropping_the_view(when: Callable[[type], Callable[[Hook], Hook]], cls: type) -> Hook:
+    def drop_view(world: World, entity: Entity) -> None:
+        if route := world.try_get(entity, Route):
+            route.stale, route.view_row = True, NO_VIEW
+
+    drop_view.__name__ = f"drop_view_{when.__name__}_{cls.__name__.lower()}"
+    return when(cls)(drop_view)
+
+
+# An ent's view depends on whether it has these. A new Mover starts its revisions again.
+GAIN_BULLDOZER, LOSE_BULLDOZER = _dropping_the_view(on_add, Bulldozer), _dropping_the_view(on_remove, Bulldozer)
+GAIN_HANDS, LOSE_HANDS = _dropping_the_view(on_add, Inventory), _dropping_the_view(on_remove, Inventory)
+GAIN_MEMORY, LOSE_MEMORY = _dropping_the_view(on_add, Memory), _dropping_the_view(on_remove, Memory)
+GAIN_MOVER = _dropping_the_view(on_add, Mover)

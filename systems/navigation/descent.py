@@ -1,0 +1,130 @@
+"""Turns guides into steps: each tick an ent walks downhill."""
+
+import numpy as np
+
+from ...components.motion import FAR, Act, Trouble
+from ...components.tilemap import DIRECTIONS, MAX_WAYS, NOWHERE
+from ...ecs import World, kernel
+from ...ecs.fields import NO_ENTITY, Array, Row
+from ...ecs.jit.kernels import helper, inlined
+from ...ecs.randomness import mix, roll, stream_seed
+from ..terrain.geometry import IMPASSABLE, neighbour, side_of, ways_from
+from .guides import UNSETTLED, Navigation, cost_in_view, known_remaining, remaining_from
+
+JUST_STEPPED = -1
+"""For `Route.surveyed`: `ways` is out of date, but `remaining` is right."""
+
+# Among equally good steps, in steps:
+OCCUPIED = 0.3
+NOISE = 0.4
+
+
+@inlined
+def tie_break(dice: int, way: int) -> float:
+    return NOISE * roll(dice, way)
+
+
+@helper
+def survey(nav: Navigation, route: Row, tile: int) -> int:
+    """Fill `route.ways`, and return what remains from the tile itself."""
+    if route.surveyed == tile:
+        return int(route.remaining)
+    stepped_here, route.surveyed = route.surveyed == JUST_STEPPED, tile
+    atlas, guide, least = nav.atlas, nav.atlas.guides[route.guide], FAR
+    for way in range(MAX_WAYS):
+        route.ways[way] = FAR
+    for way in range(ways_from(nav.grid, tile)):
+        beside = neighbour(nav.grid, tile, way)
+        cost = cost_in_view(atlas, guide.view_row, beside)
+        if cost != IMPASSABLE:
+            onward = known_remaining(atlas, guide, beside, True)  # the hottest loop of a crowd, so it saves a call
+            onward = remaining_from(nav, route.guide, beside) if onward == UNSETTLED else onward
+            route.ways[way] = min(cost + onward, FAR)
+            least = min(least, route.ways[way])
+    own = route.remaining if stepped_here else remaining_from(nav, route.guide, tile)
+    return own if own < FAR else least  # it may stand where it could not enter
+
+
+@inlined
+def remaining_after(nav: Navigation, route: Row, start: int, end: int) -> int:
+    """What would remain after a step, which the survey usually knows already."""
+    side = side_of(nav.grid, end - start)
+    if route.surveyed == start and side < DIRECTIONS and route.ways[side] < FAR:
+        return int(route.ways[side] - cost_in_view(nav.atlas, nav.atlas.guides[route.guide].view_row, end))
+    return remaining_from(nav, route.guide, end)
+
+
+@kernel(allocates=False)
+def fill_remaining(nav: Navigation, guide: int, tiles: Array, costs: Array) -> None:
+    for index in range(len(tiles)):
+        costs[index] = remaining_from(nav, guide, tiles[index])
+
+
+@kernel(allocates=False)
+def steer(
+    nav: Navigation, occupant: Array, positions: Array, routes: Array, intents: Array, rows: Array, dice: int
+) -> None:
+    for index in range(rows.shape[1]):
+        tile, route, intent = positions[rows[0, index]].tile, routes[rows[1, index]], intents[rows[2, index]]
+        route.next = NOWHERE
+        left = 0 if route.spot == tile and not route.walking else survey(nav, route, tile)
+        if route.remaining >= FAR:
+            route.best = left
+            route.urgency = 1.0 - 1.0 / (1.0 + left)  # among those who set out together, the farthest first
+        elif left != route.remaining:  # the goal or the map moved, which is neither progress nor a setback
+            route.best = min(route.best + left - route.remaining, left)
+        route.remaining = left
+        if left >= FAR:
+            route.trouble = Trouble.NO_ROUTE
+            continue
+        if route.trouble == Trouble.NO_ROUTE:
+            route.trouble = Trouble.NONE
+        if left > 0:
+            route.next = _best_step(nav, occupant, route, tile, mix(dice, route.entity))
+            if route.walking or intent.action == Act.NONE:
+                intent.action, intent.tile, intent.routed = Act.MOVE, route.next, True
+
+
+@inlined
+def _best_step(nav: Navigation, occupant: Array, route: Row, tile: int, dice: int) -> int:
+    best, best_score = NOWHERE, float(FAR)
+    for way in range(ways_from(nav.grid, tile)):
+        beside = neighbour(nav.grid, tile, way)
+        score = route.ways[way] + tie_break(dice, way) + (OCCUPIED if occupant[beside] != NO_ENTITY else 0.0)
+        if score < best_score:
+            best, best_score = beside, score
+    return best
+
+
+@kernel
+def walk_downhill(nav: Navigation, guide: int, start: int) -> Array:
+    """The tiles from the start to the goal by the labels so far, or none. It turns as seldom as it can."""
+    record = nav.atlas.guides[guide]
+    left, way_taken = known_remaining(nav.atlas, record, start, False), 0
+    if left >= FAR:
+        return np.empty(0, np.int32)
+    path = np.empty(left + 1, np.int32)
+    path[0], length = start, 1
+    while left > 0:
+        tile, ways, best = path[length - 1], ways_from(nav.grid, path[length - 1]), FAR
+        first = way_taken
+        for turn in range(ways):
+            way = (first + turn) & (ways - 1)
+            beside = neighbour(nav.grid, tile, way)
+            cost = cost_in_view(nav.atlas, record.view_row, beside)
+            if cost != IMPASSABLE:
+                onward = known_remaining(nav.atlas, record, beside, False)
+                if cost + onward < best:
+                    best, path[length], way_taken = cost + onward, beside, way
+        left = best - cost_in_view(nav.atlas, record.view_row, path[length])
+        length += 1
+    return path[:length]
+
+
+def step_dice(world: World) -> int:
+    """The key of this tick's tie-breaks."""
+    return mix(world.cache(_step_seed), world.tick)
+
+
+def _step_seed(world: World) -> int:
+    return stream_seed(world.seed, "steps")

@@ -1,0 +1,101 @@
+"""Door fields: for each exit of a cluster, the cost of getting there from each of its tiles.
+
+One version of a cluster is a block of integers: what each tile costs to enter; then for each tile its cost to
+each exit; then for each exit the cost of reaching it after coming in by each other.
+"""
+
+from typing import NamedTuple
+
+from ...components.motion import FAR
+from ...components.tilemap import DIRECTIONS
+from ...ecs import kernel
+from ...ecs.fields import Array, Row
+from ...ecs.jit.kernels import helper, inlined
+from ..terrain.geometry import IMPASSABLE, side_step
+
+
+class Canvas(NamedTuple):
+    """Scratch space with an entry for each tile. Between uses, `cost` is IMPASSABLE everywhere."""
+
+    cost: Array
+    distance: Array
+    queued: Array
+    queue: Array
+    stride: int
+
+
+def block_size(size: int, exits: int) -> int:
+    return size + size * exits + exits * exits
+
+
+@kernel(allocates=False, inline=True)
+def field_start(cluster: Row, block: int, local: int) -> int:
+    """Where a tile's costs to the exits begin."""
+    return int(block + cluster.size + local * cluster.exits)
+
+
+@inlined
+def crossing_start(cluster: Row, block: int, exit_slot: int) -> int:
+    """Where the costs of reaching one exit from the entrances begin."""
+    return int(block + cluster.size * (1 + cluster.exits) + exit_slot * cluster.exits)
+
+
+@helper
+def seed(canvas: Canvas, tile: int, seeds: int) -> int:
+    """Make a tile a target of the next `spread`, if it can be entered. Returns the new number of targets."""
+    if canvas.cost[tile] == IMPASSABLE or canvas.queued[tile]:
+        return seeds
+    canvas.distance[tile], canvas.queued[tile], canvas.queue[seeds] = 0, True, tile
+    return seeds + 1
+
+
+@helper
+def spread(canvas: Canvas, seeds: int) -> None:
+    """Lower `distance` to the cost of reaching the nearest target, over the tiles that have a cost.
+
+    A tile is queued again whenever it improves. With equal costs that is a breadth-first search.
+    """
+    cost, distance, queued, queue = canvas.cost, canvas.distance, canvas.queued, canvas.queue
+    head, tail = 0, seeds
+    while head != tail:
+        tile = queue[head]
+        head = 0 if head + 1 == len(queue) else head + 1
+        queued[tile] = False
+        through = distance[tile] + cost[tile]
+        for side in range(DIRECTIONS):
+            beside = tile + side_step(canvas.stride, side)
+            if cost[beside] != IMPASSABLE and through < distance[beside]:
+                distance[beside] = through
+                if not queued[beside]:
+                    queued[beside], queue[tail] = True, beside
+                    tail = 0 if tail + 1 == len(queue) else tail + 1
+
+
+@kernel(allocates=False)
+def fill_block(block: Array, cluster: Row, tiles: Array, exits: Array, canvas: Canvas) -> None:
+    """Work out a block whose tile costs are in place."""
+    for local in range(len(tiles)):
+        canvas.cost[tiles[local]] = block[local]
+    for slot in range(len(exits)):
+        for tile in tiles:
+            canvas.distance[tile] = FAR
+        seeds = 0
+        for index in range(exits[slot].width):
+            seeds = seed(canvas, exits[slot].tile + index * exits[slot].step, seeds)
+        spread(canvas, seeds)
+        for local in range(len(tiles)):
+            block[field_start(cluster, 0, local) + slot] = canvas.distance[tiles[local]]
+        for entrance in range(len(exits)):
+            block[crossing_start(cluster, 0, slot) + entrance] = cost_on_entering(canvas, exits[entrance])
+    for tile in tiles:
+        canvas.cost[tile] = IMPASSABLE
+
+
+@helper
+def cost_on_entering(canvas: Canvas, entrance: Row) -> int:
+    """A wide entrance costs its worst tile. With less, an ent could find no way downhill from there."""
+    worst = 0
+    for index in range(entrance.width):
+        tile = entrance.tile + index * entrance.step
+        worst = max(worst, canvas.cost[tile] + canvas.distance[tile])
+    return min(worst, FAR)

@@ -1,0 +1,121 @@
+"""Starts a guide, and tells whether an old one can be kept."""
+
+from ...components.motion import FAR
+from ...components.tilemap import NOWHERE
+from ...ecs import kernel
+from ...ecs.fields import Array, Row
+from ...ecs.jit.kernels import helper
+from ..terrain.geometry import IMPASSABLE
+from .fields import Canvas, cost_on_entering, crossing_start, seed, spread
+from .guides import NO_GUIDE, NO_LABELS, OPEN, UNREACHED_LABEL, Atlas, open_label, page_bit
+from .layout import NO_CLUSTER, SECTOR
+
+
+@kernel(allocates=False)
+def open_guide(
+    atlas: Atlas, members: Array, canvas: Canvas, index: int, goal: Array, margin: int, labelled: bool
+) -> bool:
+    """Start the guide whose `start` and `view_row` are set. False if the pool has too little room left.
+
+    Its pages hold the exact field over the goal's clusters and the sectors within `margin`.
+    """
+    guide, chosen = atlas.guides[index], atlas.heap
+    guide.pages = _choose_pages(atlas.cells, atlas.clusters, canvas.stride, goal, margin, chosen)
+    guide.size, guide.page_bits = 2 * guide.pages, 0
+    for page in range(guide.pages):
+        guide.size += atlas.clusters[chosen[page]].size
+        guide.page_bits |= page_bit(chosen[page])
+    guide.labels, guide.exhausted = guide.size if labelled else NO_LABELS, not labelled
+    guide.size += len(atlas.exits) if labelled else 0
+    if guide.start + guide.size > len(atlas.pool):
+        return False
+
+    for page in range(guide.pages):
+        cluster, block = atlas.clusters[chosen[page]], atlas.views[guide.view_row, chosen[page]]
+        for local in range(cluster.size):
+            tile = members[cluster.first_member + local]
+            canvas.cost[tile], canvas.distance[tile] = atlas.blocks[block + local], FAR
+    seeds = 0
+    for tile in goal:
+        seeds = seed(canvas, tile, seeds)
+    spread(canvas, seeds)
+    if labelled:
+        _start_labels(atlas, canvas, guide, chosen)
+    _copy_pages(atlas, members, canvas, guide, chosen)
+    return True
+
+
+@helper
+def _start_labels(atlas: Atlas, canvas: Canvas, guide: Row, chosen: Array) -> None:
+    labels = atlas.pool[guide.start + guide.labels :]
+    for door in range(len(atlas.exits)):
+        labels[door] = UNREACHED_LABEL
+    guide.lowest_open, guide.highest_open = len(atlas.exits), -1
+    for page in range(guide.pages):
+        cluster = atlas.clusters[chosen[page]]
+        for door in range(cluster.first_exit, cluster.first_exit + cluster.exits):
+            open_label(guide, labels, atlas.exits[door].mate, cost_on_entering(canvas, atlas.exits[door]))
+
+
+@helper
+def _copy_pages(atlas: Atlas, members: Array, canvas: Canvas, guide: Row, chosen: Array) -> None:
+    """Also wipes the canvas. The anchor is the middle tile of the goal's cluster, or else the last before it."""
+    own, offset = atlas.pool[guide.start :], 2 * guide.pages
+    guide.anchor, guide.lender, guide.handicap = NOWHERE, NO_GUIDE, 0
+    for page in range(guide.pages):
+        cluster = atlas.clusters[chosen[page]]
+        own[2 * page], own[2 * page + 1] = chosen[page], offset
+        for local in range(cluster.size):
+            tile = members[cluster.first_member + local]
+            own[offset + local], canvas.cost[tile] = canvas.distance[tile], IMPASSABLE
+            if canvas.distance[tile] < FAR:
+                guide.handicap = max(guide.handicap, canvas.distance[tile] + 1)
+                if page == 0 and (guide.anchor == NOWHERE or 2 * local <= cluster.size + SECTOR):
+                    guide.anchor = tile
+        offset += cluster.size
+
+
+@helper
+def _choose_pages(cells: Array, clusters: Array, stride: int, goal: Array, margin: int, chosen: Array) -> int:
+    """List the clusters of the goal's tiles, and the sectors within a margin of them."""
+    count = 0
+    for tile in goal:
+        own = cells[tile].cluster
+        count = _choose(own, chosen, count)
+        reach = margin if own != NO_CLUSTER and clusters[own].is_sector else 0
+        for down in range(-reach, reach + 1, SECTOR // 2):
+            for right in range(-reach, reach + 1, SECTOR // 2):
+                near = tile + down * stride + right
+                count = _choose(cells[near].cluster if 0 <= near < len(cells) else NO_CLUSTER, chosen, count)
+    return count
+
+
+@helper
+def _choose(cluster: int, chosen: Array, count: int) -> int:
+    for page in range(count - 1, -1, -1):
+        if chosen[page] == cluster:
+            return count
+    chosen[count] = cluster
+    return count + (cluster != NO_CLUSTER)
+
+
+@kernel(allocates=False)
+def holds_in_view(atlas: Atlas, index: int, view: int) -> bool:
+    """Whether all that a guide has worked out so far is just as true in another view."""
+    guide = atlas.guides[index]
+    if guide.labels == NO_LABELS:
+        return False
+    for number in range(len(atlas.clusters)):
+        cluster, old, new = atlas.clusters[number], atlas.views[guide.view_row, number], atlas.views[view, number]
+        if old == new:
+            continue
+        for page in range(guide.pages):
+            if atlas.pool[guide.start + 2 * page] == number:
+                return False
+        for slot in range(cluster.exits):
+            if not atlas.pool[guide.start + guide.labels + cluster.first_exit + slot] & OPEN:
+                start = crossing_start(cluster, 0, slot)
+                for offset in range(start, start + cluster.exits):
+                    if atlas.blocks[old + offset] != atlas.blocks[new + offset]:
+                        return False
+    return True

@@ -1,0 +1,208 @@
+"""Guides: the cost to go to one goal in one view of the map, from wherever an ent may be pushed.
+
+A guide is a label for each exit and an exact field round the goal. The labels come from an A* search over the
+exits, backwards from the goal, which goes on only as far as some ent has asked. Settled labels are exact
+however far it has got, so a guide is a pure cache, and all ents with the same goal and view share it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...components.motion import FAR
+from ...components.tilemap import Grid
+from ...ecs import kernel
+from ...ecs.fields import Array, Row
+from ...ecs.jit.kernels import helper, inlined
+from ..terrain.geometry import IMPASSABLE, coordinates
+from .fields import crossing_start, field_start
+from .floors import Floors, bound_landings, bound_to_exit
+from .layout import NO_CLUSTER
+
+GUIDE = np.dtype(
+    [
+        ("start", np.int64),  # in the pool: a (cluster, offset) pair for each page, the pages, then the labels
+        ("page_bits", np.int64),  # the `page_bit` of each of their clusters, which saves most looks at the pool
+        ("size", np.int32),
+        ("view_row", np.int32),
+        ("pages", np.int32),
+        ("labels", np.int32),  # their offset, or NO_LABELS
+        ("lowest_open", np.int32),  # no exit outside this range has been reached and is still open
+        ("highest_open", np.int32),
+        ("exhausted", np.bool_),  # every label that can be settled is
+        # In place of labels, a guide can borrow another's, to a tile of its own pages:
+        ("anchor", np.int32),
+        ("lender", np.int32),
+        ("handicap", np.int32),  # added to the lender's costs, so that any tile of the pages is better
+    ],
+    align=True,
+)
+UNSETTLED = NO_LABELS = NO_GUIDE = -1
+CONFINED = 0
+
+# A label is twice the cost to go, plus one while it may still fall.
+OPEN = 1
+UNREACHED_LABEL = 2 * FAR + OPEN
+# A heap key is the estimated total, then the estimate of what is left, then the exit.
+_EXIT_BITS, _BOUND_BITS = 24, 10
+
+
+class Atlas(NamedTuple):
+    """The hierarchy and its guides, as kernels see them."""
+
+    cells: Array
+    clusters: Array
+    exits: Array
+    blocks: Array
+    views: Array
+    guides: Array
+    pool: Array
+    heap: Array
+
+
+class Navigation(NamedTuple):
+    grid: Grid
+    atlas: Atlas
+    floors: Floors
+
+
+@kernel(allocates=False, inline=True)
+def cost_in_view(atlas: Atlas, view: int, tile: int) -> int:
+    """Ticks to enter a tile, or IMPASSABLE."""
+    cell = atlas.cells[tile]
+    return IMPASSABLE if cell.cluster == NO_CLUSTER else int(atlas.blocks[atlas.views[view, cell.cluster] + cell.local])
+
+
+@kernel(allocates=False)
+def remaining_from(nav: Navigation, guide: int, tile: int) -> int:
+    """Ticks from a tile to the guide's goal, or FAR. From any other tile, some step lowers it by its cost."""
+    cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
+    if cost == UNSETTLED:
+        search(nav, guide, tile, True, True)
+        cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
+    return cost
+
+
+@inlined
+def known_remaining(atlas: Atlas, guide: Row, tile: int, must_be_exact: bool) -> int:
+    """By the labels so far: an upper bound, or if it must be exact and might not be, UNSETTLED."""
+    cell = atlas.cells[tile]
+    if cell.cluster == NO_CLUSTER:
+        return FAR
+    best, handicap, source = _on_pages(atlas, guide, cell), 0, guide
+    if guide.labels == NO_LABELS:
+        if best < FAR or guide.lender == NO_GUIDE:
+            return best
+        source, handicap = atlas.guides[guide.lender], guide.handicap
+        best = _on_pages(atlas, source, cell)
+    cluster = atlas.clusters[cell.cluster]
+    field = field_start(cluster, atlas.views[source.view_row, cell.cluster], cell.local)
+    labels, blocks, pool = source.start + source.labels + cluster.first_exit, atlas.blocks, atlas.pool
+    least = np.int32(2 * FAR)  # doubled like the labels, and in 32 bits, so that the loop is vectorised
+    for slot in range(cluster.exits):
+        to_exit, label = blocks[np.uint64(field + slot)], pool[np.uint64(labels + slot)]
+        least = min(least, np.int32(2 * to_exit + label))
+    best = min(best, int(least) >> 1)
+    if must_be_exact and not source.exhausted:
+        for slot in range(cluster.exits):
+            if pool[np.uint64(labels + slot)] & OPEN and blocks[np.uint64(field + slot)] < best:
+                return UNSETTLED
+    return min(best + handicap, FAR)
+
+
+@inlined
+def page_bit(cluster: int) -> int:
+    return 1 << (cluster & 63)
+
+
+@inlined
+def _on_pages(atlas: Atlas, guide: Row, cell: Row) -> int:
+    if guide.page_bits & page_bit(cell.cluster):
+        for page in range(guide.start, guide.start + 2 * guide.pages, 2):
+            if atlas.pool[page] == cell.cluster:
+                return int(np.int64(atlas.pool[guide.start + atlas.pool[page + 1] + cell.local]))
+    return FAR
+
+
+@inlined
+def open_label(guide: Row, labels: Array, door: int, cost: int) -> None:
+    labels[door] = 2 * cost + OPEN
+    guide.lowest_open, guide.highest_open = min(guide.lowest_open, door), max(guide.highest_open, door)
+
+
+@helper
+def _push(heap: Array, count: int, total: int, bound: int, door: int) -> int:
+    key = (min(total, FAR) << _BOUND_BITS | min(bound, (1 << _BOUND_BITS) - 1)) << _EXIT_BITS | door
+    hole = count
+    while hole and heap[(hole - 1) >> 1] > key:
+        heap[hole] = heap[(hole - 1) >> 1]
+        hole = (hole - 1) >> 1
+    heap[hole] = key
+    return count + 1
+
+
+@helper
+def _pop(heap: Array, count: int) -> int:
+    left = count - 1
+    hole, last = 0, heap[left]
+    while 2 * hole + 1 < left:
+        child = 2 * hole + 1
+        child += heap[child + 1] < heap[child]  # one past the end still holds `last`, which stops the loop
+        if heap[child] >= last:
+            break
+        heap[hole], hole = heap[child], child
+    heap[hole] = last
+    return left
+
+
+@kernel(allocates=False)
+def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, directed: bool) -> None:
+    """Go on settling labels until the cost from `origin` is exact, or those of its whole cluster are.
+
+    Unless `directed`, this is Dijkstra's search, and from NOWHERE it settles all.
+    The open list is not kept: it is the labels that are open.
+    """
+    atlas, guide, landings = nav.atlas, nav.atlas.guides[index], nav.floors.landings
+    if guide.exhausted:
+        return
+    labels, exits, heap = atlas.pool[guide.start + guide.labels :], atlas.exits, atlas.heap
+    x, y, floor = coordinates(nav.grid, origin)
+    bound_landings(nav.floors, nav.grid, origin)
+    count, home, wanted = 0, atlas.cells[origin].cluster, 0
+    for door in range(guide.lowest_open, guide.highest_open + 1):
+        if labels[door] != UNREACHED_LABEL and labels[door] & OPEN:
+            bound = bound_to_exit(landings, x, y, floor, exits[door]) if directed else 0
+            count = _push(heap, count, (labels[door] >> 1) + bound, bound, door)
+    for door in range(atlas.clusters[home].first_exit, atlas.clusters[home].first_exit + atlas.clusters[home].exits):
+        wanted += labels[door] & OPEN
+    wanted += home == NO_CLUSTER
+    best = FAR if whole_cluster else known_remaining(atlas, guide, origin, False)
+
+    while count:
+        door, total = heap[0] & ((1 << _EXIT_BITS) - 1), heap[0] >> (_EXIT_BITS + _BOUND_BITS)
+        if wanted == 0 or (total >= best and not whole_cluster):
+            return
+        count = _pop(heap, count)
+        if not labels[door] & OPEN:
+            continue
+        labels[door] -= OPEN
+        cluster = atlas.clusters[exits[door].cluster]
+        crossings = crossing_start(cluster, atlas.views[guide.view_row, exits[door].cluster], door - cluster.first_exit)
+        for slot in range(cluster.exits):
+            cost = (labels[door] >> 1) + atlas.blocks[crossings + slot]
+            earlier = exits[cluster.first_exit + slot].mate
+            if cost < labels[earlier] >> 1:
+                open_label(guide, labels, earlier, cost)
+                bound = bound_to_exit(landings, x, y, floor, exits[earlier]) if directed else 0
+                count = _push(heap, count, cost + bound, bound, earlier)
+        if exits[door].cluster == home:
+            wanted -= 1
+            best = known_remaining(atlas, guide, origin, False)
+    guide.exhausted = True
+
+
+def settled_exits(atlas: Atlas, index: int) -> Array:
+    guide = atlas.guides[index]
+    first = guide["start"] + guide["labels"]
+    labels = atlas.pool[first : first + len(atlas.exits) * (guide["labels"] != NO_LABELS)]
+    return np.flatnonzero(labels & OPEN == 0)

@@ -1,0 +1,193 @@
+"""The cache behind all routes: the layout, the views and the guides, kept in step with the map."""
+
+import numpy as np
+
+from ...components.motion import Route
+from ...components.places import Goal
+from ...components.tilemap import NOWHERE, TileMap
+from ...ecs import World
+from ...ecs.fields import Array
+from ...ecs.jit.references import pinned
+from ..terrain.edit_watch import EditWatch
+from ..terrain.regions import goal_tiles
+from .floors import floor_graph
+from .guide_setup import holds_in_view, open_guide
+from .guides import CONFINED, GUIDE, NO_GUIDE, Atlas, Navigation, search
+from .layout import NO_CLUSTER, lay_out
+from .repairs import take_in_varied
+from .views import Views, grown
+
+NO_VIEW = -1
+MOST_OWN_LABELS = 4_000_000
+"""Where a label for each ent and exit would be more than this, walkers borrow those to their goal's sector."""
+# Nothing is freed singly. Once a store has grown to some times what was live, and by a margin, it is emptied.
+_GROWTH, _MARGIN = 3, 1 << 20
+_MOST_REPAIRS = 64  # for more tiles at once, a new layout is quicker
+
+
+class Navigator:
+    def __init__(self, world: World) -> None:
+        self.guides_opened = 0
+        self.is_crowded = False
+        self._pool = np.empty(1 << 16, np.int32)
+        self._guides = np.empty(64, GUIDE)
+        self._navigation: Navigation | None = None
+        self._rebuild(world, keep_fields=False)
+
+    def restored(self) -> None:
+        """The rest follows by itself: the restored map has new revisions, and the restored routes have no guides."""
+        self.views.forget_the_first()
+
+    def _rebuild(self, world: World, *, keep_fields: bool) -> None:
+        tilemap = world.resource(TileMap)
+        if not keep_fields:
+            self.views = Views(tilemap)
+            self._view_budget: int | None = None
+        self.views.start_over(tilemap, lay_out(tilemap))
+        self._floors = floor_graph(tilemap)
+        self._watch, self._room, self._links = EditWatch(tilemap), tilemap.room.copy(), tilemap.links.copy()
+        self._grid, self._shape_revision = tilemap.grid, tilemap.shape_revision
+        self._take_up_layout(world)
+
+    def _take_up_layout(self, world: World) -> None:
+        self.layout, self._navigation = self.views.layout, None
+        pushes = int((self.layout.clusters["exits"].astype(np.int64) ** 2).sum())
+        self._heap = np.empty(pushes + len(self.layout.exits) + len(self.layout.clusters) + 1, np.int64)
+        world.table(Route)["view_row"] = NO_VIEW
+        self._drop_guides(world)
+
+    def _drop_guides(self, world: World) -> None:
+        self._guide_of: dict[tuple[int, Goal, bool], int] = {}
+        self._goal_of: list[Goal] = []
+        self._pool_used = 0
+        self._pool_budget: int | None = None
+        routes = world.table(Route)
+        routes["guide"], routes["stale"] = NO_GUIDE, True
+
+    def sync(self, world: World) -> None:
+        """Catch up with the map. A changed tile costs its own cluster, or those that it borders on."""
+        tilemap = world.resource(TileMap)
+        if self._shape_revision is not tilemap.shape_revision:
+            self._grid, self._shape_revision, self._navigation = tilemap.grid, tilemap.shape_revision, None
+            edited = self._watch.unread(tilemap)
+            moved = edited[self._room[edited] != tilemap.room[edited]]
+            self._room[moved] = tilemap.room[moved]
+            only_dug = (self.layout.cells["cluster"][moved] == NO_CLUSTER).all()
+            if not (only_dug and np.array_equal(self._links, tilemap.links)):
+                self._rebuild(world, keep_fields=True)
+        if self._watch.is_behind(tilemap):
+            self._take_in_edits(world, tilemap)
+        if self.is_crowded != (len(world.table(Route)) * len(self.layout.exits) > MOST_OWN_LABELS):
+            self.is_crowded = not self.is_crowded
+            self._drop_guides(world)
+
+    def _take_in_edits(self, world: World, tilemap: TileMap) -> None:
+        changed, varied = self._watch.catch_up(tilemap)
+        repairable = len(varied) <= _MOST_REPAIRS and tilemap.varied[varied].all()  # a restore can undo `varied`
+        for tile in varied.tolist():
+            repair = take_in_varied(tilemap, self.layout, tile) if repairable else None
+            if repair is None:
+                self._rebuild(world, keep_fields=True)
+                return
+            if repair[1]:
+                self.views.reshape(*repair)
+                self._take_up_layout(world)
+        if len(changed):
+            self.views.tiles_changed(tilemap, changed)
+            # A change that an ent has not seen leaves its memory's view as it is.
+            routes = world.table(Route)
+            routes["stale"] |= routes["view_row"] == NO_VIEW
+
+    def tidy(self, world: World) -> None:
+        """Bound the memory. Call it before routes take guides, and `note_what_is_live` after."""
+        if self._view_budget is not None and self._view_load() > self._view_budget:
+            self._rebuild(world, keep_fields=False)
+        elif self._pool_budget is not None and self._pool_load() > self._pool_budget:
+            self._drop_guides(world)
+
+    def note_what_is_live(self) -> None:
+        if self._view_budget is None:
+            self._view_budget = _GROWTH * self._view_load() + _MARGIN
+        if self._pool_budget is None:
+            self._pool_budget = _GROWTH * self._pool_load() + _MARGIN
+
+    def _view_load(self) -> int:
+        return self.views.blocks_used + len(self.views) * (4 * len(self.layout.clusters) + 50)
+
+    def _pool_load(self) -> int:
+        return self._pool_used + 100 * len(self._goal_of)
+
+    @property
+    def navigation(self) -> Navigation:
+        """For kernels. It is valid until the next view or guide is made."""
+        nav, views = self._navigation, self.views
+        if nav is None or nav.atlas.blocks is not views.blocks or nav.atlas.views is not views.rows:
+            layout = self.layout
+            parts = layout.cells, layout.clusters, layout.exits, views.blocks, views.rows
+            atlas = Atlas(*parts, self._guides, self._pool, self._heap)
+            nav = self._navigation = pinned(Navigation(self._grid, atlas, self._floors))
+        return nav
+
+    @property
+    def atlas(self) -> Atlas:
+        return self.navigation.atlas
+
+    def guide(self, world: World, view: int, goal: Goal, earlier: int = NO_GUIDE, *, borrowing: bool = False) -> int:
+        """The guide to a goal. An `earlier` one to the same goal is kept if the new view leaves it true.
+
+        A `borrowing` one is small and leads to the goal just as surely, but far from it its costs are not ticks.
+        """
+        index = self._guide_of.get((view, goal, borrowing))
+        if index is not None:
+            return index
+        same_goal = earlier != NO_GUIDE and not borrowing and self._goal_of[earlier] == goal
+        if same_goal and holds_in_view(self.atlas, earlier, view):
+            index = self._copy(earlier, view)
+        else:
+            index = self.scratch_guide(view, goal_tiles(world, goal), goal.exact_within, borrowing=borrowing)
+            self.guides_opened += 1
+        self._pool_used += self._guides["size"].item(index)
+        self._goal_of.append(goal)
+        self._guide_of[view, goal, borrowing] = index
+        if borrowing and (anchor := self._guides["anchor"].item(index)):
+            lender = self.guide(world, view, Goal((anchor,)))
+            if not self._guides["exhausted"].item(lender):
+                search(self.navigation, lender, NOWHERE, True, False)
+            self._guides["lender"][index] = lender
+        return index
+
+    def scratch_guide(self, view: int, tiles: Array, margin: int, *, borrowing: bool = False) -> int:
+        """A fresh guide that lasts only until the next is made."""
+        index, labelled = self._next_slot(view), margin != CONFINED and not borrowing
+        while not open_guide(self.atlas, self.layout.members, self.views.canvas, index, tiles, margin, labelled):
+            self._make_room(int(self._guides["size"][index]))
+        return index
+
+    def _next_slot(self, view: int) -> int:
+        index = len(self._goal_of)
+        if index == len(self._guides):
+            self._guides, self._navigation = grown(self._guides, index + 1), None
+        record = self._guides[index]
+        record["start"], record["view_row"] = self._pool_used, view
+        return index
+
+    def _make_room(self, size: int) -> None:
+        if self._pool_used + size > len(self._pool):
+            # Only what is in use is copied, so the rest of the new pool takes no memory until it is needed.
+            pool = np.empty(4 * (self._pool_used + size), np.int32)
+            pool[: self._pool_used] = self._pool[: self._pool_used]
+            self._pool, self._navigation = pool, None
+
+    def _copy(self, earlier: int, view: int) -> int:
+        index = self._next_slot(view)
+        start, size = self._guides["start"].item(earlier), self._guides["size"].item(earlier)
+        self._make_room(size)
+        self._pool[self._pool_used : self._pool_used + size] = self._pool[start : start + size]
+        self._guides[index] = self._guides[earlier]
+        return self._next_slot(view)
+
+
+def navigator_of(world: World) -> Navigator:
+    navigator = world.cache(Navigator)
+    navigator.sync(world)
+    return navigator

@@ -1,0 +1,85 @@
+"""Keeps a guide on each route, for its goal and for its ent's view of the map."""
+
+from ...components.motion import FAR, Destination, Mover, Planner, Position, Route
+from ...components.places import Goal
+from ...components.senses import Memory
+from ...components.tilemap import NOWHERE, TileMap
+from ...ecs import Entity, World
+from ..terrain.regions import has_reached
+from .beliefs import view_of
+from .guides import CONFINED, Navigation, remaining_from
+from .itineraries import Itinerary, finish_leg, frontier_of
+from .navigator import Navigator, navigator_of
+from .queries import cost_from
+
+
+def refresh_guides(world: World) -> None:
+    """Once a tick: bound the caches, take routes on to their next legs, and replace the guides that are out of date."""
+    navigator = navigator_of(world)
+    navigator.tidy(world)
+    routes = world.table(Route)
+    routes["stale"] |= routes["has_legs"]
+    current_navigation(world)
+    navigator.note_what_is_live()
+
+
+def current_navigation(world: World) -> Navigation:
+    """What kernels need to follow routes.
+
+    They check no index, so a route gets a guide here if some system has made its ent or edited the map since the
+    refresh.
+    """
+    navigator, routes = navigator_of(world), world.table(Route)
+    route_rows, mover_rows = world.rows(Route, Mover)
+    revised = routes["ent_revision"][route_rows] != world.table(Mover)["revision"][mover_rows]
+    for entity in routes["entity"][route_rows[routes["stale"][route_rows] | revised]].tolist():
+        if position := world.try_get(entity, Position):
+            _choose_guide(world, navigator, entity, position.tile)
+    return navigator.navigation
+
+
+def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int) -> None:
+    route, destination = world.get(entity, Route), world.get(entity, Destination)
+    tilemap, view = world.resource(TileMap), view_of(world, navigator, entity)
+    planner, memory = world.try_get(entity, Planner), world.try_get(entity, Memory)
+    borrowing = navigator.is_crowded and memory is None and destination.goal.only_tile is not None
+    guide = navigator.guide(world, view, destination.goal, route.guide, borrowing=borrowing)
+    destination.exploring = False
+    if (
+        route.walking
+        and memory
+        and memory.unknown_rooms
+        and cost_from(tilemap, navigator.navigation, guide, tile) >= FAR
+    ):
+        destination.exploring = True
+        guide = navigator.guide(world, view, frontier_of(tilemap, memory))
+    elif route.walking and planner and planner.precision != "exact":
+        leg_guide = _leg_guide(world, navigator, view, entity, tile)
+        guide = guide if leg_guide is None else leg_guide
+    else:
+        destination.legs = []
+    route.has_legs = destination.exploring or bool(destination.legs)
+    route.guide, route.surveyed, route.stale = guide, NOWHERE, False
+
+
+def _leg_guide(world: World, navigator: Navigator, view: int, entity: Entity, tile: int) -> int | None:
+    """The guide across this room to the next door of the itinerary, which is kept until a leg fails."""
+    destination, planner = world.get(entity, Destination), world.get(entity, Planner)
+    if has_reached(world.resource(TileMap), tile, destination.goal):
+        destination.legs = []
+        return None
+    for replanned in (False, True):
+        if replanned:
+            destination.legs = Itinerary(world, navigator, view, planner).plan(tile, destination.goal)
+            destination.leg_start = None
+        while destination.legs and destination.legs[0] == tile:
+            finish_leg(destination, planner)
+        if destination.legs:
+            guide = navigator.guide(world, view, Goal((destination.legs[0],), exact_within=CONFINED))
+            nav = navigator.navigation
+            if destination.leg_start is None and (across := remaining_from(nav, guide, tile)) < FAR:
+                destination.leg_start = tile, across
+            if cost_from(world.resource(TileMap), navigator.navigation, guide, tile) < FAR:
+                return guide
+    destination.legs = []
+    return None

@@ -1,0 +1,166 @@
+"""Views of the map: a version of each cluster. Equal versions and equal views are stored once."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ...components.tilemap import TILE, TileMap
+from ...ecs.fields import Array
+from ...ecs.jit.references import pinned
+from ..terrain.geometry import IMPASSABLE, entry_costs
+from .fields import Canvas, block_size, fill_block
+from .layout import NO_CLUSTER, Layout
+
+
+class Traits(NamedTuple):
+    """What an ent can do about obstacles."""
+
+    ticks_per_thing: int = 0
+    keys: frozenset[int] = frozenset()
+
+
+def grown(array: Array, needed: int) -> Array:
+    """The array, or a longer copy if it has fewer than this many rows."""
+    if needed <= len(array):
+        return array
+    longer = np.empty((max(needed, 2 * len(array)), *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+class _Edition:
+    """The whole map in one condition, and the views of it for each traits."""
+
+    def __init__(self, states: Array) -> None:
+        self.states = states
+        self.rows: dict[Traits, Array] = {}
+        self.views: dict[Traits, int] = {}
+        self.outdated: dict[Traits, set[int]] = {}
+
+    def outdate(self, clusters: set[int]) -> None:
+        self.views.clear()
+        for outdated in self.outdated.values():
+            outdated |= clusters
+
+
+class Views:
+    def __init__(self, tilemap: TileMap) -> None:
+        size = len(tilemap.tiles)
+        scratch = np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, np.bool_)
+        self.canvas = pinned(Canvas(*scratch, np.empty(size + 1, np.int32), tilemap.stride))
+        self.blocks = np.empty(1024, np.int32)
+        self.blocks_used = self.versions_built = 0
+        self._block_of: dict[tuple[int, bytes], int] = {}
+        self._shape_numbers: dict[bytes, int] = {}
+
+    def start_over(self, tilemap: TileMap, layout: Layout) -> None:
+        """Take up a new layout. Clusters that kept their shape keep their fields."""
+        self._true = _Edition(tilemap.states.copy())
+        self._first: _Edition | None = None
+        self._shapes = [0] * len(layout.clusters)
+        self.reshape(layout, set(range(len(layout.clusters))))
+
+    def reshape(self, layout: Layout, clusters: set[int]) -> None:
+        """Take up a layout that differs only in the exits of these clusters. All views are dropped."""
+        self.layout = layout
+        self.rows = np.empty((4, len(layout.clusters)), np.int64)
+        self._view_of: dict[bytes, int] = {}
+        for cluster in sorted(clusters):
+            self._shapes[cluster] = self._shape_of(cluster)
+        for edition in filter(None, (self._true, self._first)):
+            edition.outdate(clusters)
+
+    def __len__(self) -> int:
+        return len(self._view_of)
+
+    def _shape_of(self, cluster: int) -> int:
+        tiles, numbers = self.layout.tiles_of(cluster), self.layout.exits_of(cluster)
+        exits = self.layout.exits[numbers.start : numbers.stop]
+        parts = np.int32(len(tiles)), tiles - tiles[0], exits["tile"] - tiles[0], exits["width"], exits["step"]
+        return self._shape_numbers.setdefault(b"".join(part.tobytes() for part in parts), len(self._shape_numbers))
+
+    def tiles_changed(self, tilemap: TileMap, tiles: Array) -> None:
+        self._true.states[tiles] = tilemap.states[tiles]
+        self._true.outdate(set(self.layout.cells["cluster"][tiles].tolist()) - {NO_CLUSTER})
+        if not (tilemap.at_first or {}).keys() >= set(tiles.tolist()):
+            self.forget_the_first()
+
+    def forget_the_first(self) -> None:
+        self._first = None
+
+    def true_view(self, traits: Traits) -> int:
+        """The map as it is, for an ent with these traits."""
+        return self._view(self._true, traits)
+
+    def first_view(self, tilemap: TileMap, traits: Traits) -> int:
+        """The map as it was at the start."""
+        if self._first is None:
+            self._first = _Edition(tilemap.states.copy())
+            for tile, seen in (tilemap.at_first or {}).items():
+                self._first.states[tile] = seen.state
+        return self._view(self._first, traits)
+
+    def _view(self, edition: _Edition, traits: Traits) -> int:
+        if traits not in edition.views:
+            if traits not in edition.rows:
+                edition.rows[traits] = np.empty(len(self.layout.clusters), np.int64)
+                edition.outdated[traits] = set(range(len(self.layout.clusters)))
+            row = edition.rows[traits]
+            for cluster in sorted(edition.outdated[traits]):
+                row[cluster] = self._version(cluster, _costs(edition.states[self.layout.tiles_of(cluster)], traits))
+            edition.outdated[traits].clear()
+            edition.views[traits] = self._intern(row)
+        return edition.views[traits]
+
+    def amended(
+        self, tilemap: TileMap, view: int, traits: Traits, states: Mapping[int, int], shut: list[int], unknown: set[int]
+    ) -> int:
+        """A view with other `states` for some tiles, and with `shut` tiles and unknown rooms closed."""
+        if not (states or shut or unknown):
+            return view
+        costs = dict(zip(states, _costs(np.array(list(states.values()), np.int64), traits).tolist())) if states else {}
+        costs |= dict.fromkeys(shut, IMPASSABLE)
+        layout, row = self.layout, self.rows[view].copy()
+        edited: dict[int, Array] = {}
+
+        def costs_of(cluster: int) -> Array:
+            if cluster not in edited:
+                edited[cluster] = self.blocks[row[cluster] : row[cluster] + len(layout.tiles_of(cluster))].copy()
+            return edited[cluster]
+
+        for (cluster, local), cost in zip(layout.cells[list(costs)].tolist(), costs.values()):
+            if cluster != NO_CLUSTER:
+                costs_of(cluster)[local] = cost
+        if unknown:
+            hidden = np.isin(tilemap.room, list(unknown))
+            for cluster in np.unique(layout.cells["cluster"][hidden]).tolist():
+                costs_of(cluster)[hidden[layout.tiles_of(cluster)]] = IMPASSABLE
+        for cluster, tile_costs in edited.items():
+            row[cluster] = self._version(cluster, tile_costs)
+        return self._intern(row)
+
+    def _version(self, cluster: int, costs: Array) -> int:
+        key = self._shapes[cluster], costs.tobytes()
+        if key not in self._block_of:
+            layout, start = self.layout, self.blocks_used
+            exits = layout.exits_of(cluster)
+            self.blocks_used += block_size(len(costs), len(exits))
+            self.blocks = grown(self.blocks, self.blocks_used)
+            block = self.blocks[start : self.blocks_used]
+            block[: len(costs)] = costs
+            own_exits = layout.exits[exits.start : exits.stop]
+            fill_block(block, layout.clusters[cluster], layout.tiles_of(cluster), own_exits, self.canvas)
+            self._block_of[key] = start
+            self.versions_built += 1
+        return self._block_of[key]
+
+    def _intern(self, row: Array) -> int:
+        view = self._view_of.setdefault(row.tobytes(), len(self._view_of))
+        self.rows = grown(self.rows, view + 1)
+        self.rows[view] = row
+        return view
+
+
+def _costs(states: Array, traits: Traits) -> Array:
+    return entry_costs(states.view(TILE), traits.ticks_per_thing, np.array(list(traits.keys), np.int64))

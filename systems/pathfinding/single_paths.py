@@ -1,0 +1,107 @@
+"""Single paths on the true map, and the route that an ent would take. Asking changes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ...components.motion import Destination
+from ...components.places import Goal, Tile
+from ...components.tilemap import Terrain, TileMap
+from ...ecs import Entity, World
+from ...ecs.fields import Array
+from ...ecs.jit.references import pinned
+from ...ecs.schema.nodes import Node, error_at, unknown
+from ...ecs.schema.reading import Reader
+from ..navigation.floors import floor_graph
+from ..navigation.guides import Navigation
+from ..navigation.navigator import navigator_of
+from ..navigation.queries import believed_path, expanded_doors, path_along
+from ..navigation.views import Traits
+from ..terrain.geometry import positions_of
+from .tile_search import TileSearch, find_tiles
+
+Where = Sequence[int | str] | str | Array
+Method = Literal["hierarchy", "doors", "dijkstra", "astar"]
+METHODS = ("hierarchy", "doors", "dijkstra", "astar")
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """`path` is as from `find_path`. `nodes` has the x, y, floor of each door or tile that was expanded."""
+
+    path: Array | None
+    nodes: Array
+
+    @property
+    def expanded(self) -> int:
+        return len(self.nodes)
+
+
+def _tile(world: World, tilemap: TileMap, where: Where, role: str) -> int:
+    if type(where) is tuple and len(where) == 2 and len(tilemap.floors) == 1:
+        x, y = where
+        if type(x) is int and type(y) is int and 0 <= x < tilemap.width and 0 <= y < tilemap.height:
+            return tilemap.tile_at(x, y)
+    return Tile.read(Node.of(where, role), Reader(world, trial=True))
+
+
+def find_path(world: World, start: Where, goal: Where, *, exact: bool = False) -> Array | None:
+    """A path on the true map as rows of x, y, floor, with both ends, or None if there is none.
+
+    Locked doors and blocking things are not passed. The path is a shortest one, but only `exact` makes that a
+    promise for later releases.
+    """
+    tilemap = world.resource(TileMap)
+    first, last = _tile(world, tilemap, start, "start"), _tile(world, tilemap, goal, "goal")
+    if _is_wall(tilemap, first):
+        return None
+    tiles = world.cache(TileSearch)
+    tiles.sync(tilemap)
+    if not (exact or tiles.has_open_ground):
+        return _search_doors(world, first, last, "hierarchy")[0]
+    path = find_tiles(tiles.space, first, last, True)
+    return path if len(path) else None
+
+
+def search_path(world: World, start: Where, goal: Where, method: Method = "hierarchy") -> Search:
+    """Find a path by one method, and say what it expanded.
+
+    `hierarchy` searches the doors with the floor level as its guide, and `doors` without it. The baselines are
+    `dijkstra` over the doors, and plain `astar` over the tiles.
+    """
+    if method not in METHODS:
+        raise error_at("method", unknown("method", method, METHODS))
+    tilemap = world.resource(TileMap)
+    first, last = _tile(world, tilemap, start, "start"), _tile(world, tilemap, goal, "goal")
+    if _is_wall(tilemap, first):
+        return Search(None, np.zeros((0, 3), np.int32))
+    if method == "astar":
+        tiles = world.cache(TileSearch)
+        tiles.sync(tilemap)
+        path = find_tiles(tiles.without_landmarks(tilemap), first, last, False)
+        return Search(path if len(path) else None, positions_of(tilemap, tiles.expanded_tiles()))
+    by_doors, guide = _search_doors(world, first, last, method)
+    return Search(by_doors, expanded_doors(world, guide))
+
+
+def _is_wall(tilemap: TileMap, tile: int) -> bool:
+    return bool(tilemap.tiles["terrain"].item(tile) == Terrain.WALL)
+
+
+def _search_doors(world: World, start: int, goal: int, method: Method) -> tuple[Array | None, int]:
+    tilemap, navigator = world.resource(TileMap), navigator_of(world)
+    view = navigator.views.true_view(Traits())
+    guide = navigator.scratch_guide(view, np.array([goal], np.int32), Goal().exact_within)
+    nav = navigator.navigation
+    if method == "doors":
+        nav = pinned(Navigation(nav.grid, nav.atlas, floor_graph(tilemap, enabled=False)))
+    path = np.array([start]) if start == goal else path_along(tilemap, nav, guide, start, directed=method != "dijkstra")
+    return positions_of(tilemap, path) if len(path) else None, guide
+
+
+def route_of(world: World, entity: Entity) -> Array:
+    """Rows of x, y, floor along which an ent would go on if it were alone."""
+    goal = world.get(entity, Destination).goal
+    return positions_of(world.resource(TileMap), believed_path(world, entity, goal))

@@ -1,0 +1,1 @@
+"""What a run says of itself: a sentence for each event, and the status of each ent."""

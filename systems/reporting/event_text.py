@@ -1,0 +1,51 @@
+"""The text of events: a sentence for each kind, and each system's part of a run's summary."""
+
+import difflib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ...ecs import Event, World
+from ...ecs.definitions import define
+
+_VERY_ALIKE = 0.85
+Report = Callable[[World], dict[str, Any]]
+
+
+@dataclass
+class Wording:
+    template: str | None
+
+
+def wording(kind: str, template: str | None) -> Wording:
+    """Declare the sentence for a kind of event, such as "{who} opens {what}". None keeps it out of stories."""
+    return define(Wording(template), "wording", kind)
+
+
+def reports(function: Report) -> Report:
+    """Declare a function whose result is merged into the summary of a run."""
+    return define(function, "report")
+
+
+def sentence(world: World, event: Event) -> str | None:
+    """An event in words, or None for one that is too frequent to tell."""
+    wordings = world.registry["wording"]
+    if name := wordings.try_qualify(event.kind):
+        template: str | None = wordings[name].template
+        return template and template.format(who=event.who, **event.details)
+    details = [f"{key}={value}" for key, value in event.details.items()]
+    return " ".join([*([event.who] if event.who else []), event.kind.replace("_", " "), *details])
+
+
+def summary(world: World) -> dict[str, Any]:
+    """The state of a run as plain data."""
+    result = {"ticks": world.tick, "finished": world.finished, "seed": world.seed, "hash": world.hash()}
+    for report in world.registry["report"]:
+        result |= report(world)
+    return result
+
+
+def likely_misspelling(world: World, kind: str) -> str | None:
+    """The known kind of event that this unknown one is very like. Users may emit any kind, so it proves nothing."""
+    known = world.registry["wording"].names()
+    return None if kind in known else next(iter(difflib.get_close_matches(kind, known, 1, _VERY_ALIKE)), None)

@@ -1,0 +1,117 @@
+"""Manual control of an ent. Each command only writes its Intent, so the rules for everyone else decide the rest."""
+
+from typing import Literal
+
+from ...components.minds import Usable, Wait
+from ...components.motion import Act, Intent, Mover, Position
+from ...components.things import Inventory
+from ...components.tilemap import DIRECTIONS, TileMap
+from ...ecs import Action, Entity, EntityName, Refused, World, action, field
+from ...ecs.definitions import as_dataclass, define
+from ..brain.actor import Actor
+from ..brain.behaviours import Behaviour, Outcome
+from ..brain.tasks import cancel_task, has_task, start_task
+from ..bulldozing import spot_for
+from ..handling import can_be_carried, has_room
+from ..movement.bodies import is_mid_step
+from ..navigation.goals import stay_here
+from ..reporting.event_text import wording
+from ..terrain.editing import glimpse
+from ..timeline import entity_called
+
+STEERED = wording("steered", "{who} is steered by hand")
+RELEASED = wording("released", "{who} is no longer steered")
+BY_HAND = "by hand"
+_ABOVE_ALL = 1e9
+_COMPASS = ("east", "south", "west", "north")  # as in `TileMap.neighbours`
+
+Control = Literal["stand", "north", "east", "south", "west", "stairs", "take", "drop", "use", "release"]
+
+
+class Obey(Behaviour):
+    """Keeps an ent's own tasks interrupted for as long as it is steered."""
+
+    def start(self, me: Actor) -> Outcome:
+        return Outcome(Wait(), then="start")
+
+
+define(as_dataclass(Obey), "part")
+
+
+def is_steered(world: World, entity: Entity) -> bool:
+    return has_task(world, entity, BY_HAND)
+
+
+@action("steer")
+class Steer(Action):
+    """Make an ent do one thing in this tick. What it was doing waits until it is released.
+
+    A step towards a locked door tries its keys, and one towards a thing that can be carried picks that up.
+    """
+
+    who: EntityName
+    do: Control = field(default="stand", doc="A direction, something to do within reach, or `release`.")
+
+    def perform(self, world: World) -> None:
+        entity = entity_called(world, self.who)
+        if not (world.has(entity, Mover) and world.has(entity, Position)):
+            raise Refused(f"{self.who} is not an ent on the map")
+        if self.do == "release":
+            _release(world, entity)
+            return
+        _take_over(world, entity)
+        busy = is_mid_step.py_func(world.get(entity, Mover))  # type: ignore[attr-defined]
+        if self.do != "stand" and not busy:
+            intent = world.get(entity, Intent)
+            intent.action, intent.tile, intent.thing = _intent_for(world, entity, self.do)
+
+
+def _take_over(world: World, entity: Entity) -> None:
+    if not is_steered(world, entity):
+        start_task(world, entity, BY_HAND, Obey(), _ABOVE_ALL)
+        stay_here(world, entity)
+        world.emit("steered", entity)
+
+
+def _release(world: World, entity: Entity) -> None:
+    if is_steered(world, entity):
+        cancel_task(world, entity, BY_HAND)
+        world.emit("released", entity)
+
+
+def _intent_for(world: World, entity: Entity, control: Control) -> tuple[Act, int, Entity]:
+    tilemap, here = world.resource(TileMap), world.get(entity, Position).tile
+    ways, inventory = tilemap.neighbours(here), world.try_get(entity, Inventory)
+    held = inventory.items[::-1] if inventory else []
+    if control in _COMPASS:
+        return _step_towards(world, ways[_COMPASS.index(control)])
+    if control == "stairs":
+        if len(ways) == DIRECTIONS:
+            raise Refused("there are no stairs here")
+        return _step_towards(world, ways[DIRECTIONS])
+    if control == "drop":
+        spot = spot_for(world, entity, held[0], set()) if held else None
+        if not spot:
+            raise Refused("there is nowhere to put it" if held else "its hands are empty")
+        return Act.PUT_DOWN, spot, held[0]
+    near = [(tile, thing) for tile in (here, *ways[:DIRECTIONS]) for thing in glimpse(world, tile).things]
+    if control == "take":
+        found = [
+            (Act.PICK_UP, tile, thing.entity) for tile, thing in near if thing.portable and has_room(world, entity)
+        ]
+        found += [(Act.OPEN, tile, thing.entity) for tile, thing in near if thing.closed]
+    else:
+        things = [*(thing.entity for _, thing in near), *held]
+        found = [(Act.USE, here, thing) for thing in things if world.has(thing, Usable)]
+    if not found:
+        raise Refused(f"there is nothing that it can {control}")
+    return found[0]
+
+
+def _step_towards(world: World, tile: int) -> tuple[Act, int, Entity]:
+    tilemap = world.resource(TileMap)
+    if tilemap.tiles["locked"][tile]:
+        return Act.UNLOCK, tile, 0
+    if tilemap.tiles["clutter"][tile]:
+        return Act.PICK_UP, tile, next(each for each in tilemap.things[tile][::-1] if can_be_carried(world, each))
+    return Act.MOVE, tile, 0

@@ -1,0 +1,65 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from entworld.ecs.jit.kernels import helper
+from entworld.ecs.randomness import roll
+
+CALLER = """
+from entworld.ecs import kernel
+from callee import STEP, bump
+
+@kernel
+def twice(x):
+    return bump(bump(x)) + STEP
+"""
+CALLEE = """
+from entworld.ecs import kernel
+STEP = {step}
+
+@kernel
+def bump(x):
+    return x + {bump}
+"""
+
+
+def test_the_disk_cache_is_used_and_notices_changes_in_other_files(tmp_path):
+    def run(step, bump):
+        (tmp_path / "callee.py").write_text(CALLEE.format(step=step, bump=bump))
+        script = "from caller import twice; print(twice(0), len(twice.stats.cache_hits))"
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True).split()
+
+    (tmp_path / "caller.py").write_text(CALLER)
+    assert [run(0, 1), run(0, 1), run(0, 2), run(10, 2)] == [["2", "0"], ["2", "1"], ["4", "0"], ["14", "0"]]
+
+
+def test_a_new_kernel_can_call_one_from_the_disk_cache(tmp_path):
+    (tmp_path / "callee.py").write_text(CALLEE.format(step=0, bump=1))
+    (tmp_path / "caller.py").write_text(CALLER)
+    subprocess.run([sys.executable, "-c", "from callee import bump; bump(0)"], cwd=tmp_path, check=True)
+    script = "from caller import bump, twice; print(twice(0), len(bump.stats.cache_hits))"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split() == ["2", "1"]
+
+
+def test_one_file_can_be_imported_under_two_names(tmp_path):
+    (tmp_path / "callee.py").write_text(CALLEE.format(step=0, bump=1))
+    by_name = "import callee; print(callee.bump(1))"
+    by_path = "import runpy; print(runpy.run_path(sys.argv[1], run_name='plugin')['bump'](1))"
+    for script, folder in ((by_name, tmp_path), (by_path, tmp_path.parent)):
+        command = [sys.executable, "-c", f"import sys; {script}", tmp_path / "callee.py"]
+        assert subprocess.check_output(command, cwd=folder, text=True) == "2\n"
+
+
+def test_a_helper_refuses_a_call_from_python():
+    with pytest.raises(TypeError, match="only kernels"):
+        helper(lambda number: number)(1)
+
+
+def test_rolls_are_uniform():
+    counts = np.histogram([roll(7, number) for number in range(20_000)], bins=10, range=(0, 1))[0]
+    assert counts.sum() == 20_000
+    assert abs(counts - 2000).max() < 4 * 2000**0.5

@@ -1,0 +1,1 @@
+"""Running work in worker processes, or on a Dask cluster."""

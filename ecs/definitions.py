@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 _MARK = "__entworld__"
+_FORMER_NAMES = "__entworld_formerly__"
 
 
 class Phase(IntEnum):
@@ -66,6 +67,20 @@ def define(definition: T, kind: str, name: str | None = None, options: Any = Non
     """Mark a class or function as a definition of any kind, to be found in `world.registry[kind]`."""
     setattr(definition, _MARK, Mark(kind, name or snake_case(definition.__name__), options))  # type: ignore[attr-defined]
     return definition
+
+
+def formerly(*names: str) -> Callable[[T], T]:
+    """Keep the earlier names of a renamed system, component, step or the like working, in content and in code."""
+
+    def declare(definition: T) -> T:
+        setattr(definition, _FORMER_NAMES, names)
+        return definition
+
+    return declare
+
+
+def former_names(definition: object) -> tuple[str, ...]:
+    return tuple(getattr(definition, "__dict__", {}).get(_FORMER_NAMES, ()))
 
 
 def mark_of(definition: object) -> Mark | None:

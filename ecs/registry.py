@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import esper
 
-from .definitions import Mark, Phase, SystemOptions, mark_of, snake_case
+from .definitions import Mark, Phase, SystemOptions, former_names, mark_of, snake_case
 from .schema.nodes import Node, Place, error_at, unknown
 
 T = TypeVar("T")
@@ -27,16 +27,19 @@ class Catalogue(Generic[T]):
         self._packs = packs
         self._entries: dict[str, T] = {}
         self._owners: dict[str, list[str]] = {}
+        self._aliases: dict[str, str] = {}
 
     def add(self, pack: str, name: str, entry: T) -> str:
         if pack not in self._packs:
             self._packs.append(pack)
         self._entries[f"{pack}:{name}"] = entry
         self._owners.setdefault(name, []).append(pack)
+        for former in former_names(entry):
+            self._aliases[former] = self._aliases[f"{pack}:{former}"] = f"{pack}:{name}"
         return f"{pack}:{name}"
 
     def __getitem__(self, qualified: str) -> T:
-        return self._entries[qualified]
+        return self._entries[self._aliases.get(qualified, qualified)]
 
     def __setitem__(self, qualified: str, entry: T) -> None:
         self._entries[qualified] = entry
@@ -57,7 +60,7 @@ class Catalogue(Generic[T]):
         """A bare name means the asking pack's own, else that of the nearest pack before it, else after."""
         owners = self._owners.get(name)
         if not owners:
-            return name if name in self._entries else None
+            return name if name in self._entries else self._aliases.get(name)
         if len(owners) == 1:
             return f"{owners[0]}:{name}"
         here = self._packs.index(pack) if pack in self._packs else len(self._packs)

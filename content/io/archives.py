@@ -44,7 +44,7 @@ def _check_size(unpacked: int, path: Path) -> None:
 def read_archive(
     path: Path, kind: str, version: int, asked_at: Place | None = None
 ) -> tuple[dict[str, Any], dict[str, Array]]:
-    """The header and the arrays of a file of this kind."""
+    """The header and the arrays of a file of this kind, whose `format` is this version or an earlier one."""
     place = asked_at or str(path)
     data = read_bytes(path, asked_at, MAX_ARCHIVE_BYTES)
     try:
@@ -65,6 +65,7 @@ def read_archive(
         raise error_at(place, f"{path} is not a file of {kind}, or it is damaged") from None
     if header.get("kind") != kind:
         raise error_at(place, f"{path} holds {header.get('kind')}, not {kind}")
-    if header.get("format") != version:
-        raise error_at(place, f"{path} has format {header.get('format')}, and this release reads format {version}")
+    if type(found := header.get("format")) is not int or not 1 <= found <= version:
+        advice = "; a later release wrote it" if type(found) is int and found > version else ""
+        raise error_at(place, f"{path} has format {found}, and this release reads up to format {version}{advice}")
     return header, arrays

@@ -13,14 +13,15 @@ import numpy as np
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import ContentError, Node, Place, error_at
 from ...ecs.state.codec import Unfit
+from ...ecs.state.migrations import StoredState
 from ..io.archives import read_archive, write_archive
 from ..io.files import Bundle
 from ..loading.documents import Document
 from ..loading.origin import Origin
 from .embedded_content import EmbeddedContent
+from .migrations import bring_up_to_date, current_format
 
 KIND = "saved state"
-FORMAT = 1
 _JSON = "json"
 
 
@@ -48,12 +49,13 @@ def write_save(path: Path, saved: Saved) -> None:
     blobs |= {f"file {number}": data for number, data in enumerate(content.origin.bundle.files.values())}
     arrays = saved.arrays | {name: np.frombuffer(data, np.uint8) for name, data in blobs.items()}
     header = {"release": saved.release, "plugins": content.needs, "checksum": checksum(arrays)}
-    write_archive(path, KIND, FORMAT, header, arrays)
+    write_archive(path, KIND, current_format(), header, arrays)
 
 
 def read_save(path: Path) -> Saved:
+    """Its state is migrated to the present format."""
     with reading(path):
-        header, arrays = read_archive(path, KIND, FORMAT)
+        header, arrays = read_archive(path, KIND, current_format())
         if header["checksum"] != checksum(arrays):
             raise Unfit("it was changed after it was written")
         body = json.loads(arrays.pop(_JSON).tobytes())
@@ -63,6 +65,7 @@ def read_save(path: Path) -> Saved:
         origin = Origin(
             int(body["seed"]), Bundle(str(body["folder"]), files), [str(each) for each in body["named_plugins"]]
         )
+        bring_up_to_date(StoredState(body["state"], arrays), header["format"])
         needs = {plugin: [str(each) for each in names] for plugin, names in header["plugins"].items()}
         return Saved(
             str(header["release"]), EmbeddedContent(str(body["name"]), documents, origin, needs), body["state"], arrays

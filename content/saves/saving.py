@@ -87,7 +87,7 @@ def _world_of(content: EmbeddedContent, name: str, additions: list[Document], pl
 
 def _restore(world: World, saved: Saved, seed: int | None) -> None:
     classes = state_classes(world.registry)
-    snapshot = decode(saved.state, saved.arrays, classes, other_release=saved.release != release())
+    snapshot = decode(saved.state, saved.arrays, classes)
     ledger = thaw(snapshot.resources[Ledger])
     reseeded = seed is not None and seed != ledger.seed
     if reseeded:

@@ -20,7 +20,7 @@ from .freezing import SEQUENCES, FrozenArray, freeze, pairs, state_fields, tag_o
 from .snapshots import Snapshot
 
 _SEQUENCES = {cls.__name__: cls for cls in SEQUENCES}
-_POOL = "bytes"
+POOL = "bytes"
 """The array that holds the bytes of all arrays inside plain components and resources."""
 
 
@@ -30,25 +30,25 @@ class Unfit(ValueError):
 
 def encode(snapshot: Snapshot, classes: Mapping[str, type]) -> tuple[dict[str, Any], dict[str, Array]]:
     writer = _Writer(classes)
+    columns = {cls: ["entity", *(state_fields(cls) or ())] for cls in snapshot.tables}
     state = {
         "tick": snapshot.tick,
         "next_entity": snapshot.next_entity,
         "entities": snapshot.entities,
         "names": [[entity, each.name, *each.lineage] for entity, each in sorted(snapshot.identities.items())],
-        "tables": {writer.name_of(cls): rows.dtype.names for cls, rows in snapshot.tables.items()},
+        "tables": {writer.name_of(cls): names for cls, names in columns.items()},
         "components": {
             writer.name_of(cls): [[entity, writer.value(frozen)] for entity, frozen in sorted(values.items())]
             for cls, values in snapshot.plain.items()
         },
         "resources": [writer.value(frozen) for frozen in snapshot.resources.values()],
-        "internal": [writer.name_of(c) for c in (*snapshot.tables, *snapshot.plain) if component_options(c).internal],
     }
     arrays = {
         f"{writer.name_of(cls)}.{column}": rows[column]
         for cls, rows in snapshot.tables.items()
-        for column in rows.dtype.names or ()
+        for column in columns[cls]
     }
-    return state, arrays | {_POOL: np.frombuffer(writer.pool, np.uint8)}
+    return state, arrays | {POOL: np.frombuffer(writer.pool, np.uint8)}
 
 
 class _Writer:
@@ -66,7 +66,7 @@ class _Writer:
 
     def value(self, frozen: Any) -> Any:
         if type(frozen) is FrozenArray:
-            return ["array", _describe(frozen.dtype), frozen.shape, *self._stow(frozen.data)]
+            return ["array", describe_dtype(frozen.dtype), frozen.shape, *self._stow(frozen.data)]
         if type(frozen) is not tuple:
             return ["bytes", *self._stow(frozen)] if type(frozen) is bytes else frozen
         cls, contents = frozen[0].cls, list(map(self.value, frozen[1:]))
@@ -84,22 +84,22 @@ class _Writer:
         return len(self.pool) - len(data), len(self.pool)
 
 
-def _describe(dtype: np.dtype[Any]) -> Any:
+def describe_dtype(dtype: np.dtype[Any]) -> Any:
     """NumPy's own descriptions forget alignment, which is part of a kernel's signature."""
     if dtype.subdtype:
-        return [_describe(dtype.subdtype[0]), dtype.subdtype[1]]
+        return [describe_dtype(dtype.subdtype[0]), dtype.subdtype[1]]
     if not dtype.fields:
         return dtype.str
-    columns = [[name, _describe(entry[0]), entry[1]] for name, entry in dtype.fields.items()]
+    columns = [[name, describe_dtype(entry[0]), entry[1]] for name, entry in dtype.fields.items()]
     return {"columns": columns, "size": dtype.itemsize, "aligned": dtype.isalignedstruct}
 
 
-def _dtype_of(description: Any) -> np.dtype[Any]:
+def dtype_of(description: Any) -> np.dtype[Any]:
     if isinstance(description, list):
-        return np.dtype((_dtype_of(description[0]), tuple(description[1])))
+        return np.dtype((dtype_of(description[0]), tuple(description[1])))
     if isinstance(description, dict):
         names, formats, offsets = zip(*description["columns"])
-        layout: Any = {"names": names, "formats": [_dtype_of(each) for each in formats], "offsets": offsets}
+        layout: Any = {"names": names, "formats": [dtype_of(each) for each in formats], "offsets": offsets}
         description = layout | {"itemsize": description["size"], "aligned": bool(description["aligned"])}
     dtype: np.dtype[Any] = np.dtype(description)
     if dtype.hasobject:
@@ -107,26 +107,18 @@ def _dtype_of(description: Any) -> np.dtype[Any]:
     return dtype
 
 
-def decode(
-    state: Mapping[str, Any], arrays: Mapping[str, Array], classes: Mapping[str, type], *, other_release: bool
-) -> Snapshot:
+def decode(state: Mapping[str, Any], arrays: Mapping[str, Array], classes: Mapping[str, type]) -> Snapshot:
     """A field that the state lacks takes its default, and so does a component that another requires.
 
-    From an `other_release`, fields and internal components of ours that no longer exist are dropped.
+    Nothing is dropped: a class or a field that no longer exists takes a migration.
     Raises `Unfit`, or for a malformed state whatever that leads to.
     """
-    reader = _Reader(classes, arrays, other_release)
+    reader = _Reader(classes, arrays)
     entities = tuple(state["entities"])
-    obsolete = set(state["internal"]) - classes.keys() if other_release else set()
-    tables = {
-        reader.class_named(name): reader.table(name, columns)
-        for name, columns in state["tables"].items()
-        if name not in obsolete
-    }
+    tables = {reader.class_named(name): reader.table(name, columns) for name, columns in state["tables"].items()}
     plain = {
         reader.class_named(name): {entity: reader.instance(name, value) for entity, value in values}
         for name, values in state["components"].items()
-        if name not in obsolete
     }
     identities = {entity: Identity(name, tuple(lineage)) for entity, name, *lineage in state["names"]}
     resources = {frozen[0].cls: frozen for frozen in map(reader.value, state["resources"])}
@@ -141,8 +133,7 @@ def decode(
         or any(component_options(cls).columnar == (cls in plain) for cls in (*tables, *plain))
     ):
         raise ValueError("the entities and their components do not agree")
-    if other_release:
-        _add_required(tables, plain)
+    _add_required(tables, plain)
     return Snapshot(state["tick"], state["next_entity"], entities, identities, tables, plain, resources)
 
 
@@ -188,12 +179,11 @@ def _rows(cls: type, columns: Mapping[str, Array]) -> Array:
 
 
 class _Reader:
-    def __init__(self, classes: Mapping[str, type], arrays: Mapping[str, Array], other_release: bool) -> None:
+    def __init__(self, classes: Mapping[str, type], arrays: Mapping[str, Array]) -> None:
         self._classes = classes
         self._arrays = arrays
-        self._pool = arrays[_POOL].tobytes()
+        self._pool = arrays[POOL].tobytes()
         self._unread = len(self._pool)
-        self._other_release = other_release
 
     def class_named(self, name: str) -> type:
         if name not in self._classes:
@@ -201,8 +191,7 @@ class _Reader:
         return self._classes[name]
 
     def _check_known(self, name: str, given: Any, known: Any) -> None:
-        ours = not name.startswith("plugin ")
-        if (strays := sorted(set(given) - set(known))) and not (ours and self._other_release):
+        if strays := sorted(set(given) - set(known)):
             raise Unfit(f"it holds {self._classes[name].__name__}.{strays[0]}, but there is no such field any more")
 
     def table(self, name: str, columns: list[str]) -> Array:
@@ -230,7 +219,7 @@ class _Reader:
         if tag == "bytes":
             return self._fetch(*contents)
         if tag == "array":
-            return FrozenArray(_dtype_of(contents[0]), tuple(contents[1]), self._fetch(*contents[2:]))
+            return FrozenArray(dtype_of(contents[0]), tuple(contents[1]), self._fetch(*contents[2:]))
         cls: Any = self.class_named(tag)
         if issubclass(cls, Enum):
             return tag_of(cls), self.value(contents[0])

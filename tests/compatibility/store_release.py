@@ -16,7 +16,7 @@ from commands import entworld
 from promises import OUTPUTS, surface
 from samples import FILES
 
-from entworld.content.saves import saving as saves
+from entworld.content.saves import saving
 
 HUNGER = """\
 from entworld.ecs import Phase, component, system
@@ -63,7 +63,7 @@ def output_of(command):
 if __name__ == "__main__":
     here = Path(__file__).resolve().parent
     version = tomllib.loads((here.parent.parent / "pyproject.toml").read_text("utf-8"))["project"]["version"]
-    stored, saves.release = here / version, lambda: version  # that of the checkout, whatever is installed
+    stored, saving.release = here / version, lambda: version  # that of the checkout, whatever is installed
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         texts = FILES | {"town.yaml": TOWN, "hunger.py": HUNGER, "field.yaml": FIELD}
         for name, text in (texts | {"surface.txt": "".join(f"{line}\n" for line in sorted(surface()))}).items():

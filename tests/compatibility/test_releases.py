@@ -10,7 +10,9 @@ import pytest
 from commands import entworld
 from promises import DOCS, OUTPUTS, keys_in, surface, table_in_the_manual
 
+from entworld.components import Mind
 from entworld.content import load
+from entworld.tools.testing import Scene
 
 ROOT = DOCS.parent
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/surface.txt"))
@@ -21,7 +23,6 @@ def stored(request, tmp_path, monkeypatch):
     """The release's folder. The working folder is a copy of it."""
     shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("entworld.content.saves.saving.release", lambda: "a later one")
     return request.param
 
 
@@ -71,11 +72,28 @@ def test_scenarios(stored, name):
     assert json.loads(output_of(f"run {name} --trust --ticks 20 --json"))["floors"]
 
 
-@pytest.mark.parametrize(("name", "tick"), [("town", 3), ("house", 150), ("field", 10), ("siege", 30)])
-def test_saves(stored, name, tick):
-    world = load(f"{name}.save", trust=True)
-    assert world.tick == tick
-    assert world.step(50) and world.tick == tick + 50
+def test_a_saved_timeline_gives_its_order_and_the_order_is_carried_out(stored):
+    play = Scene(load("town.save", trust=True))
+    assert play.world.tick == 3
+    play.run_until("done", who="René", limit=200)
+    assert play.expect("caught", who="René", what="guest-1")
+
+
+def test_the_residents_of_a_saved_house_all_go_on_with_their_day(stored):
+    world = load("house.save")
+    assert world.tick == 150
+    events = world.step(600)
+    residents = {world.name_of(entity) for entity, _ in world.query(Mind)}
+    assert {event.who for event in events if event.kind == "ended"} == residents
+    assert not [event for event in events if event.kind in ("failed", "gave_up")]
+
+
+@pytest.mark.parametrize(("name", "tick"), [("field", 10), ("siege", 30)])
+def test_a_saved_battle_is_fought_to_its_end(stored, name, tick):
+    play = Scene(load(f"{name}.save"))
+    assert play.world.tick == tick
+    play.run()
+    assert play.find("fell") and len(play.find("decided")) == 1
 
 
 def test_a_plugins_state_in_a_save(stored):

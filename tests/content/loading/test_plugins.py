@@ -10,7 +10,8 @@ from drafts import CORRIDOR, errors_in, load_text, on_a_corridor, write
 
 from entworld.content import load
 from entworld.content.saves.saving import save
-from entworld.ecs import Phase, system
+from entworld.ecs import Phase, component, system
+from entworld.ecs.definitions import formerly
 from entworld.tools.testing import scene
 
 HUNGER = """
@@ -204,3 +205,29 @@ def test_a_plugins_commander_and_term_reach_the_workers_that_train():
     assert {path.name for path in Path().glob("term-*")} - {f"term-{os.getpid()}"}
     played = entworld("match", "crossroads", *plugin, "--blue", "net:net.npz", "--red", "dawdle", "--matches", 2)
     assert "red (dawdle)" in played.out
+
+
+def test_a_renamed_system_and_component_answer_to_their_former_names():
+    @formerly("Hunger")
+    @component
+    class Appetite:
+        level: int = 0
+
+    @formerly("get_hungry")
+    @system(Phase.SENSE)
+    def whet(world):
+        for _, appetite in world.query(Appetite):
+            appetite.level += 1
+
+    @system(Phase.SENSE, before="get_hungry")
+    def double(world):
+        for _, appetite in world.query(Appetite):
+            appetite.level *= 2
+
+    def level(**keys):
+        scenario = {"map": {"floors": {"g": "."}}, "entities": {"a": {"Hunger": {"level": 3}}}, **keys}
+        world = load(scenario, plugins=[Appetite, whet, double])
+        world.step()
+        return world.get(world.named("a"), Appetite).level
+
+    assert (level(), level(systems={"get_hungry": False})) == (7, 6)

@@ -4,7 +4,7 @@ import random
 import subprocess
 import sys
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
@@ -192,16 +192,11 @@ def test_fields_go_by_name_a_new_one_takes_its_default_and_a_lost_one_is_an_erro
         load(tmp_path / "a.save", plugins=[version(gold=0)])
 
 
-def test_another_release_drops_internal_components_that_are_gone_and_adds_those_now_required(saved):
+def test_a_component_that_is_now_required_is_added(saved):
     old = read_save(saved)
     for gone in ("component Intent", "component Sight"):
         del old.state["tables"][gone]
-    old.state["components"]["component Bygone"] = [[1, ["component Bygone", {}]]]
-    old.state["internal"].append("component Bygone")
     write_save(saved, old)
-    with pytest.raises(ContentError, match="Bygone"):
-        load(saved)
-    write_save(saved, replace(old, release="0.0.1"))
     world = load(saved)
     assert world.has(world.named("anna"), Sight)
     assert finish(world)[0] == 8

@@ -2,19 +2,25 @@
 
 import inspect
 import itertools
+import subprocess
+import sys
 
 import esper
 import numba
 import numpy as np
 import pytest
 import yaml
-from numba.core import caching, datamodel, registry
+from numba.core import caching, codegen, compiler, registry, runtime
 from numpy.typing import NDArray
 from samples import YAML
 
+from entworld.components.tilemap import Grid
 from entworld.content import load
 from entworld.content.io import yaml_nodes
-from entworld.ecs import component, field
+from entworld.ecs import component, field, kernel
+from entworld.ecs.jit.kernels import helper
+from entworld.ecs.jit.references import pinned
+from entworld.ecs.jit.vectors import cap_row, largest_difference, new_table
 
 
 def test_esper_keeps_its_containers_for_the_life_of_a_context():
@@ -35,9 +41,9 @@ def test_esper_keeps_its_containers_for_the_life_of_a_context():
 
 
 def test_numba_lays_an_array_out_as_we_write_it():
-    """ecs/references.py fills in these words by hand."""
-    model = datamodel.default_manager[numba.typeof(np.zeros((2, 3)))]
-    assert model._fields == ("meminfo", "parent", "nitems", "itemsize", "data", "shape", "strides")
+    """ecs/jit/references.py fills in its words by hand. If they differ, kernels get plain tuples, and are slower."""
+    grid = Grid(np.zeros(4), np.zeros(4), np.zeros((1, 4)), 2, 4)
+    assert pinned(grid) is not grid
 
 
 @pytest.mark.parametrize(
@@ -46,13 +52,72 @@ def test_numba_lays_an_array_out_as_we_write_it():
         (caching.FunctionCache, "_index_key", 2),
         (caching.FunctionCache, "load_overload", 2),
         (caching.FunctionCache, "_load_overload", 2),
+        (caching.FunctionCache, "_guard_against_spurious_io_errors", 0),
         (caching.FunctionCache, "save_overload", 2),
+        (type(runtime.rtsys), "initialize", 1),
         (registry.CPUDispatcher, "get_call_template", 2),
+        (registry.CPUDispatcher, "add_overload", 1),
+        (compiler.Compiler, "compile_extra", 1),
+        (codegen.JITCodeLibrary, "_optimize_final_module", 0),
+        (codegen.JITCodeLibrary, "_finalize_final_module", 0),
+        (codegen.JITCodeLibrary, "_finalize_dynamic_globals", 0),
     ],
 )
-def test_numba_has_the_methods_that_we_override(cls, name, parameters):
-    """Were one renamed, ecs/kernels.py would go on in silence without it."""
+def test_numba_has_the_private_methods_that_we_override_or_call(cls, name, parameters):
+    """Were one renamed, ecs/jit might go on in silence without it."""
     assert len(inspect.signature(getattr(cls, name)).parameters) == 1 + parameters
+
+
+def test_numba_lets_us_compile_a_helper_once_and_to_no_machine_code():
+    @helper
+    def doubled(number: int):
+        return 2 * number
+
+    assert numba.njit(lambda: doubled(1) + doubled(np.int8(2)) + doubled(np.int32(3)))() == 12
+    assert doubled.signatures == [(numba.int64,)]
+    (compiled,) = doubled.overloads.values()
+    assert compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name) == 0
+
+
+def test_numba_lets_us_turn_reference_counting_off():
+    """Without it no array can be made, which is how we can tell."""
+
+    def fresh():
+        return np.zeros(3).size
+
+    with pytest.raises(numba.TypingError, match="Only accept returning of array passed"):
+        kernel(allocates=False)(fresh)()
+
+
+ALLOCATING = """
+import sys
+import numpy as np
+from entworld.ecs import kernel
+
+@kernel
+def squares(count):
+    return np.arange(count) ** 2
+
+print(squares(4).sum(), len(squares.stats.cache_hits), "numba.np.linalg" in sys.modules)
+"""
+
+
+def test_numba_runs_a_cached_kernel_without_importing_all_that_it_can_compile(tmp_path):
+    (tmp_path / "script.py").write_text(ALLOCATING)
+    first, second = (subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True) for _ in range(2))
+    assert (first.split(), second.split()) == (["14", "0", "True"], ["14", "1", "False"])
+
+
+def test_llvm_has_the_vector_instructions_that_we_name():
+    """ecs/jit/vectors.py, against NumPy. Half of the numbers would be negative if they were read as signed."""
+    table = new_table(40)
+    table[:] = np.random.default_rng(0).integers(2**16, size=table.shape)
+    wide = table.astype(np.int64)
+    difference = numba.njit(lambda table, row: largest_difference(table, 0, row))
+    assert [difference(table, row) for row in range(40)] == abs(wide - wide[0]).max(axis=1).tolist()
+    cap = numba.njit(lambda table, row: cap_row(table, row, table[0]))
+    assert [cap(table, row) for row in range(40)] == np.maximum(wide - wide[0], 0).max(axis=1).tolist()
+    assert np.array_equal(table, np.minimum(wide, wide[0]))
 
 
 @component(columnar=True)

@@ -1,89 +1,19 @@
-"""The `@kernel` decorator: Numba compilation with a disk cache that cannot go stale."""
+"""The `@kernel` decorator, and helpers that only kernels call.
 
-import contextlib
-import hashlib
-from collections.abc import Callable, Iterator
-from enum import EnumType
-from functools import cache
-from types import CodeType, FunctionType, ModuleType
+tests/test_assumptions.py holds Numba to each private name that is used here.
+"""
+
+from collections.abc import Callable
+from types import FunctionType
 from typing import Any, TypeVar, cast, overload
 
 import numba
-import numpy as np
-from llvmlite import binding as llvm
-from numba.core import caching, codegen, compiler, event, registry, runtime, types
+from numba.core import codegen, compiler, event, registry, types
+
+from .disk_cache import keep_on_disk
 
 F = TypeVar("F", bound=Callable[..., Any])
 _SCALARS = {int: types.int64, bool: types.boolean}
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
-def _ingredients(value: object, names: list[str], seen: set[object]) -> Iterator[object]:
-    """All that Numba would compile into a kernel that mentions this value."""
-    function = getattr(value, "py_func", None)
-    if isinstance(function, FunctionType):
-        if function not in seen:
-            seen.add(function)
-            yield from _function_ingredients(function, seen)
-    elif isinstance(value, bool | int | float | str | tuple | np.generic | np.dtype):
-        yield repr(value)
-    elif isinstance(value, np.ndarray):
-        yield value.tobytes()
-    elif isinstance(value, EnumType):
-        yield repr(list(value))
-    elif isinstance(value, type):
-        yield getattr(value, "_fields", None)
-    elif isinstance(value, ModuleType) and value.__name__.partition(".")[0] not in ("numpy", "numba"):
-        for name in names:
-            if not isinstance(member := vars(value).get(name), ModuleType):
-                yield from _ingredients(member, [], seen)
-
-
-def _function_ingredients(function: FunctionType, seen: set[object]) -> Iterator[object]:
-    yield repr(function.__defaults__)
-    for code in _codes(function.__code__):
-        constants = [each for each in code.co_consts if not isinstance(each, CodeType | frozenset)]
-        yield code.co_code, code.co_names, constants
-        for name in code.co_names:
-            yield from _ingredients(function.__globals__.get(name), list(code.co_names), seen)
-
-
-class _Loader(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    def rebuild(self, context: Any, payload: Any) -> Any:
-        """A kernel's bitcode is slow to read, and only needed to compile a caller. Running it needs one name."""
-        (name, kind, (machine_code, bitcode)), description, *rest = payload
-        only_the_name = llvm.parse_assembly(f'@"{description.llvm_cpython_wrapper_name}" = global i8 0').as_bitcode()
-        result = super().rebuild(context, ((name, kind, (machine_code, only_the_name)), description, *rest))
-        result.library._get_module_for_linking = cache(lambda: llvm.parse_bitcode(bitcode))
-        return result
-
-
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    """Numba's own key overlooks callees and constants in other files, and the bounds-check switch."""
-
-    _impl_class = _Loader
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # Numba imports the module by name when it loads a kernel, and a plugin's file can have several names.
-        function = self._py_func
-        ingredients = repr([*_function_ingredients(function, set()), function.__module__, numba.config.BOUNDSCHECK])
-        return *super()._index_key(signature, codegen), hashlib.sha256(ingredients.encode()).hexdigest()
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba would first import all that it can compile, which is a third of a start. A compile still does."""
-        runtime.rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-    def save_overload(self, signature: Any, data: Any) -> None:
-        with contextlib.suppress(OSError):  # a full disk only costs a compile next time
-            super().save_overload(signature, data)
 
 
 class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
@@ -138,8 +68,7 @@ def _compiled(function: F, dispatcher: type, **options: object) -> F:
     compiled = numba.njit(no_cfunc_wrapper=True, **options)(function)
     compiled.__class__ = dispatcher
     if dispatcher is _Kernel:
-        with contextlib.suppress(RuntimeError):  # no writable folder, or no source file
-            compiled._cache = _Cache(function)
+        keep_on_disk(compiled, function)
     return cast(F, compiled)
 
 

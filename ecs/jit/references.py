@@ -4,17 +4,19 @@ Numba works out a tuple's type anew on each call from Python, and passes it on a
 array. For a kernel made of small helpers that share a dozen arrays, both take longer than the work.
 """
 
+from functools import cache
 from operator import is_
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, datamodel
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import NativeValue, infer_getattr, lower_getattr_generic, models, register_model, unbox
 
 T = TypeVar("T", bound=tuple[Any, ...])
+_ARRAY_FIELDS = ("meminfo", "parent", "nitems", "itemsize", "data", "shape", "strides")
 
 
 class _Reference(types.Type):  # type: ignore[misc]
@@ -70,6 +72,13 @@ unbox(_Reference)(_unbox)
 _types: dict[tuple[object, ...], _Reference] = {}
 
 
+@cache
+def _is_layout_known() -> bool:
+    """Whether Numba's arrays are the 64-bit words that `_Pinned` writes. Any others would be read as wild pointers."""
+    fields = getattr(datamodel.default_manager[types.int64[::1]], "_fields", None)
+    return fields == _ARRAY_FIELDS and np.intp().itemsize == 8
+
+
 class _Pinned:
     """Has the tuple's members as attributes, which also keeps its arrays alive."""
 
@@ -80,7 +89,7 @@ class _Pinned:
             if isinstance(member, np.ndarray):
                 if not member.flags.c_contiguous:
                     raise ValueError(f"{name} cannot be pinned, as it is not contiguous")
-                # Numba's array: no owner and no parent, then these.
+                # _ARRAY_FIELDS, with no owner and no parent.
                 self._words += [0, 0, member.size, member.itemsize, member.ctypes.data, *member.shape, *member.strides]
                 key += member.dtype, member.ndim
             elif type(member) is int:
@@ -103,8 +112,9 @@ def pinned(members: T) -> T:
     """A stand-in for a named tuple of contiguous arrays, integers and such tuples, with the same attributes.
 
     Making one takes some microseconds, so keep it while its arrays last. A kernel must not return its arrays.
+    Where Numba lays arrays out in another way, this is the tuple itself, which is only slower.
     """
-    return cast(T, _Pinned(members))
+    return cast(T, _Pinned(members)) if _is_layout_known() else members
 
 
 class PinnedCache:

@@ -4,69 +4,17 @@ They are chosen on the map as drawn, and measured over every tile that has ever 
 costs nothing, opening one only lowers the distances behind it, and a repaired table equals a new one.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from ...components.tilemap import Grid, TileMap
 from ...ecs import kernel
 from ...ecs.fields import Array
+from ...ecs.jit.vectors import LANES, cap_row, new_table
 from ..terrain.geometry import neighbour, ways_from
 
-LANDMARKS = 32  # one cache line for each tile
+LANDMARKS = LANES
 UNREACHED = 2**16 - 1
 _DIAGONALS = 2
-
-
-def _rows(context: Any, builder: Any, kind: Any, array: Any) -> Any:
-    """An array's data, as a pointer to vectors of one row each."""
-    row = ir.VectorType(ir.IntType(16), LANDMARKS)
-    return builder.bitcast(context.make_array(kind)(context, builder, array).data, row.as_pointer())
-
-
-def _largest(builder: Any, row: Any) -> Any:
-    name, kind = f"llvm.vector.reduce.umax.v{LANDMARKS}i16", ir.FunctionType(row.type.element, [row.type])
-    return builder.zext(builder.call(builder.module.declare_intrinsic(name, (), kind), [row]), ir.IntType(64))
-
-
-def _largest_difference(_: Any, table: Any, one: Any, other: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        rows = _rows(context, builder, table, arguments[0])
-        first, second = (builder.load(builder.gep(rows, [tile]), align=2) for tile in arguments[1:])
-        gaps = builder.select(
-            builder.icmp_unsigned(">", first, second), builder.sub(first, second), builder.sub(second, first)
-        )
-        return _largest(builder, gaps)
-
-    return types.int64(table, types.int64, types.int64), emit
-
-
-def _largest_drop(_: Any, table: Any, tile: Any, most: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.gep(_rows(context, builder, table, arguments[0]), [arguments[1]])
-        old, cap = builder.load(address, align=2), builder.load(_rows(context, builder, most, arguments[2]), align=2)
-        new = builder.select(builder.icmp_unsigned("<", cap, old), cap, old)
-        builder.store(new, address, align=2)
-        return _largest(builder, builder.sub(old, new))
-
-    return types.int64(table, types.int64, most), emit
-
-
-# These two are for kernels. They are written as vector instructions, since Numba compiles their loops to scalar ones.
-estimate: Any = intrinsic(_largest_difference)
-"""`estimate(table, one, other)` is `abs(table[one] - table[other]).max()`."""
-_lower_row: Any = intrinsic(_largest_drop)
-"""`_lower_row(table, tile, most)` caps `table[tile]` at the row `most`, and returns the largest drop."""
-
-
-def _new_table(tiles: int) -> Array:
-    """Zeros, with each row within one cache line."""
-    spare = np.zeros((tiles + 1) * LANDMARKS, np.uint16)
-    skip = -spare.ctypes.data % (2 * LANDMARKS) // 2
-    return spare[skip : skip + tiles * LANDMARKS].reshape(tiles, LANDMARKS)
 
 
 @kernel(allocates=False)
@@ -87,7 +35,7 @@ def lower(grid: Grid, is_open: Array, distance: Array, sources: Array, queue: Ar
 
 def manhattan_table(tilemap: TileMap, is_open: Array, queue: Array) -> Array:
     """A table whose only bound is Manhattan distance, lowered to allow for stairs that do not line up."""
-    table = _new_table(len(is_open))
+    table = new_table(len(is_open))
     y, x = np.divmod(np.arange(len(is_open)) % tilemap.floor_size, tilemap.stride)
     for column, diagonal in enumerate((x + y, x + tilemap.height + 1 - y)):
         distance = np.minimum(diagonal, UNREACHED - 1).astype(np.uint16)
@@ -137,5 +85,5 @@ def _lower_rows(grid: Grid, is_open: Array, table: Array, sources: Array, queue:
             head += 1
             for way in range(ways_from(grid, tile)):
                 beside = neighbour(grid, tile, way)
-                if is_open[beside] and _lower_row(table, beside, onward):
+                if is_open[beside] and cap_row(table, beside, onward):
                     queue[tail], tail = beside, tail + 1

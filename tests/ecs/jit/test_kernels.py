@@ -1,10 +1,16 @@
 import os
+import runpy
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
+from numba.core import caching
 
+from entworld import ecs
 from entworld.ecs.jit.kernels import helper
 from entworld.ecs.randomness import roll
 
@@ -24,6 +30,18 @@ STEP = {step}
 def bump(x):
     return x + {bump}
 """
+VECTORS = """
+from copied import kernel
+from copied.jit.vectors import largest_difference, new_table
+
+@kernel
+def gap(table):
+    return largest_difference(table, 0, 1)
+
+table = new_table(2)
+table[1, 3] = 7
+print(gap(table))
+"""
 
 
 def test_the_disk_cache_is_used_and_notices_changes_in_other_files(tmp_path):
@@ -35,6 +53,24 @@ def test_the_disk_cache_is_used_and_notices_changes_in_other_files(tmp_path):
 
     (tmp_path / "caller.py").write_text(CALLER)
     assert [run(0, 1), run(0, 1), run(0, 2), run(10, 2)] == [["2", "0"], ["2", "1"], ["4", "0"], ["14", "0"]]
+
+
+def test_nothing_is_cached_if_numba_would_not_ask_for_our_key(tmp_path, monkeypatch):
+    (tmp_path / "callee.py").write_text(CALLEE.format(step=0, bump=1))
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.delattr(caching.Cache, "_index_key")
+    assert runpy.run_path(tmp_path / "callee.py")["bump"](1) == 2
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_a_change_to_our_intrinsics_is_noticed(tmp_path):
+    """Kernels mention them only by name. This edits a copy of the package."""
+    shutil.copytree(Path(ecs.__file__).parent, tmp_path / "copied", ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "script.py").write_text(VECTORS)
+    command, vectors = [sys.executable, "-B", tmp_path / "script.py"], tmp_path / "copied/jit/vectors.py"
+    before = subprocess.check_output(command, text=True)
+    vectors.write_text(vectors.read_text().replace("reduce.umax", "reduce.umin"))
+    assert (before, subprocess.check_output(command, text=True)) == ("7\n", "0\n")
 
 
 def test_a_new_kernel_can_call_one_from_the_disk_cache(tmp_path):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from entworld.ecs import kernel
+from entworld.ecs.jit import references
 from entworld.ecs.jit.references import PinnedCache, pinned
 
 RECORD = np.dtype([("small", np.int8), ("large", np.float64)], align=True)
@@ -41,12 +42,20 @@ def test_a_kernel_reads_and_writes_the_arrays_themselves():
     assert outer.records["large"].tolist() == [1.5, 1.5]
 
 
+def test_the_tuple_itself_serves_where_numba_lays_arrays_out_in_another_way(monkeypatch):
+    monkeypatch.setattr(references, "_ARRAY_FIELDS", ("data", "shape"))
+    monkeypatch.setattr(references, "_is_layout_known", references._is_layout_known.__wrapped__)
+    outer = example()
+    assert pinned(outer) is outer
+    assert read_and_write(pinned(outer)) == read_and_write(references._Pinned(example()))
+
+
 def test_an_array_with_gaps_is_refused():
     with pytest.raises(ValueError, match="table cannot be pinned"):
         pinned(Inner(0, np.zeros((4, 4))[:, 1]))
 
 
-def test_a_pinboard_pins_again_only_for_other_members():
+def test_the_cache_pins_again_only_for_other_members():
     board, outer = PinnedCache(), example()
     assert board.pin(outer) is board.pin(Outer(*outer))
     assert read_and_write(board.pin(outer._replace(inner=example(rows=5).inner)))[-1][1] == 5

@@ -1,12 +1,23 @@
 """Field types that name somewhere on the map."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
+
+import numpy as np
 
 from ..ecs import World
+from ..ecs.fields import Array
 from ..ecs.schema.nodes import Node, Problems, unknown
 from ..ecs.schema.reading import Reader, read_int
-from .tilemap import Names, TileMap
+from .tilemap import NOWHERE, Names, TileMap
+
+Where = Sequence[int | str] | str | Array
+_SEQUENCES = (tuple, list)
+_NUMBERS = frozenset(
+    {int, float, np.float32, np.float64, *(np.dtype(code).type for code in np.typecodes["AllInteger"])}
+)
 
 
 def _map_for(node: Node, world: World) -> TileMap:
@@ -36,6 +47,10 @@ def read_floor(node: Node, tilemap: TileMap) -> int:
     return index
 
 
+def _named_tile(names: Names, name: str) -> int:
+    return names.places.get(name) or names.doors.get(name, NOWHERE)
+
+
 class Tile(int):
     """A field of this type holds one tile, given as `[x, y]`, `[x, y, floor]` or the name of a place or door."""
 
@@ -44,7 +59,7 @@ class Tile(int):
         tilemap = _map_for(node, reader.world)
         if isinstance(node.value, str):
             names = reader.world.resource(Names)
-            if (tile := names.places.get(node.value) or names.doors.get(node.value)) is None:
+            if not (tile := _named_tile(names, node.value)):
                 raise node.error(unknown("place", node.value, [*names.places, *names.doors]))
             return tile
         if not node.is_list or len(node.value) not in (2, 3):
@@ -57,6 +72,31 @@ class Tile(int):
             return tilemap.tile_at(x, y, floor)
         except ValueError as error:
             raise node.error(str(error)) from None
+
+
+def read_position(world: World, where: Where, role: str) -> int:
+    """The tile that a caller in Python means, as `Tile.read` would give it. An error begins with `role`."""
+    return _plain_position(world, where) or Tile.read(Node.of(where, role), Reader(world, trial=True))
+
+
+def _plain_position(world: World, where: Any) -> int:
+    """Nodes take longer to make than a path to find, so they are kept for what is odd or wrong. That gives NOWHERE."""
+    if isinstance(where, str):
+        return _named_tile(world.resource(Names), where)
+    parts = where.tolist() if isinstance(where, np.ndarray) else where
+    if not isinstance(parts, _SEQUENCES):
+        return NOWHERE
+    tilemap = world.resource(TileMap)
+    try:
+        x, y, floor = (*parts, 0) if len(parts) == 2 and len(tilemap.floors) == 1 else parts
+        if isinstance(floor, str):
+            floor = tilemap.floors.index(floor)
+        if type(x) in _NUMBERS and type(y) in _NUMBERS and type(floor) in _NUMBERS:
+            whole = int(x), int(y), int(floor)
+            return tilemap.tile_at(*whole) if whole == (x, y, floor) else NOWHERE
+    except (ValueError, OverflowError):
+        pass
+    return NOWHERE
 
 
 class Reach(IntEnum):

@@ -6,16 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..components.motion import Mover, Position
-from ..components.places import Tile
+from ..components.places import Where, read_position
 from ..components.tilemap import NO_ROOM, Names, Terrain, TileMap
 from ..content import load
 from ..content.loading.documents import PACKS
 from ..ecs import Entity, Identity, World
 from ..ecs.cloning import empty_clone
 from ..ecs.fields import Array
-from ..ecs.schema.nodes import Node
-from ..ecs.schema.reading import Reader
-from ..systems.pathfinding.single_paths import METHODS, Where, find_path, route_of, search_path
+from ..systems.pathfinding.single_paths import METHODS, find_path, route_of, search_path
 from ..systems.terrain.geometry import IMPASSABLE, plain_costs
 from ..systems.terrain.regions import room_of
 
@@ -63,7 +61,7 @@ def tiles(world: World) -> Tiles:
 
 def room_at(world: World, where: Where) -> str | None:
     """The name of the room at a position, or None for a wall or a door. One without a name is `room 3` or the like."""
-    room = room_of(world.resource(TileMap), Tile.read(Node.of(where, "room_at"), Reader(world, trial=True)))
+    room = room_of(world.resource(TileMap), read_position(world, where, "room_at"))
     return None if room == NO_ROOM else world.resource(Names).room(room)
 
 

@@ -1,19 +1,17 @@
 """Single paths on the true map, and the route that an ent would take. Asking changes nothing."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from ...components.motion import Destination
-from ...components.places import Goal, Tile
+from ...components.places import Goal, Where, read_position
 from ...components.tilemap import Terrain, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import Array
 from ...ecs.jit.references import pinned
-from ...ecs.schema.nodes import Node, error_at, unknown
-from ...ecs.schema.reading import Reader
+from ...ecs.schema.nodes import error_at, unknown
 from ..navigation.floors import floor_graph
 from ..navigation.guides import Navigation
 from ..navigation.navigator import navigator_of
@@ -22,7 +20,6 @@ from ..navigation.views import Traits
 from ..terrain.geometry import positions_of
 from .tile_search import TileSearch, find_tiles
 
-Where = Sequence[int | str] | str | Array
 Method = Literal["hierarchy", "doors", "dijkstra", "astar"]
 METHODS = ("hierarchy", "doors", "dijkstra", "astar")
 
@@ -39,14 +36,6 @@ class Search:
         return len(self.nodes)
 
 
-def _tile(world: World, tilemap: TileMap, where: Where, role: str) -> int:
-    if type(where) is tuple and len(where) == 2 and len(tilemap.floors) == 1:
-        x, y = where
-        if type(x) is int and type(y) is int and 0 <= x < tilemap.width and 0 <= y < tilemap.height:
-            return tilemap.tile_at(x, y)
-    return Tile.read(Node.of(where, role), Reader(world, trial=True))
-
-
 def find_path(world: World, start: Where, goal: Where, *, exact: bool = False) -> Array | None:
     """A path on the true map as rows of x, y, floor, with both ends, or None if there is none.
 
@@ -54,7 +43,7 @@ def find_path(world: World, start: Where, goal: Where, *, exact: bool = False) -
     promise for later releases.
     """
     tilemap = world.resource(TileMap)
-    first, last = _tile(world, tilemap, start, "start"), _tile(world, tilemap, goal, "goal")
+    first, last = read_position(world, start, "start"), read_position(world, goal, "goal")
     if _is_wall(tilemap, first):
         return None
     tiles = world.cache(TileSearch)
@@ -74,7 +63,7 @@ def search_path(world: World, start: Where, goal: Where, method: Method = "hiera
     if method not in METHODS:
         raise error_at("method", unknown("method", method, METHODS))
     tilemap = world.resource(TileMap)
-    first, last = _tile(world, tilemap, start, "start"), _tile(world, tilemap, goal, "goal")
+    first, last = read_position(world, start, "start"), read_position(world, goal, "goal")
     if _is_wall(tilemap, first):
         return Search(None, np.zeros((0, 3), np.int32))
     if method == "astar":

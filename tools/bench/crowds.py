@@ -18,11 +18,13 @@ from ..embedding import warm_up
 from ..parallel.executor import processes
 from . import grounds
 from .grounds import Ground
+from .oracle import shortest_lengths
 from .results import Finding, Settings, check, missing, peer, timed
 
 SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 MOST_TICKS = 20_000
 SEEDS = 5
+BUSY_TICKS = 100  # in the large warehouse, nearly all walkers are on their way for so long
 LARGE_WAREHOUSE = ("warehouse-20-40-10-2-2", "warehouse-20-40-10-2-2-10000agents-1.scen", 10_000, 2.34)
 # Sum of costs over its lower bound for the C++ PIBT with swap of Kei18/lacam3, on the first rows of each file.
 REFERENCE_COSTS = [
@@ -40,8 +42,12 @@ REFERENCE_COSTS = [
 @dataclass(frozen=True)
 class Journey:
     agent_steps: int
+    """Walkers times ticks, so it counts those that are already home."""
     seconds: float
     sum_of_costs: int
+    busy_steps: int
+    """In the first BUSY_TICKS, and of each walker only up to its last arrival."""
+    busy_seconds: float
 
 
 def walk_home(ground: Ground, agents: int, seed: int = 0) -> Journey:
@@ -50,7 +56,7 @@ def walk_home(ground: Ground, agents: int, seed: int = 0) -> Journey:
     walkers = {str(n): {"is": "walker", "at": start, "do": [{"go_to": goal}]} for n, (start, goal) in enumerate(trips)}
     world = ground.world(walkers, seed)
     goal_x, goal_y = np.array([goal for _, goal in trips]).T
-    costs, seconds = np.zeros(len(trips), np.int64), 0.0
+    costs, seconds = np.zeros(len(trips), np.int64), list[float]()
     while True:
         positions = world.table(Position)
         away = (positions["x"] != goal_x) | (positions["y"] != goal_y)
@@ -58,9 +64,10 @@ def walk_home(ground: Ground, agents: int, seed: int = 0) -> Journey:
         start = time.process_time()
         if world.finished or world.tick == MOST_TICKS:
             check(not away.any(), f"{away.sum()} of {agents} walkers on {ground.name} did not get home")
-            return Journey(len(trips) * world.tick, seconds, int(costs.sum()))
+            busy = int(np.minimum(costs, BUSY_TICKS).sum()), sum(seconds[:BUSY_TICKS])
+            return Journey(len(trips) * world.tick, sum(seconds), int(costs.sum()), *busy)
         world.step()
-        seconds += time.process_time() - start
+        seconds.append(time.process_time() - start)
 
 
 def mesa_rate(agents: int, ticks: int = 30) -> float | None:
@@ -170,18 +177,24 @@ def _in_own_process(settings: Settings, scale: int) -> tuple[Journey, float, flo
 
 
 def run_walkers(settings: Settings) -> list[Finding]:
-    work = "10,000 walkers"
-    rate, memory = Finding(work, "agent-steps a second"), Finding(work, "MB", at_most=500)
-    to_mesa, to_esper = Finding(work, "times Mesa", at_least=3), Finding(work, "times plain esper")
+    work = f"10,000 walkers on their way, ticks 1 to {BUSY_TICKS}"
+    rate, to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa", at_least=3)
+    to_esper = Finding(work, "times plain esper")
+    work = "Their whole journey, counting those at home"
+    whole_rate, whole_to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa")
+    memory = Finding("10,000 walkers", "MB", at_most=500)
     agents = _warehouse(settings)[1]
     for _ in range(settings.repeats):
         esper_before, mesa_before = esper_rate(agents), mesa_rate(agents)
         journey, _, peak = _in_own_process(settings, 1)
-        rate.samples.append(journey.agent_steps / journey.seconds)
+        mesa_after, esper_after = mesa_rate(agents), esper_rate(agents)
+        rate.samples.append(journey.busy_steps / journey.busy_seconds)
+        whole_rate.samples.append(journey.agent_steps / journey.seconds)
         memory.samples.append(peak)
-        _compare_with_mesa(to_mesa, rate.samples[-1], mesa_before, mesa_rate(agents))
-        to_esper.samples.append(rate.samples[-1] / mean((esper_before, esper_rate(agents))))
-    return [rate, to_mesa, to_esper, memory]
+        _compare_with_mesa(to_mesa, rate.samples[-1], mesa_before, mesa_after)
+        _compare_with_mesa(whole_to_mesa, whole_rate.samples[-1], mesa_before, mesa_after)
+        to_esper.samples.append(rate.samples[-1] / mean((esper_before, esper_after)))
+    return [rate, to_mesa, to_esper, whole_rate, whole_to_mesa, memory]
 
 
 def _compare_with_mesa(finding: Finding, rate: float, before: float | None, after: float | None) -> None:
@@ -196,7 +209,7 @@ def run_costs(settings: Settings) -> list[Finding]:
     findings = []
     for name, scenario, agents, reference in REFERENCE_COSTS if settings.maps and not settings.quick else ():
         if settings.maps and (ground := grounds.from_files(settings.maps, name, scenario)):
-            bound = grounds.shortest_lengths(ground, ground.trips[:agents]).sum()
+            bound = sum(shortest_lengths(ground, ground.trips[:agents]))
             costs = [walk_home(ground, agents, seed).sum_of_costs / bound / reference for seed in range(SEEDS)]
             findings.append(Finding(f"Crowd cost, {agents:,} on {name}", "of the reference", costs, at_most=1.1))
     means = [mean(seed) for seed in zip(*(finding.samples for finding in findings))]

@@ -10,8 +10,8 @@ from ...components import TileMap
 from ...content import load
 from ...ecs import World
 from ...ecs.fields import Array
-from ...systems.pathfinding import find_path
 
+FLOOR = "ground"
 Point = tuple[int, int]
 Trip = tuple[Point, Point]
 
@@ -23,9 +23,11 @@ class Ground:
     """As [y, x]."""
     trips: list[Trip]
 
-    def world(self, entities: dict[str, Any] | None = None, seed: int = 0) -> World:
+    def world(
+        self, entities: dict[str, Any] | None = None, seed: int = 0, places: dict[str, Point] | None = None
+    ) -> World:
         rows = ["".join(row) for row in np.where(self.is_open, ".", "#").tolist()]
-        return load({"map": {"floors": {"ground": rows}}, "entities": entities or {}}, seed=seed)
+        return load({"map": {"floors": {FLOOR: rows}, "places": places or {}}, "entities": entities or {}}, seed=seed)
 
 
 def from_files(folder: Path, map_name: str, scenario_name: str) -> Ground | None:
@@ -48,12 +50,6 @@ def with_trips(name: str, is_open: Array, count: int, seed: int = 0) -> Ground:
     starts, goals = (map(tuple, dice.choice(tiles, count, replace=False).tolist()) for _ in range(2))
     ground.trips = list(zip(starts, goals))
     return ground
-
-
-def shortest_lengths(ground: Ground, trips: list[Trip]) -> Array:
-    world = ground.world()
-    paths = [find_path(world, start, goal, exact=True) for start, goal in trips]
-    return np.array([-1 if path is None else len(path) - 1 for path in paths])
 
 
 def scattered(side: int, dice: np.random.Generator) -> Array:

@@ -20,7 +20,6 @@ from entworld.content.io import yaml_nodes
 from entworld.ecs import component, field, kernel
 from entworld.ecs.jit.kernels import helper
 from entworld.ecs.jit.references import pinned
-from entworld.ecs.jit.vectors import cap_row, largest_difference, new_table
 
 
 def test_esper_keeps_its_containers_for_the_life_of_a_context():
@@ -106,18 +105,6 @@ def test_numba_runs_a_cached_kernel_without_importing_all_that_it_can_compile(tm
     (tmp_path / "script.py").write_text(ALLOCATING)
     first, second = (subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True) for _ in range(2))
     assert (first.split(), second.split()) == (["14", "0", "True"], ["14", "1", "False"])
-
-
-def test_llvm_has_the_vector_instructions_that_we_name():
-    """ecs/jit/vectors.py, against NumPy. Half of the numbers would be negative if they were read as signed."""
-    table = new_table(40)
-    table[:] = np.random.default_rng(0).integers(2**16, size=table.shape)
-    wide = table.astype(np.int64)
-    difference = numba.njit(lambda table, row: largest_difference(table, 0, row))
-    assert [difference(table, row) for row in range(40)] == abs(wide - wide[0]).max(axis=1).tolist()
-    cap = numba.njit(lambda table, row: cap_row(table, row, table[0]))
-    assert [cap(table, row) for row in range(40)] == np.maximum(wide - wide[0], 0).max(axis=1).tolist()
-    assert np.array_equal(table, np.minimum(wide, wide[0]))
 
 
 @component(columnar=True)

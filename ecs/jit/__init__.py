@@ -1,1 +1,1 @@
-"""Numba kernels, and all that touches the internals of Numba or LLVM."""
+"""Numba kernels, and all that touches the internals of Numba."""

@@ -53,7 +53,7 @@ def _function_ingredients(function: FunctionType, seen: set[object]) -> Iterator
 
 @cache
 def _own_sources() -> str:
-    """This folder's intrinsics, layouts and options reach the machine code without being any kernel's byte code."""
+    """This folder's layouts and options reach the machine code without being any kernel's byte code."""
     files = sorted(Path(__file__).parent.glob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 

@@ -9,12 +9,40 @@ import numpy as np
 from ...components.tilemap import Grid, TileMap
 from ...ecs import kernel
 from ...ecs.fields import Array
-from ...ecs.jit.vectors import LANES, cap_row, new_table
+from ...ecs.jit.kernels import inlined
 from ..terrain.geometry import neighbour, ways_from
 
-LANDMARKS = LANES
+LANDMARKS = 32  # one cache line for each tile
 UNREACHED = 2**16 - 1
 _DIAGONALS = 2
+
+
+@inlined
+def estimate(table: Array, one: int, other: int) -> int:
+    """`abs(table[one] - table[other]).max()`. Kept to 16 bits, the loop compiles to vector (SIMD) instructions."""
+    largest = np.uint16(0)
+    for landmark in range(LANDMARKS):
+        first, second = table[one, landmark], table[other, landmark]
+        largest = max(largest, np.uint16(max(first, second) - min(first, second)))
+    return int(np.int64(largest))
+
+
+@inlined
+def _lower_row(table: Array, tile: int, most: Array) -> bool:
+    """Cap `table[tile]` at the row `most`, and say whether it changed. It has no branch, for the same reason."""
+    drop = np.uint16(0)
+    for landmark in range(LANDMARKS):
+        old = table[tile, landmark]
+        table[tile, landmark] = new = min(old, most[landmark])
+        drop = max(drop, np.uint16(old - new))
+    return bool(drop)
+
+
+def _new_table(tiles: int) -> Array:
+    """Zeros, with each row within one cache line."""
+    spare = np.zeros((tiles + 1) * LANDMARKS, np.uint16)
+    skip = -spare.ctypes.data % (2 * LANDMARKS) // 2
+    return spare[skip : skip + tiles * LANDMARKS].reshape(tiles, LANDMARKS)
 
 
 @kernel(allocates=False)
@@ -35,7 +63,7 @@ def lower(grid: Grid, is_open: Array, distance: Array, sources: Array, queue: Ar
 
 def manhattan_table(tilemap: TileMap, is_open: Array, queue: Array) -> Array:
     """A table whose only bound is Manhattan distance, lowered to allow for stairs that do not line up."""
-    table = new_table(len(is_open))
+    table = _new_table(len(is_open))
     y, x = np.divmod(np.arange(len(is_open)) % tilemap.floor_size, tilemap.stride)
     for column, diagonal in enumerate((x + y, x + tilemap.height + 1 - y)):
         distance = np.minimum(diagonal, UNREACHED - 1).astype(np.uint16)
@@ -85,5 +113,5 @@ def _lower_rows(grid: Grid, is_open: Array, table: Array, sources: Array, queue:
             head += 1
             for way in range(ways_from(grid, tile)):
                 beside = neighbour(grid, tile, way)
-                if is_open[beside] and cap_row(table, beside, onward):
+                if is_open[beside] and _lower_row(table, beside, onward):
                     queue[tail], tail = beside, tail + 1

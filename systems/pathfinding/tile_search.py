@@ -9,12 +9,11 @@ from ...ecs import World, kernel
 from ...ecs.fields import Array
 from ...ecs.jit.kernels import helper
 from ...ecs.jit.references import pinned
-from ...ecs.jit.vectors import largest_difference
 from ..navigation.layout import LARGEST_WHOLE_ROOM, ever_open
 from ..terrain.edit_watch import EditWatch
 from ..terrain.geometry import IMPASSABLE, coordinates, neighbour, plain_costs, ways_from
 from .jump_points import ANY_HEADING, LONGEST_JUMP, RUN, is_worth_trying, jump, measure_runs
-from .landmarks import LANDMARKS, UNREACHED, landmark_table, manhattan_table, take_in_opened
+from .landmarks import LANDMARKS, UNREACHED, estimate, landmark_table, manhattan_table, take_in_opened
 
 VISIT = np.dtype([(name, np.int32) for name in ("stamp", "spent", "parent", "heading")])
 ENTRY = np.dtype([("tile", np.int32), ("below", np.int32)])
@@ -40,7 +39,7 @@ def _search(space: Workspace, start: int, goal: int, jumping: bool) -> bool:
     grid, runs, visits, entries, buckets = space.grid, space.runs, space.visits, space.entries, space.buckets
     reached = space.counters[0] = space.counters[0] + 2
     closed, expanded, goal_row = reached + 1, 0, goal - goal % grid.stride
-    level = highest = largest_difference(space.table, start, goal)
+    level = highest = estimate(space.table, start, goal)
     visits[start].stamp, visits[start].spent, visits[start].heading = reached, 0, ANY_HEADING
     entries[1].tile, entries[1].below, buckets[level & _RING] = start, _EMPTY, 1
     used = waiting = 1
@@ -67,7 +66,7 @@ def _search(space: Workspace, start: int, goal: int, jumping: bool) -> bool:
             if visit.stamp == closed or (visit.stamp == reached and visit.spent <= spent):
                 continue
             visit.stamp, visit.spent, visit.parent, visit.heading = reached, spent, tile, way
-            total = spent + largest_difference(space.table, onward, goal)
+            total = spent + estimate(space.table, onward, goal)
             used, waiting, highest = used + 1, waiting + 1, max(highest, total)
             entries[used].tile, entries[used].below, buckets[total & _RING] = onward, buckets[total & _RING], used
     for total in range(level, highest + 1):

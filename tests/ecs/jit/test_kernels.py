@@ -30,17 +30,17 @@ STEP = {step}
 def bump(x):
     return x + {bump}
 """
-VECTORS = """
+DIVIDING = """
 from copied import kernel
-from copied.jit.vectors import largest_difference, new_table
 
 @kernel
-def gap(table):
-    return largest_difference(table, 0, 1)
+def share(whole, parts):
+    return whole / parts
 
-table = new_table(2)
-table[1, 3] = 7
-print(gap(table))
+try:
+    print(share(1.0, 0.0))
+except ZeroDivisionError:
+    print("refused")
 """
 
 
@@ -63,14 +63,14 @@ def test_nothing_is_cached_if_numba_would_not_ask_for_our_key(tmp_path, monkeypa
     assert not list(tmp_path.rglob("*.nbi"))
 
 
-def test_a_change_to_our_intrinsics_is_noticed(tmp_path):
-    """Kernels mention them only by name. This edits a copy of the package."""
+def test_a_change_to_how_we_compile_is_noticed(tmp_path):
+    """It is in no kernel's byte code. This edits a copy of the package."""
     shutil.copytree(Path(ecs.__file__).parent, tmp_path / "copied", ignore=shutil.ignore_patterns("__pycache__"))
-    (tmp_path / "script.py").write_text(VECTORS)
-    command, vectors = [sys.executable, "-B", tmp_path / "script.py"], tmp_path / "copied/jit/vectors.py"
+    (tmp_path / "script.py").write_text(DIVIDING)
+    command, kernels = [sys.executable, "-B", tmp_path / "script.py"], tmp_path / "copied/jit/kernels.py"
     before = subprocess.check_output(command, text=True)
-    vectors.write_text(vectors.read_text().replace("reduce.umax", "reduce.umin"))
-    assert (before, subprocess.check_output(command, text=True)) == ("7\n", "0\n")
+    kernels.write_text(kernels.read_text().replace("numba.njit(", "numba.njit(error_model='numpy', "))
+    assert (before, subprocess.check_output(command, text=True)) == ("refused\n", "inf\n")
 
 
 def test_a_new_kernel_can_call_one_from_the_disk_cache(tmp_path):

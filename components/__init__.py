@@ -5,8 +5,9 @@ from .battle.plan import Battle
 from .battle.siege import Supply
 from .battle.state import Soldier, SoldierType, Squad, SquadType
 from .look import Look
-from .minds import Mind, Needs, Orders, Usable
+from .minds import Mind, Orders, Usable
 from .motion import Act, Intent, Mover, Planner, Position
+from .needs import Needs
 from .places import Goal, Reach, Tile
 from .senses import Memory, Sight
 from .things import Inventory, Item, Match, Someone

@@ -23,10 +23,13 @@ class Bulldozer:
 
 @component(internal=True)
 class Unloading:
-    """An ent has this while it looks for somewhere to put a thing down, so that it can clear a tile."""
+    """An ent has this while it frees a hand to clear a tile, and until it has taken back what it values."""
 
     obstacle: int
     last_tick: int
+    set_aside: Entity = field(default=0, doc="What it will take back.")
+    lifted: bool = field(default=False, doc="It has since picked up what was in its way.")
+    onward: list[int] = field(factory=list, doc="Its route from the obstacle on, which it keeps clear.")
 
 
 @component
@@ -49,6 +52,7 @@ class Pursuit:
     aim: int = NOWHERE
     heading: int = field(default=0, doc="The target's last step that it saw, as a difference of tiles.")
     last_seen: int = NOWHERE
+    event: str = field(default="caught", doc="The kind that says that it is next to its target.")
 
 
 @component(columnar=True)
@@ -88,5 +92,6 @@ class Wishlist:
     wishes: list[Wish] = field(factory=list)
     priority: float = field(default=20.0, doc="Of the interrupt that collects them.")
     met: bool = field(default=False, internal=True)
+    passed_over: dict[Entity, int] = field(factory=dict, internal=True, doc="Things to leave alone until a tick.")
     lookout: set[str] | None = field(default=None, derived=True, doc="The prototypes of the pending wishes.")
     lookout_revision: int = field(default=0, derived=True, doc="That of the Inventory for which `lookout` holds.")

@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
+import numpy as np
+
 from ..ecs import Entity, PrototypeName, component, field, resource
 from ..ecs.fields import NO_ENTITY
 from ..ecs.schema.distributions import DISTRIBUTIONS
 from ..ecs.schema.nodes import Node
 from ..ecs.schema.reading import Reader
-from .motion import Act
+from .motion import FAR, Act, Purpose
 from .places import Goal
 from .senses import Sight
 from .tilemap import NOWHERE
 
 NEVER = 2**62
 ORDERS = "orders"
-HIGHEST_NEED = 100
 
 
 class Step:
@@ -84,13 +85,17 @@ class Wait:
     fails_on: tuple[str, ...] = field(default=(), doc="Events of its own that end it, with their kind as the reason.")
     from_anyone: bool = False
     on_sight: bool = field(default=False, doc="It also ends when what the ent sees changes.")
+    on_news: bool = field(default=False, doc="It also ends when what the ent has reserved changes, or the line for it.")
+    stands_on: int = field(default=NOWHERE, doc="It also ends when the ent is moved off this tile.")
     asleep: bool = field(default=False, doc="Meanwhile, the ent's other tasks may run.")
     action: Act = Act.NONE
     tile: int = NOWHERE
     thing: Entity = NO_ENTITY
     receiver: Entity = NO_ENTITY
+    purpose: Purpose = Purpose.OWN
     component: Any = field(default=None, doc="The ent has this component for as long as the wait lasts.")
     reason: str | None = field(default=None, doc="Why the behaviour cannot advance, if it cannot.")
+    is_bound_to_end: bool = field(default=False, doc="Such as a use or a turn in a line: it is no sign of a loop.")
 
 
 @dataclass(slots=True)
@@ -100,7 +105,19 @@ class Frame:
     behaviour: Any
     then: str | None = "start"
     otherwise: str | None = None
-    claims: list[Entity] = field(factory=list)
+    tickets: dict[int, int] = field(factory=dict, doc="The serial of its ticket in each line of `Reservations`.")
+
+
+@dataclass(slots=True)
+class Headway:
+    """How a step has got on towards its goal, by the checks that have been made on it."""
+
+    goal: Goal | None = None
+    checked_at: int = 0
+    distance: int = field(default=FAR + 1, doc="At that check.")
+    closest: int = FAR + 1
+    known: int = field(default=-NEVER, doc="The most that the ent has known of the map.")
+    relapses: int = field(default=0, doc="Checks that found it no nearer, since it was closest or learnt something.")
 
 
 @dataclass(slots=True)
@@ -112,6 +129,9 @@ class Task:
     wait: Wait | None = None
     failure: str | None = field(default=None, doc="Why the last wait or callee failed, until that is handled.")
     interrupted: bool = False
+    lacking: str | None = field(default=None, doc="The thing that `failure` is about.")
+    headway: Headway | None = None
+    reason: str | None = field(default=None, doc="That of its last wait, which stands until it runs again.")
 
 
 @component(columnar=True, internal=True)
@@ -122,6 +142,9 @@ class Attention:
     timer: int = field(default=NEVER, doc="The tick at whose end its wait is over.")
     acting: bool = field(default=False, doc="Its wait is for this tick's intent.")
     watching: bool = field(default=False, doc="It wakes when what it sees changes.")
+    stands_on: int = field(default=NOWHERE, dtype=np.int32, doc="Its wait is over if it is moved off this tile.")
+    news: bool = field(default=False, doc="Something that it has reserved has changed.")
+    remaining: int = field(default=FAR, dtype=np.int32, doc="`Route.remaining` at the last check of its headway.")
     busy: bool = field(default=False, doc="It has a task or a standing behaviour.")
 
 
@@ -151,11 +174,19 @@ class Drive:
 
     do: list[Step] = field(doc="Its steps.")
     when: Condition | None = field(default=None, doc="It can only start while this holds.")
-    priority: Score | None = field(default=None, doc="By default 50 with a `when`, and 0 without.")
+    priority: Score | None = field(default=None, doc="By default 50 with a `when` or a `while`, and else 0.")
     repeat: bool = field(default=True, doc="Whether it can start again after it has ended.")
     rest: int = field(default=0, min=0, doc="Ticks before it can start again.")
     retry: int = field(default=10, min=1, doc="The same, after it has failed.")
+    while_: Condition | None = field(
+        default=None, key="while", doc="Like `when`, and it is stopped as soon as this no longer holds."
+    )
     ready_at: int = field(default=0, internal=True)
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """What must hold for it to start."""
+        return [each for each in (self.when, self.while_) if each]
 
 
 @component(requires=(Tasks, Sight), short={"behaviours": "behaviours"})
@@ -170,37 +201,11 @@ class Mind:
 
 
 @resource
-class Claims:
-    """Which ent has spoken for which thing."""
-
-    holders: dict[Entity, Entity] = field(factory=dict)
-
-
-@resource
 class Sleepers:
     """The ents that wait for an event of anyone's, by its kind."""
 
     by_kind: dict[str, list[Entity]] = field(factory=dict)
     kinds_awaited: set[str] = field(factory=set, doc="All that any ent has waited for, as its own or anyone's.")
-
-
-@dataclass(slots=True)
-class Need:
-    """A level from 0 to 100 that rises by itself."""
-
-    start: float = field(default=0.0, key="level", min=0, max=HIGHEST_NEED, doc="The level at first.")
-    rate: float = field(default=0.1, doc="Its rise in a tick.")
-    since: int = field(default=0, internal=True, doc="The tick at which the level was `start`.")
-
-    def level(self, tick: int) -> float:
-        return min(max(self.start + self.rate * (tick - self.since), 0.0), float(HIGHEST_NEED))
-
-
-@component(short={"needs": "entries"})
-class Needs:
-    """Hunger, sleep and the like. Levels are worked out when asked for, so they cost nothing per tick."""
-
-    entries: dict[str, Need] = field(factory=dict)
 
 
 @component
@@ -213,3 +218,4 @@ class Usable:
     consumes: list[PrototypeName] = field(factory=list, doc="What the user must hold, and uses up.")
     yields: list[PrototypeName] = field(factory=list, doc="What it makes, in the user's hands.")
     consumed: bool = field(default=False, doc="Whether it is gone afterwards.")
+    slots: int = field(default=1, min=1, doc="How many ents can use it at once. Others wait their turn.")

@@ -45,6 +45,15 @@ class Act(IntEnum):
     SHOOT = 8
 
 
+class Purpose(IntEnum):
+    """Why a thing is picked up or put down."""
+
+    OWN = 0
+    CLEARING = 1
+    IN_PASSING = 2
+    DELIVERY = 3
+
+
 @component(columnar=True, internal=True)
 class Intent:
     """What an ent will try in this tick. The last system to write it wins, and it is cleared after the tick."""
@@ -53,6 +62,7 @@ class Intent:
     tile: int = field(default=NOWHERE, dtype=np.int32, doc="Its own tile or a neighbour.")
     thing: Entity = field(default=NO_ENTITY, dtype=np.int32)
     receiver: Entity = field(default=NO_ENTITY, dtype=np.int32, doc="Who or what gets the thing that is put down.")
+    purpose: Purpose = Purpose.OWN
     firm: bool = field(default=False, doc="The ent does this or stands still, and is not pushed.")
     routed: bool = field(default=False, doc="The intent serves the ent's route.")
     succeeded: bool = False
@@ -81,6 +91,9 @@ class Route:
     crowded_out: int = field(default=0, dtype=np.int32, doc="Ticks off its spot since it came to rest.")
     adrift: bool = field(default=False, doc="It has given up its spot, and stays wherever it is pushed.")
     has_legs: bool = False
+    held_up: int = field(default=0, dtype=np.int16, doc="On legs: it rises in a tick without headway, and else falls.")
+    backs_off: bool = field(default=False, doc="Until it gets on again, it lets ents of other teams push it.")
+    skirting: int = field(default=0, dtype=np.int32, doc="It goes round standing ents until `remaining` is below this.")
     ways: Array = field(default=0, dtype=np.int32, shape=(MAX_WAYS,), derived=True, doc="`remaining` by each way.")
     surveyed: int = field(default=NOWHERE, dtype=np.int32, derived=True, doc="The tile for which `ways` holds.")
     view_row: int = field(default=-1, dtype=np.int32, derived=True, doc="The view of an ent with a Memory, if known.")
@@ -107,7 +120,7 @@ class Mover:
     speed: float = field(default=1.0, min=0.01, max=1, doc="Tiles a tick.")
     patience: int = field(default=50, dtype=np.int32, min=0, doc="Ticks without a way on before a step fails.")
     yields: bool = field(default=True, doc="Whether others can push it aside.")
-    team: int = field(default=0, dtype=np.int16, min=0, doc="Ents of two teams above 0 never make way for each other.")
+    team: int = field(default=0, dtype=np.int16, min=0, doc="Ents of two teams above 0 cannot push each other.")
     debt: float = field(default=0.0, internal=True, doc="Ticks of its last step that are still to pass.")
     noticed_at: int = field(default=NOWHERE, dtype=np.int32, internal=True, doc="Its tile when perception last ran.")
     moves: int = field(default=0, internal=True)

@@ -51,32 +51,36 @@ def _named_tile(names: Names, name: str) -> int:
     return names.places.get(name) or names.doors.get(name, NOWHERE)
 
 
+def read_tile(node: Node, reader: Reader) -> int:
+    tilemap = _map_for(node, reader.world)
+    if isinstance(node.value, str):
+        names = reader.world.resource(Names)
+        if not (tile := _named_tile(names, node.value)):
+            raise node.error(unknown("place", node.value, [*names.places, *names.doors]))
+        return tile
+    if not node.is_list or len(node.value) not in (2, 3):
+        raise node.expected("a position: [x, y], [x, y, floor] or a place's name")
+    if len(node.value) == 2 and len(tilemap.floors) > 1:
+        raise node.error(f"this map has floors ({', '.join(tilemap.floors)}), so write [x, y, floor]")
+    x, y = (reader.read(int, part) for part in node.value[:2])
+    floor = read_floor(node.value[2], tilemap) if len(node.value) == 3 else 0
+    try:
+        return tilemap.tile_at(x, y, floor)
+    except ValueError as error:
+        raise node.error(str(error)) from None
+
+
 class Tile(int):
     """A field of this type holds one tile, given as `[x, y]`, `[x, y, floor]` or the name of a place or door."""
 
     @classmethod
     def read(cls, node: Node, reader: Reader) -> int:
-        tilemap = _map_for(node, reader.world)
-        if isinstance(node.value, str):
-            names = reader.world.resource(Names)
-            if not (tile := _named_tile(names, node.value)):
-                raise node.error(unknown("place", node.value, [*names.places, *names.doors]))
-            return tile
-        if not node.is_list or len(node.value) not in (2, 3):
-            raise node.expected("a position: [x, y], [x, y, floor] or a place's name")
-        if len(node.value) == 2 and len(tilemap.floors) > 1:
-            raise node.error(f"this map has floors ({', '.join(tilemap.floors)}), so write [x, y, floor]")
-        x, y = (reader.read(int, part) for part in node.value[:2])
-        floor = read_floor(node.value[2], tilemap) if len(node.value) == 3 else 0
-        try:
-            return tilemap.tile_at(x, y, floor)
-        except ValueError as error:
-            raise node.error(str(error)) from None
+        return Tile(read_tile(node, reader))
 
 
 def read_position(world: World, where: Where, role: str) -> int:
     """The tile that a caller in Python means, as `Tile.read` would give it. An error begins with `role`."""
-    return _plain_position(world, where) or Tile.read(Node.of(where, role), Reader(world, trial=True))
+    return _plain_position(world, where) or read_tile(Node.of(where, role), Reader(world, trial=True))
 
 
 def _plain_position(world: World, where: Any) -> int:
@@ -144,7 +148,7 @@ class Goal:
             return cls._read_union(node.mapping("nearest")["nearest"], reader)
         elif node.is_list and node.value and not _is_position(node, names):
             return cls._read_union(node, reader)
-        return cls(tiles=(Tile.read(node, reader),))
+        return cls(tiles=(read_tile(node, reader),))
 
     @classmethod
     def _read_union(cls, node: Node, reader: Reader) -> "Goal":
@@ -171,3 +175,17 @@ def _is_position(node: Node, names: Names) -> bool:
         return "nearest" not in first.value
     named = isinstance(first.value, str) and any(first.value in each for each in (names.rooms, names.areas))
     return _is_number(first) and not (named and (first.quoted or len(node.value) == 1))
+
+
+class Named(str):
+    """A field of this type holds the name of an entity, where no room, area or place has that name."""
+
+    @classmethod
+    def read(cls, node: Node, reader: Reader) -> Any:
+        if not isinstance(node.value, str) or not reader.world.has_any(TileMap):
+            return Goal.read(node, reader)  # for its error
+        if reader.coming_names is None or reader.knows(node.value):
+            return node.value
+        names = reader.world.resource(Names)
+        known = [*names.rooms, *names.areas, *names.places, *names.doors, *reader.coming_names, *reader.world.names()]
+        raise node.error(unknown("room, area, place or entity", node.value, known))

@@ -32,6 +32,20 @@ class Inventory:
 class Held:
     by: Entity
     in_the_way: bool = field(default=False, doc="It was only picked up to clear a path.")
+    in_passing: bool = field(default=False, doc="It was only picked up for the wishlist.")
+    taken_from: int = field(default=0, doc="The tile where it lay, if it was picked up.")
+    taken_out_of: Entity = field(default=0, doc="The container on that tile that it was in.")
+
+    @property
+    def incidental(self) -> bool:
+        return self.in_the_way or self.in_passing
+
+
+@component(internal=True)
+class Delivered:
+    """A thing that a step put where it lies. Wishes leave it alone, and it is not cleared away."""
+
+    tick: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,7 +47,7 @@ TILE = np.dtype(
         ("terrain", np.uint8),
         ("cost", np.uint8),  # ticks to cross
         ("clutter", np.uint16),  # things in the way that can be carried
-        ("fixed", np.uint8),  # things in the way that cannot
+        ("fixed", np.uint8),  # things in the way that cannot, or that were delivered there
         ("locked", np.bool_),
         ("key", np.uint16),  # an index into TileMap.keys
     ]
@@ -74,6 +74,8 @@ class Thing(NamedTuple):
     identity: Identity
     closed: bool
     portable: bool
+    inside: Entity = 0  # the container on the tile that it is in
+    delivered_at: int = 0
 
 
 class Glimpse(NamedTuple):

@@ -83,6 +83,13 @@ class Population:
     def exists(self, entity: Entity) -> bool:
         return entity in self._entities
 
+    def has_had(self, entity: Entity) -> bool:
+        return 0 < entity < self._store.counter.upcoming
+
+    def is_leaving(self, entity: Entity) -> bool:
+        """Whether the hooks that run are those of its removal."""
+        return entity in self._leaving
+
     def named(self, name: str) -> Entity:
         if name not in self._by_name:
             raise LookupError(unknown("entity", name, self._by_name))

@@ -9,10 +9,11 @@ from ..ecs.discovery import modules_in
 
 # Within a phase, systems run as listed here. Their `before` and `after` say what must hold wherever a mod puts them.
 ORDER = (
-    *("timeline", "perception", "threat", "battle_watch", "spotting"),
+    *("needs", "timeline", "perception", "threat", "battle_watch", "spotting"),
     *("nn_command", "squad_tactics", "online_search", "setting_out", "fighting_first", "chasing", "stations"),
-    *("brain", "pursuit"),
-    *("route_planning", "pathfinding", "unlocking", "bulldozing", "avoidance", "resupplying", "aiming", "untangling"),
+    *("brain", "pursuit", "making_way"),
+    *("route_planning", "pathfinding", "unlocking", "bulldozing", "avoidance", "going_round"),
+    *("resupplying", "aiming", "untangling"),
     *("movement", "handling", "combat", "shooting", "casualties", "marching", "falling", "arriving"),
     *("catching", "progress", "battle_clock", "reinforcements", "deployment", "outcome", "battle_news"),
 )
@@ -22,7 +23,9 @@ ORDER = (
 HOOK_ORDER = (
     "battle",
     "brain",
+    "reservations",
     "handling",
+    "needs",
     "overlay",
     "navigation",
     "perception",

@@ -1,23 +1,24 @@
 """Clears the way. The planner has already chosen between going round and clearing; this does the clearing."""
 
-from collections.abc import Iterator
-
-from ..components.abilities import Bulldozer, Unloading, Wishlist
-from ..components.motion import Act, Destination, Intent, Position, Route, revise
+from ..components.abilities import Bulldozer, Unloading
+from ..components.motion import Act, Destination, Intent, Position, Purpose, Route, revise
 from ..components.places import Goal
-from ..components.things import Held, Inventory, Item
-from ..components.tilemap import DIRECTIONS, Terrain, TileMap
-from ..ecs import Entity, Identity, Phase, World, system
+from ..components.reservations import Standing
+from ..components.things import Item
+from ..components.tilemap import TileMap
+from ..ecs import Entity, Phase, World, system
 from ..ecs.fields import NO_ENTITY
+from .belongings import least_valued, values
 from .handling import has_room
+from .navigation.detours import avoid
 from .navigation.queries import believed_path
-from .perception.queries import sees_tile
-from .terrain.geometry import is_open
+from .perception.queries import resting_place
+from .reservations import tickets_of_others
+from .spots import blocks, is_bare_floor, nearby, open_neighbours, spot_for, stay_joined
 
-MOST_TILES_TO_LOOK_AT = 40
-MOST_TICKS_TO_UNLOAD = 40
-MOST_TILES_TO_WALK_ROUND = 400
-"""If the tiles beside a spot are only joined by a longer way than this many tiles reveal, it counts as a passage."""
+MOST_TICKS_TO_UNLOAD = 60
+MOST_TICKS_HELD_UP = 5
+"""One that is coming for a thing and has got no nearer for so long may well be held up by the ent that waits for it."""
 
 
 def _heading_into(world: World, obstacle: str) -> list[Entity]:
@@ -43,134 +44,116 @@ def bulldozing(world: World) -> None:
         intent = world.get(entity, Intent)
         if intent.action != Act.MOVE or not world.has(entity, Bulldozer) or world.has(entity, Unloading):
             continue
-        if has_room(world, entity):
-            in_the_way = [each for each in world.resource(TileMap).things[intent.tile] if _blocks(world, each)]
-            intent.action, intent.thing = Act.PICK_UP, in_the_way[-1]
+        if _leaves_it_to_another(world, entity, intent.tile):
+            intent.action = Act.WAIT
+        elif has_room(world, entity):
+            _lift(world, intent, intent.tile)
         else:
-            world.add(entity, Unloading(intent.tile, world.tick + MOST_TICKS_TO_UNLOAD))
+            onward = believed_path(world, entity, world.get(entity, Destination).goal, intent.tile).tolist()
+            world.add(entity, Unloading(intent.tile, world.tick + MOST_TICKS_TO_UNLOAD, onward=onward))
     for entity, unloading, _ in world.query(Unloading, Position):
-        if has_room(world, entity) or not world.get(entity, Intent).routed or not _unload(world, entity, unloading):
+        if not (_swap if unloading.set_aside else _unload)(world, entity, unloading):
             world.discard(entity, Unloading)
 
 
+def _blockers(world: World, tile: int) -> list[Entity]:
+    return [each for each in world.resource(TileMap).things.get(tile, ()) if blocks(world, each)]
+
+
+def _lift(world: World, intent: Intent, tile: int) -> None:
+    intent.action, intent.tile, intent.thing = Act.PICK_UP, tile, _blockers(world, tile)[-1]
+    intent.purpose = Purpose.CLEARING
+
+
+def _leaves_it_to_another(world: World, entity: Entity, tile: int) -> bool:
+    """Whether another ent needs what lies there. This one then goes round, or else waits."""
+    tickets = [each for thing in _blockers(world, tile) for each in tickets_of_others(world, entity, thing)]
+    is_in_use = any(each.standing >= Standing.USING for each in tickets)
+    is_called_for = any(world.get(each.ent, Route).stalled < MOST_TICKS_HELD_UP for each in tickets)
+    if (is_in_use or is_called_for) and not avoid(world, entity, [tile]) and not is_in_use:
+        world.get(entity, Route).stalled = 0
+    return is_in_use or is_called_for
+
+
 def _unload(world: World, entity: Entity, unloading: Unloading) -> bool:
-    """Put something down, here or as near as can be. If that is hopeless, plan without clearing that tile."""
-    intent, destination = world.get(entity, Intent), world.get(entity, Destination)
-    here = world.get(entity, Position).tile
-    onward = believed_path(world, entity, destination.goal, unloading.obstacle).tolist()
-    for first_step, stand in _nearby(world, entity, here) if world.tick <= unloading.last_tick else ():
-        back = believed_path(world, entity, Goal((unloading.obstacle,)), stand).tolist()
-        if choice := something_to_put_down(world, entity, {*back[1:], *onward}, stand=stand):
-            world.get(entity, Route).stalled = 0
-            intent.action, intent.tile = Act.MOVE, first_step
-            break
-    else:
-        stand, choice = here, _shift_blockage(world, entity, here, unloading.obstacle)
-    if choice is None:
-        destination.avoided.append(unloading.obstacle)
+    """Free a hand. If that is hopeless, plan without clearing that tile. False once it is over."""
+    intent = world.get(entity, Intent)
+    if has_room(world, entity) or not intent.routed:
+        return False
+    if not _put_down(world, entity, unloading, least_valued(world, entity)):
+        world.get(entity, Destination).avoided.append(unloading.obstacle)
         revise(world, entity)
         intent.action = Act.WAIT
-    elif stand == here:
-        intent.action, (intent.thing, intent.tile) = Act.PUT_DOWN, choice
-    return choice is not None
+        return False
+    if intent.action == Act.PUT_DOWN and values(world, entity)[intent.thing].is_worth_taking_back:
+        unloading.set_aside = intent.thing
+    return True
 
 
-def _nearby(world: World, entity: Entity, here: int) -> Iterator[tuple[int, int]]:
-    """The open tiles in view, the nearest first, each after the first step towards it."""
-    tilemap, first_steps = world.resource(TileMap), {here: here}
-    reached = [here]
-    for tile in reached:
-        yield first_steps[tile], tile
-        for beside in tilemap.neighbours(tile) if len(reached) < MOST_TILES_TO_LOOK_AT else ():
-            if beside not in first_steps and is_open(tilemap.tiles[beside]) and sees_tile(world, entity, beside):
-                first_steps[beside] = beside if tile == here else first_steps[tile]
-                reached.append(beside)
+def _swap(world: World, entity: Entity, unloading: Unloading) -> bool:
+    """Lift the obstacle, put that down, and take back what was set aside. False once that is over or has failed."""
+    intent, tile = world.get(entity, Intent), resting_place(world, unloading.set_aside)
+    if world.tick > unloading.last_tick or not world.get(entity, Route).walking:
+        return False
+    if tile is None:
+        if unloading.set_aside in values(world, entity) and not unloading.lifted:  # it has yet to get rid of it
+            unloading.set_aside = NO_ENTITY
+            return _unload(world, entity, unloading)
+        return False
+    if not has_room(world, entity):
+        unloading.lifted = True
+        return _put_down(world, entity, unloading, least_valued(world, entity))
+    lifts = not unloading.lifted and world.resource(TileMap).tiles["clutter"][unloading.obstacle]
+    target = unloading.obstacle if lifts else tile
+    reach = [target, *world.resource(TileMap).neighbours(target)]
+    first_step = next((first for first, stand in nearby(world, entity) if stand in reach), None)
+    if first_step is None:
+        return False
+    if _step_aside(world, entity, first_step):
+        return True
+    if lifts:
+        _lift(world, intent, target)
+    else:
+        intent.action, intent.tile, intent.thing = Act.PICK_UP, tile, unloading.set_aside
+        unloading.lifted = True
+    return True
 
 
-def _shift_blockage(world: World, entity: Entity, here: int, obstacle: int) -> tuple[Entity, int] | None:
+def _step_aside(world: World, entity: Entity, first_step: int) -> bool:
+    """False if the ent is where it has to be. These steps are no stall, and not its route's for others to mend."""
+    intent = world.get(entity, Intent)
+    world.get(entity, Route).stalled = 0
+    intent.action, intent.tile, intent.routed = Act.MOVE, first_step, not world.get(entity, Route).walking
+    return first_step != world.get(entity, Position).tile
+
+
+def _put_down(world: World, entity: Entity, unloading: Unloading, things: list[Entity]) -> bool:
+    """Put one of these down, here or as near as can be, and off the ent's way. False if there is no place."""
+    intent, here = world.get(entity, Intent), world.get(entity, Position).tile
+    for first_step, stand in nearby(world, entity) if world.tick <= unloading.last_tick else ():
+        back = believed_path(world, entity, Goal((unloading.obstacle,)), stand).tolist()
+        for thing in things:
+            if tile := spot_for(world, entity, thing, {*back[1:], *unloading.onward}, stand):
+                if not _step_aside(world, entity, first_step):
+                    intent.action, intent.thing, intent.tile = Act.PUT_DOWN, thing, tile
+                return True
+    if things and (behind := _place_behind(world, here, unloading.obstacle)):
+        intent.action, intent.thing, intent.tile = Act.PUT_DOWN, things[0], behind
+        return True
+    return False
+
+
+def _place_behind(world: World, here: int, obstacle: int) -> int | None:
     """At the end of a blocked corridor, moving the blockage behind itself takes no way from anyone else."""
-    tilemap, held = world.resource(TileMap), _least_valued_first(world, entity)
-    behind = [tile for tile in _open_neighbours(tilemap, here) if tile != obstacle]
-    if held and len(behind) == 1 and _is_bare_floor(tilemap, behind[0]) and not tilemap.occupant[behind[0]]:
-        harmless = _stay_joined(tilemap, behind[0], here) and not _strands_someone(tilemap, behind[0], here)
-        return (held[0], behind[0]) if harmless else None
+    tilemap = world.resource(TileMap)
+    behind = [tile for tile in open_neighbours(tilemap, here) if tile != obstacle]
+    if len(behind) == 1 and is_bare_floor(tilemap, behind[0]) and not tilemap.occupant[behind[0]]:
+        harmless = stay_joined(tilemap, behind[0], here) and not _strands_someone(tilemap, behind[0], here)
+        return behind[0] if harmless else None
     return None
-
-
-def _blocks(world: World, thing: Entity) -> bool:
-    item = world.try_get(thing, Item)
-    return item is not None and item.blocks
-
-
-def _least_valued_first(world: World, entity: Entity, *, only_rubbish: bool = False) -> list[Entity]:
-    """What the ent holds: first what it only cleared, and last its wishes and keys."""
-    wishlist, keys = world.try_get(entity, Wishlist), set(world.resource(TileMap).keys)
-
-    def value(thing: Entity) -> tuple[bool, bool, bool]:
-        identity = world.try_get(thing, Identity)
-        is_key = identity is not None and not keys.isdisjoint((identity.name, *identity.lineage))
-        wanted = wishlist is not None and any(wish.what.fits(world, thing) for wish in wishlist.wishes)
-        return is_key, wanted, not world.get(thing, Held).in_the_way
-
-    held = sorted((world.try_get(entity, Inventory) or Inventory()).items, key=value)
-    rubbish = [thing for thing in held if not any(value(thing))]
-    return rubbish if rubbish or only_rubbish else [thing for thing in held if value(thing) == value(held[0])]
-
-
-def something_to_put_down(
-    world: World, entity: Entity, route: set[int], *, stand: int | None = None, only_rubbish: bool = False
-) -> tuple[Entity, int] | None:
-    """One of the things that the ent values least, and a tile for it within reach of where it is or would stand."""
-    for thing in _least_valued_first(world, entity, only_rubbish=only_rubbish):
-        if tile := spot_for(world, entity, thing, route, stand):
-            return thing, tile
-    return None
-
-
-def spot_for(world: World, entity: Entity, thing: Entity, route: set[int], stand: int | None = None) -> int | None:
-    """A tile within reach that is off the route, in no doorway, and where the thing shuts nobody in."""
-    tilemap, stand = world.resource(TileMap), stand or world.get(entity, Position).tile
-    spots = [
-        tile for tile in tilemap.neighbours(stand)[:DIRECTIONS] if tile not in route and _is_bare_floor(tilemap, tile)
-    ]
-    if not _blocks(world, thing):
-        return stand if _is_bare_floor(tilemap, stand) and stand not in route else next(iter(spots), None)
-    spots = [tile for tile in spots if tilemap.occupant[tile] in (NO_ENTITY, entity)]
-    spots.sort(key=lambda tile: bool(tilemap.tiles["clutter"][tile]))  # heaps only when no other tile will do
-    for tile in spots:
-        beside_door = Terrain.DOOR in tilemap.tiles["terrain"][tilemap.neighbours(tile)]
-        if tilemap.tiles["clutter"][tile] or (not beside_door and _stay_joined(tilemap, tile, None)):
-            return tile
-    return None
-
-
-def _is_bare_floor(tilemap: TileMap, tile: int) -> bool:
-    record = tilemap.tiles[tile]
-    return bool(record["terrain"] == Terrain.FLOOR and not record["fixed"] and not tilemap.stair[tile])
-
-
-def _open_neighbours(tilemap: TileMap, tile: int) -> Iterator[int]:
-    tiles = tilemap.tiles
-    return (each for each in tilemap.neighbours(tile) if is_open(tiles[each]) or tiles["locked"][each])
-
-
-def _stay_joined(tilemap: TileMap, spot: int, leaving_out: int | None) -> bool:
-    """Whether the open tiles beside a spot can still reach each other without it."""
-    missing = set(_open_neighbours(tilemap, spot)) - {leaving_out}
-    reached = [missing.pop()] if missing else []
-    seen = {spot, *reached}
-    for tile in reached:
-        if not missing or len(reached) > MOST_TILES_TO_WALK_ROUND:
-            break
-        for beside in _open_neighbours(tilemap, tile):
-            if beside not in seen and not tilemap.tiles["locked"][beside]:
-                seen.add(beside)
-                reached.append(beside)
-            missing.discard(beside)
-    return not missing
 
 
 def _strands_someone(tilemap: TileMap, spot: int, here: int) -> bool:
     """Whether an ent beside the spot would be left with no tile to step to."""
     others = [tile for tile in tilemap.neighbours(spot) if tile != here and tilemap.occupant[tile] != NO_ENTITY]
-    return any(list(_open_neighbours(tilemap, tile)) == [spot] for tile in others)
+    return any(list(open_neighbours(tilemap, tile)) == [spot] for tile in others)

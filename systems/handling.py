@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from ..components.minds import Needs, Usable
-from ..components.motion import Act, Intent, Mover, Position, revise
-from ..components.things import Held, Inventory, Item, Match
+from ..components.minds import Usable
+from ..components.motion import Act, Intent, Mover, Position, Purpose, revise
+from ..components.needs import Needs
+from ..components.things import Delivered, Held, Inventory, Item, Match
 from ..components.tilemap import Terrain, TileMap
 from ..ecs import Entity, Phase, Refused, World, on_add, on_remove, system
 from ..ecs.fields import NO_ENTITY
 from ..ecs.registry import bare
 from .navigation.beliefs import keys_held
-from .perception.queries import resting_place
+from .perception.queries import outermost, resting_place
 from .reporting.event_text import wording
+from .reservations import is_withheld, key_of_tile
 from .terrain.actions import door_name
 from .terrain.editing import about_to_change, edit_tile, glimpse
 from .terrain.geometry import is_open
@@ -51,17 +53,30 @@ def has_room(world: World, holder: Entity, things: int = 1) -> bool:
     return things <= (inventory.capacity - len(inventory.items) if inventory else 0)
 
 
-def inputs_for(world: World, entity: Entity, usable: Usable) -> list[Entity] | None:
-    """The held things that a use would consume, or None if one is missing."""
-    inventory = world.try_get(entity, Inventory)
-    inputs: list[Entity] = []
-    for prototype in usable.consumes:
-        held = inventory.items if inventory else []
-        item = next((each for each in held if each not in inputs and Match(prototype).fits(world, each)), None)
+def ingredients(world: World, entity: Entity, usable: Usable) -> tuple[list[Entity], list[str]]:
+    """The held things that a use would consume, and the prototypes of those that are missing."""
+    held = (world.try_get(entity, Inventory) or Inventory()).items
+    found: list[Entity] = []
+    missing: list[str] = []
+    # The most special first, or `[food, apple]` could spend the only apple as food.
+    for prototype in sorted(usable.consumes, key=lambda each: -len(world.prototypes.get(each).lineage)):
+        item = next((each for each in held if each not in found and Match(prototype).fits(world, each)), None)
         if item is None:
-            return None
-        inputs.append(item)
-    return inputs
+            missing.append(prototype)
+        else:
+            found.append(item)
+    return found, missing
+
+
+def hands_for_use(world: World, entity: Entity, thing: Entity) -> int:
+    """How many more things the ent holds after a use than before."""
+    usable, held = world.try_get(thing, Usable) or Usable(), world.try_get(thing, Held)
+    frees_a_hand = usable.consumed and held is not None and held.by == entity
+    return (
+        len(usable.yields)
+        - len(usable.consumes)
+        - (frees_a_hand and thing not in ingredients(world, entity, usable)[0])
+    )
 
 
 def can_be_carried(world: World, thing: Entity) -> bool:
@@ -73,9 +88,20 @@ def _pick_up(world: World, entity: Entity, intent: Intent) -> bool:
     thing = intent.thing
     if not (can_be_carried(world, thing) and _is_at_hand(world, entity, thing) and has_room(world, entity)):
         return False
-    world.add(thing, Held(entity, in_the_way=intent.routed))
+    if is_withheld(world, entity, thing):
+        return False
+    container = outermost(world, thing)
+    held = Held(entity, intent.purpose == Purpose.CLEARING, intent.purpose == Purpose.IN_PASSING)
+    held.taken_from, held.taken_out_of = world.get(container, Position).tile, container * (container != thing)
+    world.add(thing, held)
     world.emit("picked_up", entity, what=world.name_of(thing))
     return True
+
+
+def keep(world: World, thing: Entity) -> None:
+    """A thing that was picked up incidentally is now held on purpose."""
+    held = world.get(thing, Held)
+    held.in_the_way = held.in_passing = False
 
 
 def _put_down(world: World, entity: Entity, intent: Intent) -> bool:
@@ -83,24 +109,35 @@ def _put_down(world: World, entity: Entity, intent: Intent) -> bool:
     if held is None or held.by != entity or not _in_reach(world, entity, intent.tile):
         return False
     if intent.receiver:
-        return _hand_over(world, entity, thing, intent.receiver)
+        return _hand_over(world, entity, intent)
     try:
         check_free(world, thing, intent.tile)
     except Refused:
         return False
+    if is_withheld(world, entity, key_of_tile(intent.tile)):
+        return False
     world.discard(thing, Held)
+    _mark_if_delivered(world, intent)
     put_at(world, thing, intent.tile)
     world.emit("put_down", entity, what=world.name_of(thing))
     return True
 
 
-def _hand_over(world: World, entity: Entity, thing: Entity, receiver: Entity) -> bool:
+def _mark_if_delivered(world: World, intent: Intent) -> None:
+    if intent.purpose == Purpose.DELIVERY and not world.has(intent.receiver, Mover):
+        world.add(intent.thing, Delivered(world.tick))
+
+
+def _hand_over(world: World, entity: Entity, intent: Intent) -> bool:
+    """An ent that walks on in this very tick still takes it."""
+    thing, receiver = intent.thing, intent.receiver
     position = world.try_get(receiver, Position)
-    if not (position and _in_reach(world, entity, position.tile) and has_room(world, receiver)):
+    if not (position and any(_in_reach(world, entity, tile) for tile in (position.tile, position.previous))):
         return False
-    if world.get(receiver, Inventory).closed:
+    if not has_room(world, receiver) or world.get(receiver, Inventory).closed:
         return False
     world.add(thing, Held(receiver))
+    _mark_if_delivered(world, intent)
     world.emit("stowed", entity, what=world.name_of(thing), holder=world.name_of(receiver))
     return True
 
@@ -133,17 +170,20 @@ def _use(world: World, entity: Entity, intent: Intent) -> bool:
     if not ((held and held.by == entity) or _is_at_hand(world, entity, thing)):
         return False
     usable, needs = world.try_get(thing, Usable) or Usable(), world.try_get(entity, Needs)
-    inputs = inputs_for(world, entity, usable)
-    if inputs is None or not has_room(world, entity, len(usable.yields) - len(inputs)):
+    inputs, missing = ingredients(world, entity, usable)
+    if missing or not has_room(world, entity, hands_for_use(world, entity, thing)):
         return False
+    if not (held and held.by == entity) and is_withheld(world, entity, thing, usable.slots):
+        return False
+    name = world.name_of(thing)
     for item in inputs:
         world.remove(item)
     for prototype in usable.yields:
         world.add(world.build(world.prototypes.get(prototype)), Held(entity))
-    for name, amount in usable.satisfies.items():
-        if needs and (need := needs.entries.get(name)):
-            need.start, need.since = max(need.level(world.tick) - amount, 0.0), world.tick
-    world.emit("used", entity, what=world.name_of(thing), verb=usable.verb)
+    for need_name, amount in usable.satisfies.items():
+        if needs and (need := needs.entries.get(need_name)):
+            need.go_on_from(max(need.level(world.tick) - amount, 0.0), world.tick)
+    world.emit("used", entity, what=name, verb=usable.verb)
     if usable.consumed:
         world.remove(thing)
     return True
@@ -173,6 +213,8 @@ def leave_holder(world: World, thing: Entity) -> None:
     holder = world.get(thing, Held).by
     _contents_change(world, holder)
     world.get(holder, Inventory).items.remove(thing)
+    if not world.is_leaving(thing):
+        world.discard(thing, Delivered)
 
 
 @on_add(Inventory)
@@ -209,10 +251,8 @@ def all_contents(world: World, holder: Entity) -> list[Entity]:
 @on_remove(Inventory)
 def spill_contents(world: World, holder: Entity) -> None:
     """Nothing is lost with its holder: it goes to whoever has that, or else falls where the holder was."""
-    outer = outermost = world.get(holder, Held).by if world.has(holder, Held) else holder
-    while held := world.try_get(outermost, Held):
-        outermost = held.by
-    position = world.try_get(outermost, Position)
+    outer = world.get(holder, Held).by if world.has(holder, Held) else holder
+    position = world.try_get(outermost(world, holder), Position)
     for thing in list(world.get(holder, Inventory).items):
         if outer != holder and has_room(world, outer, 0 if holder in world.get(outer, Inventory).items else 1):
             world.add(thing, Held(outer))
@@ -231,9 +271,3 @@ def _landing_place(world: World, thing: Entity, tile: int, leaving: Entity) -> i
     return next(
         (each for each in tilemap.neighbours(tile) if is_open(tilemap.tiles[each]) and not tilemap.occupant[each]), tile
     )
-
-
-@on_add(Needs)
-def start_needs(world: World, entity: Entity) -> None:
-    for need in world.get(entity, Needs).entries.values():
-        need.since = world.tick

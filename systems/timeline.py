@@ -46,13 +46,16 @@ def timeline(world: World) -> None:
         queue[:0] = clone(scheduled.entries[world.tick])
     due, queue[:] = queue[:], []
     postponed = []
-    for each in due:
+    for done, each in enumerate(due, 1):
         try:
             each.perform(world)
         except Postponed:
             postponed.append(each)
         except Refused as refusal:
             world.emit("refused", action=_name_of(each), reason=str(refusal))
+        except BaseException:  # the caller may step on, and only this action is at fault
+            world.put_off(postponed + due[done:], hopeless=False)
+            raise
     # An action that waits in a world where nothing else is going on would keep the run from ever finishing.
     hopeless = bool(postponed) and len(postponed) == len(due) and world.finished
     for each in postponed[already_hopeless:] if hopeless else ():

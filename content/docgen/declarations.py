@@ -16,11 +16,12 @@ WRITTEN_BY_NAME = ("step", "condition", "score", "action")
 _REQUIRED = "required"
 
 
-def doc_of(definition: object) -> str:
-    """Its own docstring on one line, and not the signature that a dataclass gets for lack of one."""
+def doc_of(definition: object, between_paragraphs: str = " ") -> str:
+    """Its own docstring without line breaks, and not the signature that a dataclass gets for lack of one."""
     text = getattr(definition, "__doc__", None) or ""
     is_signature = text.startswith(f"{getattr(definition, '__name__', '')}(")
-    return "" if is_signature else " ".join(inspect.cleandoc(text).split())
+    paragraphs = [] if is_signature else inspect.cleandoc(text).split("\n\n")
+    return between_paragraphs.join(" ".join(each.split()) for each in paragraphs)
 
 
 def visible(registry: Registry, kind: str) -> dict[str, Any]:

@@ -27,7 +27,8 @@ Steps, conditions, scores and actions are written `name: {{field: value}}`. The 
 alone, so `wait: 3` is `wait: {{ticks: 3}}`. Any number can be a distribution, and one value can be a list of one."""
 _USES = {
     "component": "The capitalised keys of a prototype or an entity. `Name: false` takes an inherited one away.",
-    "step": "The entries of `do`.",
+    "step": "The entries of `do`. Any that walks can also fail with `hands_full` or `no_progress`."
+    " [ents.md](ents.md#steps) explains the reasons.",
     "condition": "For `when` and `until`.",
     "score": "For `priority` and `score`.",
     "action": "The entries of `timeline`, and the keywords of `world.apply`.",
@@ -61,7 +62,7 @@ class Reference:
         short = component_options(cls).short
         forms = ", ".join(f"`{key}`" + ("" if key == field else f" for `{field}`") for key, field in short.items())
         rows = [(f"`{each.key}`", self._field_type(each), default_of(each), each.options.doc) for each in fields]
-        parts = [f"### {name}", _plainly(doc_of(cls)), forms and f"Short form: {forms}."]
+        parts = [f"### {name}", _plainly(doc_of(cls, "\n\n")), forms and f"Short form: {forms}."]
         return "\n\n".join(filter(None, [*parts, _table(("Field", "Type", "Default", "Meaning"), rows)]))
 
     def _type_entries(self) -> list[str]:

@@ -16,7 +16,8 @@ from ...ecs.schema.nodes import Node, Place, Problem
 from ...ecs.schema.reading import Reader
 from ...systems.reporting.event_text import likely_misspelling
 from ...systems.steps.flow import WaitFor
-from ...systems.steps.going import GoTo, Patrol
+from ...systems.steps.going import GoTo
+from ...systems.steps.roaming import Patrol
 from ...systems.terrain.actions import Place as PlaceAction
 from ...systems.terrain.actions import SetTile, Unlock
 from ...systems.terrain.building import GOING_DOWN, GOING_UP, make_map

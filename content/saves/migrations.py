@@ -10,12 +10,35 @@ from ...components.tilemap import TILE
 from ...ecs.fields import Array
 from ...ecs.state.migrations import Migration, StoredState, migrate
 
+_USING = 4
+
 
 def _drop_cached_columns(stored: StoredState) -> None:
     stored.drop_fields("component Route", "ways", "surveyed", "view_row", "guide", "stale")
 
 
-MIGRATIONS: list[Migration] = [_drop_cached_columns]
+def _replace_claims_by_reservations(stored: StoredState) -> None:
+    """A step reserves what it needs whenever it looks up. One that is in mid-use gets its ticket here."""
+    stored.take_resource("resource Claims")
+    stored.drop_fields("type Frame", "claims")
+    tasks, issued = stored.take_component("component Tasks"), 0
+    lines: dict[int, list[object]] = {}
+    for ent, own in tasks.items():
+        for _, (_, task) in own["all"][1:]:
+            frame = task["frames"][-1][1]
+            if frame["behaviour"][0] == "step use" and frame["then"] == "finish" and not task["interrupted"]:
+                thing, issued = frame["behaviour"][1]["thing"], issued + 1
+                ticket = {"serial": issued, "ent": ent, "standing": ["type Standing", _USING]}
+                frame["tickets"], lines[thing] = (
+                    ["dict", [thing, issued]],
+                    [*lines.get(thing, ()), ["type Ticket", ticket]],
+                )
+    stored.put_component("component Tasks", tasks)
+    stored_lines = ["dict", *([thing, ["list", *line]] for thing, line in lines.items())]
+    stored.put_resource("resource Reservations", {"lines": stored_lines, "issued": issued})
+
+
+MIGRATIONS: list[Migration] = [_drop_cached_columns, _replace_claims_by_reservations]
 
 
 def current_format() -> int:

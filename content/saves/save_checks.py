@@ -8,9 +8,10 @@ from ...components.abilities import Pursuer, Pursuit, Unloading
 from ...components.battle.plan import Battle
 from ...components.battle.siege import Fighter
 from ...components.battle.state import SIDES, Board, Force, March, MatchState, Order, Service, Soldier, Squad, Volley
-from ...components.minds import ORDERS, Claims, Frame, Orders, Sleepers, Step, Task, Tasks, Wait
+from ...components.minds import ORDERS, Frame, Orders, Sleepers, Step, Task, Tasks, Wait
 from ...components.motion import Destination, Intent, Mover, Planner, Position, Route
 from ...components.places import Goal, Tile
+from ...components.reservations import Reservations, Ticket
 from ...components.senses import MANY_ROOMS, Ghosts, Memory, Sight
 from ...components.things import Held, Inventory
 from ...components.tilemap import MAX_COST, NO_ROOM, NOWHERE, TILE, Glimpse, Terrain, Thing, TileMap
@@ -32,6 +33,7 @@ Room = NewType("Room", int)
 RoomInView = NewType("RoomInView", int)
 Id = NewType("Id", int)  # of an entity that is or was, or of none
 Present = NewType("Present", int)  # an entity that is
+ThingOrTile = NewType("ThingOrTile", int)  # a key of reservations
 Count = NewType("Count", int)
 Zone = NewType("Zone", int)  # this and the next three may be -1, for none
 Road = NewType("Road", int)
@@ -48,7 +50,8 @@ MEANINGS: dict[type, dict[str, Any]] = {
         "at_first": dict[OnMap, Glimpse],
     },
     Glimpse: {"state": TileState},
-    Thing: {"entity": Id},
+    Thing: {"entity": Id, "inside": Id},
+    Reservations: {"lines": dict[ThingOrTile, list[Ticket]]},
     Goal: {
         "tiles": tuple[AnyTile, ...],
         "rooms": tuple[Room, ...],
@@ -66,8 +69,8 @@ MEANINGS: dict[type, dict[str, Any]] = {
     Memory: {"unknown_rooms": set[Room], "tiles": dict[OnMap, Glimpse]},
     Ghosts: {"ents": dict[Id, tuple[Identity, OnMapOrNowhere]]},
     Inventory: {"items": list[Present]},
-    Held: {"by": Present},
-    Unloading: {"obstacle": OnMap},
+    Held: {"by": Present, "taken_from": OnMapOrNowhere},
+    Unloading: {"obstacle": OnMap, "onward": list[OnMap]},
     Pursuer: {"habits": dict[Id, dict[OnMap, Count]]},
     Pursuit: {"target": Id, "aim": AnyTile, "last_seen": OnMapOrNowhere},
     Flee: {"refuge": AnyTile | None},
@@ -127,6 +130,7 @@ def _ranges(world: World, snapshot: Snapshot) -> dict[Any, Test]:
         Room: between(0, rooms),
         RoomInView: between(MANY_ROOMS, rooms),
         Id: between(0, snapshot.next_entity),
+        ThingOrTile: between(1 - len(inside), snapshot.next_entity),
         Present: world.exists,
         Count: between(0, np.iinfo(np.int32).max // 2),
         Zone: between(-1, len(battle.graph.names) if battle else 0),
@@ -225,8 +229,11 @@ def _check_holdings(world: World) -> None:
 
 def _check_minds(world: World) -> None:
     tasks = [(ent, task) for ent, each in world.query(Tasks) for task in each.all.values()]
-    claims = [(thing, ent) for ent, task in tasks for frame in task.frames for thing in frame.claims]
-    require(sorted(claims) == sorted(world.resource(Claims).holders.items()), "the claims do not agree")
+    held = [(*ticket, ent) for ent, task in tasks for frame in task.frames for ticket in frame.tickets.items()]
+    lines = world.resource(Reservations).lines
+    issued = [(key, each.serial, each.ent) for key, line in lines.items() for each in line]
+    require(sorted(held) == sorted(issued) and len(set(held)) == len(held), "the reservations do not agree")
+    require(all(world.has(ent, Mover) for *_, ent in held), "what is no ent has a reservation")
     ordered = (ent for ent, each in world.query(Tasks) if ORDERS in each.all)
     require(all(world.has(ent, Orders) for ent in ordered), "an ent follows orders that it does not have")
 

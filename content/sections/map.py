@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...components.motion import Placement, Position
-from ...components.places import Tile
+from ...components.places import Tile, read_tile
 from ...components.senses import Memory
 from ...components.tilemap import NO_ROOM, SYMBOLS, Names, Terrain, TileMap, TileSpec
 from ...ecs import Refused
@@ -12,7 +12,7 @@ from ...ecs.schema.reading import Reader, read_bool
 from ...systems.terrain.actions import TileKind, read_key
 from ...systems.terrain.building import join, make_map
 from ...systems.terrain.editing import edit_tile, key_index, set_terrain
-from ...systems.terrain.placing import reservations
+from ...systems.terrain.placing import fixed_places
 from ..loading.assembly import POPULATE, Assembly, section
 from ..loading.documents import beside
 from ..maps.drawings import Floor, size_checked
@@ -138,14 +138,14 @@ def name_parts(assembly: Assembly, node: Node) -> None:
 
 
 def _add_place(reader: Reader, name: str, node: Node) -> None:
-    reader.world.resource(Names).places[name] = Tile.read(node, reader)
+    reader.world.resource(Names).places[name] = read_tile(node, reader)
 
 
 def _add_door(reader: Reader, name: str, node: Node) -> None:
     entries = node.mapping("at", "locked", "key") if node.is_mapping else {"at": node}
     if "at" not in entries:
         raise node.error("a door needs `at`")
-    world, tile = reader.world, Tile.read(entries["at"], reader)
+    world, tile = reader.world, read_tile(entries["at"], reader)
     tilemap = world.resource(TileMap)
     world.resource(Names).doors[name] = tile
     if tilemap.tiles["terrain"][tile] != Terrain.DOOR:
@@ -158,7 +158,7 @@ def _add_door(reader: Reader, name: str, node: Node) -> None:
 
 def _add_room(reader: Reader, name: str, node: Node) -> None:
     tilemap, names = reader.world.resource(TileMap), reader.world.resource(Names)
-    tile = Tile.read(node, reader)
+    tile = read_tile(node, reader)
     room = int(tilemap.room[tile])
     if room == NO_ROOM:
         what = Terrain(tilemap.tiles["terrain"][tile]).name.lower()
@@ -238,12 +238,12 @@ def reserve_fixed_positions(assembly: Assembly, node: Node) -> None:
         for entity in entities:
             with Problems().gather():  # faults are reported when the entity is made
                 if "at" in entity.value:
-                    world.cache(reservations).tiles.add(Tile.read(entity.value["at"], Reader(world, trial=True)))
+                    world.cache(fixed_places).tiles.add(read_tile(entity.value["at"], Reader(world, trial=True)))
 
 
 @section("entities", POPULATE + 21)
 def end_reservations(assembly: Assembly, _: Node) -> None:
-    assembly.world.cache(reservations).tiles.clear()
+    assembly.world.cache(fixed_places).tiles.clear()
 
 
 @section("map", POPULATE + 99)

@@ -6,7 +6,7 @@ from ...components.battle.plan import Battle, Rules
 from ...components.battle.siege import TileRules
 from ...components.battle.state import SIDES, SoldierType
 from ...components.battle.zones import NO_ZONE
-from ...components.places import Goal, Tile
+from ...components.places import Goal, read_tile
 from ...components.tilemap import Names, TileMap
 from ...components.units import Units
 from ...ecs.fields import Array
@@ -108,7 +108,7 @@ class _MapField:
                 raise base.error(
                     unknown("room, area or place", base.text(), [*names.rooms, *names.areas, *names.places])
                 )
-        tile = Tile.read(base, reader)
+        tile = read_tile(base, reader)
         if self.zoning.zone_of[tile] == NO_ZONE:
             where = list(reader.world.resource(TileMap).position_of(tile))
             raise base.error(

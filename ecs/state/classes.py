@@ -53,7 +53,7 @@ def state_classes(registry: Registry) -> dict[str, type]:
 def _is_data(candidate: Any) -> bool:
     if not isinstance(candidate, type) or module_of(candidate).partition(".")[0] in sys.stdlib_module_names:
         return False
-    if dataclasses.is_dataclass(candidate) or issubclass(candidate, Enum) or hasattr(candidate, "_fields"):
+    if dataclasses.is_dataclass(candidate) or issubclass(candidate, Enum | int) or hasattr(candidate, "_fields"):
         return True
     return candidate.__new__ is object.__new__ and not is_ours(candidate)
 

@@ -74,7 +74,7 @@ class _Writer:
             return [cls.__name__, *contents]
         if cls is dict:
             return ["dict", *map(list, pairs(contents))]
-        if issubclass(cls, Enum):
+        if issubclass(cls, Enum | int):
             return [self.name_of(cls), *contents]
         names = state_fields(cls)
         return [self.name_of(cls), dict(pairs(contents) if names is None else zip(names, contents))]
@@ -221,7 +221,7 @@ class _Reader:
         if tag == "array":
             return FrozenArray(dtype_of(contents[0]), tuple(contents[1]), self._fetch(*contents[2:]))
         cls: Any = self.class_named(tag)
-        if issubclass(cls, Enum):
+        if issubclass(cls, Enum | int):
             return tag_of(cls), self.value(contents[0])
         return tag_of(cls), *self._fields(tag, cls, contents[0])
 

@@ -8,6 +8,7 @@ Numbers, text, bytes and None stand for themselves, and an array is a `FrozenArr
     dataclass, named tuple   its values, in the order of `state_fields`
     deque                    its bound, and then its items
     enum member              its value
+    subclass of int          the plain number
 
 Bare tuples keep both the making and the printing of the tree, which is what gets hashed, out of Python code.
 """
@@ -99,6 +100,8 @@ def _freezer(cls: Any) -> Callable[[Any], Any]:
         return lambda value: tagged((value.maxlen, *value))
     if issubclass(cls, Enum):
         return lambda value: tagged((value._value_,))
+    if issubclass(cls, int):
+        return lambda value: (tag, int(value))
     if names is not None:
         return lambda value: tagged(map(value.__getattribute__, names))
     if issubclass(cls, np.generic):
@@ -138,7 +141,7 @@ def _maker(cls: Any) -> Callable[[list[Any]], Any]:
         return lambda contents: dict(pairs(contents)) if contents else {}
     if cls is deque:
         return lambda contents: deque(contents[1:], contents[0])
-    if issubclass(cls, Enum | tuple):
+    if issubclass(cls, Enum | int | tuple):
         return lambda contents: cls(*contents)
     return make_object
 

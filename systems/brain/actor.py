@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...components.minds import NEVER, Claims, Frame, Step, Wait
+from ...components.minds import NEVER, Frame, Step, Tasks, Wait
 from ...components.motion import FAR, Act, Mover, Position
-from ...components.places import Goal, Reach
-from ...components.senses import Memory
+from ...components.places import Goal, Named, Reach, Tile
+from ...components.reservations import Standing
 from ...components.things import Inventory, Match, Someone
 from ...components.tilemap import NOWHERE, Names, TileMap
 from ...ecs import Entity, World
@@ -17,13 +17,12 @@ from ...ecs.schema.nodes import Node
 from ...ecs.schema.reading import Reader
 from ...ecs.state.freezing import clone
 from ..navigation.queries import believed_cost
-from ..perception.queries import in_view, resting_place, sees_tile
+from ..perception.queries import in_view, outermost
+from ..reservations import ents_ahead, key_of_tile, release, reserve, slots_of
 from ..terrain.regions import has_reached, room_of
 from .behaviours import Method, Outcome, name_of
 
 T = TypeVar("T")
-CLAIM_LEAD = 5
-"""An ent that is nearer to a thing than its claimant by more than this many steps goes for it anyway."""
 
 
 class Actor:
@@ -44,7 +43,7 @@ class Actor:
 
     @property
     def tile(self) -> int:
-        return self.world.get(self.entity, Position).tile
+        return Tile(self.world.get(self.entity, Position).tile)
 
     @property
     def room(self) -> str | None:
@@ -84,30 +83,51 @@ class Actor:
     def emit(self, kind: str, **details: Any) -> None:
         self.world.emit(kind, self.name, **details)
 
-    def claim(self, thing: Entity) -> bool:
-        """Speak for a thing until this behaviour ends or is interrupted. False if it may not have it."""
-        holders = self.world.resource(Claims).holders
-        if thing not in holders and self.frame:
-            holders[thing] = self.entity
-            self.frame.claims.append(thing)
-        return self.may_have(thing)
+    def claim(self, what: Any) -> bool:
+        """Reserve a thing or a tile until this behaviour ends or is interrupted. False if another has or needs it.
 
-    def may_have(self, thing: Entity) -> bool:
-        """Whether no other ent has claimed it, of those that are in view and not much farther from it."""
+        A thing is an entity or its name. A tile is `(x, y)`, a place's name, `me.tile` or a field of the type `Tile`.
+        """
+        world, key = self.world, self._key(what)
+        if key is None or self.frame is None:
+            return False
+        if key > 0 and (holder := outermost(world, key)) not in (key, self.entity) and world.has(holder, Mover):
+            return False
+        if ents_ahead(world, self.entity, key, Standing.KEEPING, 0) >= slots_of(world, key):
+            return False
+        self.reserve(key, Standing.KEEPING)
+        return True
+
+    def _key(self, what: Any) -> int | None:
+        """None for an entity that is gone."""
         world = self.world
-        claimant = world.resource(Claims).holders.get(thing, self.entity)
-        position, tile = world.try_get(claimant, Position), resting_place(world, thing)
-        if claimant == self.entity or position is None or tile is None:
-            return True
-        if world.has(self.entity, Memory) and not sees_tile(world, self.entity, position.tile):
-            return True
-        tilemap = world.resource(TileMap)
-        return tilemap.steps_between(self.tile, tile) + CLAIM_LEAD < tilemap.steps_between(position.tile, tile)
+        if isinstance(what, int | np.integer) and not isinstance(what, Tile):
+            if not world.has_had(int(what)):
+                raise ValueError(f"{what} is no entity; give a tile as (x, y), or its number as Tile({what})")
+            return int(what) if world.exists(int(what)) else None
+        goal = Goal((what,)) if isinstance(what, Tile) else self._read(Goal | Named, what)
+        if isinstance(goal, str):
+            return world.try_named(goal)
+        if not 0 < (tile := goal.only_tile or NOWHERE) < len(world.resource(TileMap).tiles):
+            raise ValueError(f"only a thing or one tile of the map can be claimed, not {what!r}")
+        return key_of_tile(tile)
+
+    def reserve(self, key: int, standing: Standing, ticks_away: int = 0) -> int:
+        """Returns the serial of its ticket."""
+        assert self.frame is not None
+        reserve(self.world, self.entity, self.frame, key, standing, ticks_away)
+        return self.frame.tickets[key]
 
     def release(self) -> None:
-        """Give up this behaviour's claims."""
+        """Give up this behaviour's reservations."""
         if self.frame:
-            release_claims(self.world, self.frame)
+            release(self.world, self.frame)
+
+    def note_progress(self) -> None:
+        """Part of an errand is behind it, so its headway is measured afresh."""
+        tasks = self.get(Tasks)
+        if tasks.current:
+            tasks.all[tasks.current].headway = None
 
     # What happens next
 
@@ -180,15 +200,10 @@ class Actor:
     def _goal(self, goal: Any) -> Goal:
         if isinstance(goal, Goal):
             return goal
-        return Goal((goal,)) if type(goal) is int else self._read(Goal, goal)
+        return Goal((int(goal),)) if type(goal) in (int, Tile) else self._read(Goal, goal)
 
     def _read(self, cls: Any, value: Any) -> Any:
         if isinstance(value, cls):
             return value
-        return cls.read(Node.of(value, name_of(self.frame.behaviour) if self.frame else "me"), Reader(self.world))
-
-
-def release_claims(world: World, frame: Frame) -> None:
-    for thing in frame.claims:
-        del world.resource(Claims).holders[thing]
-    frame.claims.clear()
+        node = Node.of(value, name_of(self.frame.behaviour) if self.frame else "me")
+        return Reader(self.world).read(cls, node)

@@ -1,8 +1,10 @@
 """Declaring behaviours, conditions and scores, and what a behaviour's method returns."""
 
 import dataclasses
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform, overload
 
 from ...components.minds import Condition, Score, Step, Wait
@@ -24,6 +26,7 @@ class Outcome:
     then: str | None = None
     otherwise: str | None = None
     failure: str | None = None
+    lacking: str | None = None
 
 
 Method = Callable[["Actor"], Outcome]
@@ -46,6 +49,34 @@ class Behaviour(Step):
         """If this is true before it starts, or when a wait ends, it is done there and then."""
         return False
 
+    def stopped(self, me: "Actor", why: str) -> None:
+        """Called once if it does not run on: `why` is `interrupted`, `cancelled`, or `removed` with its ent."""
+
+
+class Errand(Behaviour):
+    """A built-in step that may take many walks, whose headway is measured over all of them."""
+
+    starts_over: ClassVar[bool] = True
+    has_an_end: ClassVar[bool] = True
+
+    def hands_needed(self, me: "Actor") -> int:
+        """Free hands that wishes must leave it."""
+        return 0
+
+
+def has_stopped_hook(behaviour: Behaviour) -> bool:
+    """A behaviour may have a field of that name, or a method for `then`."""
+    return inspect.ismethod(behaviour.stopped) and _takes_me_and_why(behaviour.stopped.__func__)
+
+
+@cache
+def _takes_me_and_why(method: Callable[..., object]) -> bool:
+    try:
+        inspect.signature(method).bind("self", "me", "why")
+    except TypeError:
+        return False
+    return True
+
 
 def name_of(behaviour: object) -> str:
     mark = mark_of(type(behaviour))
@@ -56,6 +87,8 @@ def _declaring(kind: str, base: type, target: Any) -> Any:
     def declare(cls: type[T], name: str | None = None) -> type[T]:
         if not issubclass(cls, base):
             raise TypeError(f"{cls.__name__} must be a subclass of {'Behaviour' if kind == 'step' else base.__name__}")
+        if "stopped" in inspect.get_annotations(cls) and "stopped" not in vars(cls):
+            cls.stopped = dataclasses.field()  # type: ignore[attr-defined]  # or the hook would be its default
         return define(as_dataclass(cls), kind, name)
 
     return (lambda cls: declare(cls, target)) if isinstance(target, str) else declare(target)
@@ -69,6 +102,12 @@ def behaviour(target: str, /) -> Callable[[type[T]], type[T]]: ...
 def behaviour(target: Any, /) -> Any:
     """Declare a `Behaviour` as a step for YAML, under its name in snake case or the name given."""
     return _declaring("step", Behaviour, target)
+
+
+@dataclass_transform(field_specifiers=(field, dataclasses.field))
+def part(cls: type[T], /) -> type[T]:
+    """Declare a behaviour that only other code starts, so that it can be saved."""
+    return define(as_dataclass(cls), "part")
 
 
 @overload

@@ -3,13 +3,13 @@
 from ...components.minds import ORDERS, Frame, Orders, Step, Task, Tasks
 from ...components.motion import Mover
 from ...ecs import Action, Entity, EntityName, Refused, World, action, field, on_add, on_remove
-from ...ecs.definitions import as_dataclass, define
 from ..timeline import entity_called
 from .actor import Actor
-from .behaviours import Behaviour, Outcome
+from .behaviours import Behaviour, Outcome, part
 from .running import drop_task, wake
 
 
+@part
 class FollowOrders(Behaviour):
     """Takes steps from the ent's Orders, so that more can be queued while it runs."""
 
@@ -20,9 +20,6 @@ class FollowOrders(Behaviour):
 
     def start(self, me: Actor) -> Outcome:
         return Outcome(callee=me.get(Orders).steps.pop(0), then="start")
-
-
-define(as_dataclass(FollowOrders), "part")
 
 
 @on_add(Orders)
@@ -48,6 +45,7 @@ class Order(Action):
     who: EntityName
     do: list[Step] = field(factory=list)
     queue: bool = field(default=False, doc="Do these after the steps that it already has.")
+    priority: float | None = field(default=None, doc="For this list. By default that of the ent's `Orders`, 10.")
 
     def perform(self, world: World) -> None:
         entity = entity_called(world, self.who)
@@ -58,8 +56,12 @@ class Order(Action):
         orders = world.get(entity, Orders)
         if not self.queue:
             drop_task(world, entity, ORDERS)
+            if not world.exists(entity):  # by a `stopped` hook
+                return
             orders.steps.clear()
             if orders.status == "running":
                 orders.status, orders.ended_at = "done", world.tick
         orders.steps += self.do
         begin_orders(world, entity)
+        if self.priority is not None and (task := world.get(entity, Tasks).all.get(ORDERS)):
+            task.priority = self.priority

@@ -3,17 +3,20 @@
 import numpy as np
 
 from ...components.minds import Attention, Tasks
-from ...components.motion import Act, Destination, Intent, Mover, Position, Route, Trouble
+from ...components.motion import FAR, Act, Destination, Intent, Mover, Position, Purpose, Route, Trouble
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, Phase, World, keeps_running, kernel, system
 from ...ecs.fields import NO_ENTITY, Array
-from ..movement.bodies import Bodies, bodies_of, body, is_mid_step
+from ..handling import has_room
+from ..movement.bodies import Bodies, bodies_of, body, is_held_by_its_step, is_mid_step
+from ..navigation.detours import has_a_route_but_for_detours
 from ..navigation.goals import give_up_spot, keep_to_goal
 from ..navigation.queries import locked_door_in_the_way
 from ..reporting.event_text import wording
 from ..terrain.actions import door_name
 from ..terrain.regions import has_reached
-from .running import end_wait
+from . import headway
+from .running import abandon, end_wait
 
 LOCKED_OUT = wording("locked_out", "{who} knows no way but through {what}, and has no key for it")
 _ARRIVED, _OUT_OF_PATIENCE = 1, 2
@@ -30,9 +33,15 @@ def progress(world: World) -> None:
         if world.exists(entity):
             _end_walk(world, entity, arrived=ending == _ARRIVED)
     attention = world.table(Attention)
-    for entity in attention["entity"][attention["acting"] | (attention["timer"] <= world.tick)].tolist():
+    is_over = attention["acting"] | (attention["timer"] <= world.tick)
+    if attention["stands_on"].any():
+        rows, position_rows = world.rows(Attention, Position)
+        stands_on = attention["stands_on"][rows]
+        is_over[rows] |= (stands_on != NOWHERE) & (stands_on != world.table(Position)["tile"][position_rows])
+    for entity in attention["entity"][is_over].tolist():
         if world.exists(entity):
             _end_acts_and_timers(world, entity)
+    _check_headway(world)
     _clear(world.table(Intent))
 
 
@@ -51,6 +60,7 @@ def _review_walks(bodies: Bodies, endings: Array) -> None:
 def _clear(intents: Array) -> None:
     for intent in intents:
         intent.action, intent.tile, intent.thing, intent.receiver = Act.NONE, NOWHERE, NO_ENTITY, NO_ENTITY
+        intent.purpose = Purpose.OWN
         intent.firm = intent.routed = intent.succeeded = False
 
 
@@ -64,25 +74,65 @@ def _end_walk(world: World, entity: Entity, *, arrived: bool) -> None:
         if not has_reached(world.resource(TileMap), tile, goal) or (wait and wait.component is not None):
             return
         keep_to_goal(world, entity)
-    failure = None if arrived else route.trouble.name.lower()
+    failure = None if arrived else _why_not(world, entity)
     if failure == "no_route" and name and (door := locked_door_in_the_way(world, entity)):
         world.emit("locked_out", entity, what=door_name(world, door))
     if not arrived:
         give_up_spot(world, entity)
-    if name and wait:
+    if tasks and name and wait:
+        headway.note_arrival(tasks.all[name])
         end_wait(world, entity, name, failure)
 
 
+def _why_not(world: World, entity: Entity) -> str:
+    trouble = world.get(entity, Route).trouble
+    if trouble == Trouble.NO_ROUTE and has_a_route_but_for_detours(world, entity):
+        cluttered = world.resource(TileMap).tiles["clutter"][world.get(entity, Destination).avoided].any()
+        return "hands_full" if cluttered and not has_room(world, entity) else "blocked"
+    return trouble.name.lower()
+
+
 def _end_acts_and_timers(world: World, entity: Entity) -> None:
-    world.get(entity, Attention).acting = False
+    attention, position = world.get(entity, Attention), world.try_get(entity, Position)
+    attention.acting, attention.stands_on = False, NOWHERE
     for name, task in list(world.get(entity, Tasks).all.items()):
-        if task.wait and not task.interrupted:
-            if task.wait.action != Act.NONE:
-                intent = world.get(entity, Intent)
-                worked = intent.action == task.wait.action and intent.succeeded
-                end_wait(world, entity, name, None if worked else "blocked")
-            elif task.wait.until_tick <= world.tick:
+        if not task.wait or task.interrupted:
+            continue
+        if task.wait.action == Act.NONE:
+            was_moved = position is not None and task.wait.stands_on not in (NOWHERE, position.tile)
+            if was_moved or task.wait.until_tick <= world.tick:
                 end_wait(world, entity, name)
+            else:
+                attention.stands_on = max(attention.stands_on, task.wait.stands_on)
+        elif (
+            (intent := world.get(entity, Intent)).action == Act.WAIT and position and position.tile == position.previous
+        ):
+            attention.wake_at = 0  # it could not act at all, and tries again
+        else:
+            end_wait(world, entity, name, None if intent.action == task.wait.action and intent.succeeded else "blocked")
+
+
+def _check_headway(world: World) -> None:
+    """A few ents take their turn in each tick, and a walker that is nearer than at its last costs no Python."""
+    rows, route_rows = world.rows(Attention, Route)[:, world.tick % headway.CHECK_EVERY :: headway.CHECK_EVERY]
+    if not len(rows):
+        return
+    attention, routes = world.table(Attention), world.table(Route)
+    remaining = np.where(routes["walking"][route_rows], routes["remaining"][route_rows], FAR)
+    is_no_nearer = attention["busy"][rows] & (remaining >= attention["remaining"][rows])
+    attention["remaining"][rows] = remaining
+    for entity in attention["entity"][rows[is_no_nearer]].tolist():
+        tasks = world.try_get(entity, Tasks)
+        if not (tasks and tasks.current and world.has(entity, Position)) or is_held_by_its_step(world, entity):
+            continue
+        task = tasks.all[tasks.current]
+        if task.wait and task.wait.is_bound_to_end:
+            continue
+        headway.check(world, entity, task)
+        if headway.is_futile(world, entity, task):
+            abandon(world, task)
+            give_up_spot(world, entity)
+            end_wait(world, entity, tasks.current, headway.NO_PROGRESS)
 
 
 @keeps_running

@@ -1,16 +1,19 @@
 """Runs one task: its stack of behaviours, and the waits that they ask for."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
-from ...components.minds import NEVER, ORDERS, Attention, Frame, Mind, Orders, Sleepers, Task, Tasks, Wait
+from ...components.minds import NEVER, ORDERS, Attention, Drive, Frame, Mind, Orders, Sleepers, Task, Tasks, Wait
 from ...components.motion import Act, Destination, Intent, Mover, Route
 from ...components.senses import Sight
 from ...ecs import Entity, World
 from ...ecs.state.freezing import clone
 from ..navigation.goals import set_out, stay_here
-from .actor import Actor, release_claims
-from .behaviours import Outcome, name_of
+from ..reservations import release
+from . import headway
+from .actor import Actor
+from .behaviours import Outcome, has_stopped_hook, name_of
 
 T = TypeVar("T")
 MOST_METHODS_A_TICK = 10_000
@@ -45,10 +48,12 @@ def advance(me: Actor, tasks: Tasks, name: str) -> None:
         if not me.world.exists(me.entity) or tasks.all.get(name) is not task:
             return
         frame.then, frame.otherwise, task.failure = outcome.then, outcome.otherwise, outcome.failure
+        if outcome.lacking or outcome.failure != me.failure:
+            task.lacking = outcome.lacking
         if outcome.callee:
             task.frames.append(Frame(outcome.callee))
         elif outcome.wait and not _is_over(me, outcome.wait):
-            task.wait = outcome.wait
+            task.wait, task.reason = outcome.wait, outcome.wait.reason
             engage(me, outcome.wait)
             return
     raise BehaviourError(
@@ -78,25 +83,28 @@ def unwind(me: Actor, tasks: Tasks, name: str) -> bool:
             task.failure = None
         elif frame.otherwise if task.failure else frame.then:
             return True
-        release_claims(me.world, task.frames.pop())
+        release(me.world, task.frames.pop())
+        headway.note_arrival(task)
     drop_task(me.world, me.entity, name)
-    _report_end(me, name, task.failure)
+    _report_end(me, name, task)
     return False
 
 
-def _report_end(me: Actor, name: str, failure: str | None) -> None:
-    world = me.world
+def _report_end(me: Actor, name: str, task: Task) -> None:
+    world, failure = me.world, task.failure
+    details = {"reason": failure, **({"what": task.lacking} if task.lacking else {})} if failure else {}
     if name == ORDERS:
         orders = me.get(Orders)
         orders.status, orders.reason, orders.ended_at = "failed" if failure else "done", failure, world.tick
         orders.steps.clear()
-        me.emit(orders.status, **({"reason": failure} if failure else {}))
+        me.emit(orders.status, **details)
     elif (mind := world.try_get(me.entity, Mind)) and (drive := mind.behaviours.get(name)):
-        drive.ready_at = world.tick + 1 + max(drive.rest, drive.retry if failure else 0) if drive.repeat else NEVER
-        if failure:
-            me.emit("gave_up", behaviour=name, reason=failure)
-        else:
-            me.emit("ended", behaviour=name)
+        rest_after(drive, world.tick, failed=failure is not None)
+        me.emit("gave_up" if failure else "ended", behaviour=name, **details)
+
+
+def rest_after(drive: Drive, tick: int, *, failed: bool) -> None:
+    drive.ready_at = tick + 1 + max(drive.rest, drive.retry if failed else 0) if drive.repeat else NEVER
 
 
 def engage(me: Actor, wait: Wait) -> None:
@@ -105,11 +113,14 @@ def engage(me: Actor, wait: Wait) -> None:
     if wait.goal is not None:
         if not (me.get(Route).walking and me.get(Destination).goal == wait.goal):
             set_out(world, entity, wait.goal)
+    elif wait.stands_on:  # it is this ent's spot now, so that an idle one does not fight it for the tile
+        stay_here(world, entity)
     else:
         halt(world, entity)
     if wait.action != Act.NONE:
         intent = me.get(Intent)
         intent.action, intent.tile, intent.thing, intent.receiver = wait.action, wait.tile, wait.thing, wait.receiver
+        intent.purpose = wait.purpose
     if wait.component is not None:
         world.add(entity, clone(wait.component))
     if (wait.on_sight or "saw" in wait.events) and not world.has(entity, Sight):
@@ -162,18 +173,41 @@ def is_busy(world: World, entity: Entity, tasks: Tasks) -> bool:
     mind, orders = world.try_get(entity, Mind), world.try_get(entity, Orders)
     had_orders = orders is not None and orders.ended_at is not None
     drives = filter(None, mind.behaviours.values()) if mind else ()
-    return any(drive.ready_at < NEVER and not (drive.when and had_orders) for drive in drives)
+    return any(drive.ready_at < NEVER and not (drive.conditions and had_orders) for drive in drives)
 
 
 def drop_task(world: World, entity: Entity, name: str) -> None:
     tasks = world.get(entity, Tasks)
     if task := tasks.all.pop(name, None):
-        for frame in task.frames:
-            release_claims(world, frame)
         if tasks.current == name:
             tasks.current = None
             _disengage(world, entity, task)
             halt(world, entity)
+        if not task.interrupted:
+            _stop(Actor(world, entity), task, "removed" if world.is_leaving(entity) else "cancelled")
+
+
+def _stop(me: Actor, task: Task, why: str) -> None:
+    """Tell its behaviours, the innermost first. Their reservations are gone by then, and they can make no more."""
+    me.frame = None
+    for frame in task.frames:
+        release(me.world, frame)
+    for behaviour in [frame.behaviour for frame in reversed(task.frames)]:
+        if has_stopped_hook(behaviour) and me.world.exists(me.entity):
+            guarded(me, behaviour, partial(_call_stopped, behaviour, why))
+
+
+def _call_stopped(behaviour: Any, why: str, me: Actor) -> None:
+    behaviour.stopped(me, why)
+
+
+def abandon(world: World, task: Task) -> None:
+    """Have the errand that is getting nowhere fail. For any other behaviour it is only its walk that does."""
+    if (depth := headway.errand_depth(task)) is not None:
+        while len(task.frames) > depth + 1:
+            release(world, task.frames.pop())
+        task.frames[-1].then = task.frames[-1].otherwise = None
+    task.headway = None
 
 
 def _starts_over(task: Task) -> int | None:
@@ -184,17 +218,20 @@ def _starts_over(task: Task) -> int | None:
 def interrupt(me: Actor, task: Task) -> None:
     if task.wait and task.wait.asleep:
         return
+    headway.check(me.world, me.entity, task)
     _disengage(me.world, me.entity, task)
     halt(me.world, me.entity)
-    for frame in task.frames:
-        release_claims(me.world, frame)
     task.interrupted = True
+    _stop(me, task, "interrupted")
 
 
 def resume(me: Actor, task: Task) -> None:
     if task.interrupted:
         task.interrupted = False
-        if depth := _starts_over(task):
+        if headway.is_futile(me.world, me.entity, task):
+            abandon(me.world, task)
+            task.wait, task.failure = None, headway.NO_PROGRESS
+        elif depth := _starts_over(task):
             del task.frames[depth:]
             task.frames[-1].then, task.wait, task.failure = "start", None, None
         elif task.wait and _is_over(me, task.wait):

@@ -7,7 +7,10 @@ from .behaviours import Behaviour, Outcome, behaviour
 
 @behaviour
 class Do(Behaviour):
-    """Run steps in order. It fails if one of them does."""
+    """Run steps in order.
+
+    Done when all are. Fails if one of them does.
+    """
 
     steps: list[Step]
 

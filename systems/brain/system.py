@@ -2,15 +2,18 @@
 
 import numpy as np
 
+from ...components.abilities import Unloading
 from ...components.minds import NEVER, Attention, Changing, Drive, Frame, Mind, Orders, Sleepers, Task, Tasks
-from ...components.motion import Act, Position
+from ...components.motion import Act, Position, Route
 from ...components.senses import Sight
 from ...components.things import Held
+from ...components.tilemap import NOWHERE
 from ...ecs import Entity, Event, Phase, World, keeps_running, on_add, on_event, on_remove, system
+from ...ecs.fields import NO_ENTITY
 from ...ecs.state.freezing import clone
 from ..reporting.event_text import wording
 from .actor import Actor
-from .running import advance, end_wait, guarded, interrupt, is_busy, resume, wake
+from .running import advance, drop_task, end_wait, engage, guarded, interrupt, is_busy, rest_after, resume, wake
 from .sequence import Do
 
 DONE = wording("done", "{who} is done")
@@ -20,9 +23,11 @@ REPEATED = wording("repeated", None)
 RESUMED = wording("resumed", "{who} goes back to: {behaviour}")
 ENDED = wording("ended", None)
 GAVE_UP = wording("gave_up", "{who} gives up {behaviour}: {reason}")
+STOPPED = wording("stopped", "{who} stops: {behaviour}")
 
 INTERRUPT_PRIORITY = 50.0
 STANDING_PRIORITY = 0.0
+_NOT_UNLOADING = Unloading(NOWHERE, 0)
 # It has just decided on the first three itself, and its conditions say whether they depend on the last two.
 _NO_NEWS_TO_A_MIND = frozenset(("began", "repeated", "resumed", "entered", "saw"))
 
@@ -30,39 +35,65 @@ _NO_NEWS_TO_A_MIND = frozenset(("began", "repeated", "resumed", "entered", "saw"
 @system(Phase.DECIDE, needs=(Attention,))
 def brain(world: World) -> None:
     """Run the behaviour with the highest priority, for each ent that needs it."""
+    attention = world.table(Attention)
+    roused = attention["news"].copy()
     if world.has_any(Sight):
         attention_rows, sight_rows = world.rows(Attention, Sight)
-        attention, sights = world.table(Attention), world.table(Sight)
+        sights = world.table(Sight)
         changed = sights["changed"] | sights["company_changed"]
-        roused = attention_rows[attention["watching"][attention_rows] & changed[sight_rows]]
-        for entity in attention["entity"][roused].tolist():
-            _end_waits_on_sight(world, entity)
+        roused[attention_rows] |= attention["watching"][attention_rows] & changed[sight_rows]
+    for entity in attention["entity"][roused].tolist():
+        _rouse(world, entity)
     attention = world.table(Attention)
     for entity in attention["entity"][attention["wake_at"] <= world.tick].tolist():
         if world.has(entity, Position):
             think(Actor(world, entity))
+    attention = world.table(Attention)
+    for entity in attention["entity"][attention["news"]].tolist():  # so that no tick is lost between turns
+        if world.has(entity, Position) and not world.get(entity, Route).walking:
+            _rouse(world, entity, by_sight=False)
+            think(Actor(world, entity))
 
 
-def _end_waits_on_sight(world: World, entity: Entity) -> None:
-    if tasks := world.try_get(entity, Tasks):
-        for name, task in list(tasks.all.items()):
-            if task.wait and task.wait.on_sight and not task.interrupted:
-                end_wait(world, entity, name)
+def _rouse(world: World, entity: Entity, *, by_sight: bool = True) -> None:
+    """What the ent sees has changed, or what it has reserved."""
+    if not (tasks := world.try_get(entity, Tasks)):
+        return
+    attention, sight = world.get(entity, Attention), world.try_get(entity, Sight)
+    had_news, saw = attention.news, by_sight and sight is not None and (sight.changed or sight.company_changed)
+    # While it swaps what it holds for what is in its way, its step would take the thing for lost.
+    is_swapping = attention.news = (world.try_get(entity, Unloading) or _NOT_UNLOADING).set_aside != NO_ENTITY
+    for name, task in list(tasks.all.items()):
+        wait = None if task.interrupted or (is_swapping and name == tasks.current) else task.wait
+        if wait and ((wait.on_sight and saw) or (wait.on_news and had_news)):
+            end_wait(world, entity, name)
+    if world.exists(entity):
         wake(world, entity)
 
 
 def think(me: Actor) -> None:
     world, tasks = me.world, me.get(Tasks)
-    while (name := _choose(me, tasks)) is not None:
-        if name != tasks.current:
-            _switch(me, tasks, name)
-        if tasks.all[name].wait is None:
+    _stop_what_has_lapsed(me, tasks)
+    while world.exists(me.entity) and (name := _choose(me, tasks)) is not None:
+        if name != tasks.current and not _switch(me, tasks, name):
+            continue
+        if (wait := tasks.all[name].wait) is None:
             advance(me, tasks, name)
-        if not world.exists(me.entity):
-            return
+        elif wait.action != Act.NONE:  # its last step held it
+            engage(me, wait)
         if name in tasks.all and not _is_asleep(tasks.all[name]):
             break
-    _schedule(me, tasks)
+    if world.exists(me.entity):
+        _schedule(me, tasks)
+
+
+def _stop_what_has_lapsed(me: Actor, tasks: Tasks) -> None:
+    me.frame = None
+    for name, drive in _drives(me).items():
+        if drive.while_ and name in tasks.all and not guarded(me, drive.while_, drive.while_.holds):
+            rest_after(drive, me.world.tick, failed=False)
+            me.emit("stopped", behaviour=name)
+            drop_task(me.world, me.entity, name)
 
 
 def _is_asleep(task: Task) -> bool:
@@ -76,7 +107,7 @@ def _drives(me: Actor) -> dict[str, Drive]:
 
 def _priority(me: Actor, drive: Drive) -> float:
     if drive.priority is None:
-        return STANDING_PRIORITY if drive.when is None else INTERRUPT_PRIORITY
+        return INTERRUPT_PRIORITY if drive.conditions else STANDING_PRIORITY
     return guarded(me, drive.priority, drive.priority.value)
 
 
@@ -92,14 +123,22 @@ def _choose(me: Actor, tasks: Tasks) -> str | None:
     for name, drive in drives.items():
         if name not in tasks.all and drive.ready_at <= me.world.tick:
             rank = _priority(me, drive), False
-            if rank > best_rank and (drive.when is None or guarded(me, drive.when, drive.when.holds)):
+            if rank > best_rank and _can_start(me, drive):
                 best, best_rank = name, rank
     return best
 
 
-def _switch(me: Actor, tasks: Tasks, name: str) -> None:
+def _can_start(me: Actor, drive: Drive) -> bool:
+    return all(guarded(me, each, each.holds) for each in drive.conditions)
+
+
+def _switch(me: Actor, tasks: Tasks, name: str) -> bool:
+    """False if a `stopped` hook has taken the ent or the task away."""
     if tasks.current is not None:
         interrupt(me, tasks.all[tasks.current])
+        tasks.current = None
+        if not me.world.exists(me.entity) or (name not in tasks.all and name not in _drives(me)):
+            return False
     tasks.current = name
     if name not in tasks.all:
         tasks.all[name] = Task([Frame(Do(clone(_drives(me)[name].do)))], STANDING_PRIORITY)
@@ -108,6 +147,7 @@ def _switch(me: Actor, tasks: Tasks, name: str) -> None:
         resume(me, tasks.all[name])
         me.emit("resumed", behaviour=name)
     tasks.previous = name
+    return True
 
 
 def _schedule(me: Actor, tasks: Tasks) -> None:
@@ -124,7 +164,7 @@ def _schedule(me: Actor, tasks: Tasks) -> None:
             watching |= rule.depends_on_sight()
     attention.wake_at, attention.timer = wake_at, min([wait.until_tick for wait in waits], default=NEVER)
     attention.acting = any(wait.action != Act.NONE for wait in waits)
-    attention.watching = watching
+    attention.watching, attention.stands_on = watching, max([wait.stands_on for wait in waits], default=NOWHERE)
     attention.busy = is_busy(me.world, me.entity, tasks)
     if sight := me.world.try_get(me.entity, Sight):
         sight.alert = watching or any("saw" in wait.events for wait in waits)
@@ -132,12 +172,10 @@ def _schedule(me: Actor, tasks: Tasks) -> None:
 
 def _rules_that_matter(me: Actor, drive: Drive, *, running: bool) -> list[Changing]:
     """A priority is of no interest while the behaviour cannot start."""
-    if running or drive.when is None:
-        return [drive.priority] if drive.priority else []
+    if running or not drive.conditions:
+        return [each for each in (drive.priority, drive.while_) if each]
     changing = drive.priority and (drive.priority.depends_on_sight() or drive.priority.steady_for(me) < NEVER)
-    if drive.priority and changing and guarded(me, drive.when, drive.when.holds):
-        return [drive.when, drive.priority]
-    return [drive.when]
+    return [*drive.conditions, *([drive.priority] if drive.priority and changing and _can_start(me, drive) else [])]
 
 
 def priorities(world: World, entity: Entity) -> dict[str, float]:
@@ -171,7 +209,7 @@ def wake_for_event(world: World, event: Event) -> None:
 def wake_new_mind(world: World, entity: Entity) -> None:
     me = Actor(world, entity)
     for drive in _drives(me).values():
-        for rule in filter(None, (drive.when, drive.priority)):
+        for rule in filter(None, (*drive.conditions, drive.priority)):
             rule.check_fit(me)
     wake(world, entity)
 

@@ -2,13 +2,21 @@
 
 from ...components.minds import Frame, Task, Tasks
 from ...ecs import Entity, World, on_remove
-from .behaviours import Behaviour
+from .actor import Actor
+from .behaviours import Behaviour, Errand
 from .running import drop_task, wake
 
 
 def has_task(world: World, entity: Entity, name: str) -> bool:
     tasks = world.try_get(entity, Tasks)
     return tasks is not None and name in tasks.all
+
+
+def hands_needed(world: World, entity: Entity) -> int:
+    """Free hands that the ent's running step is about to use."""
+    tasks, me = world.get(entity, Tasks), Actor(world, entity)
+    behaviours = [frame.behaviour for frame in tasks.all[tasks.current].frames] if tasks.current else []
+    return max((each.hands_needed(me) for each in behaviours if isinstance(each, Errand)), default=0)
 
 
 def start_task(world: World, entity: Entity, name: str, behaviour: Behaviour, priority: float) -> None:
@@ -22,7 +30,8 @@ def start_task(world: World, entity: Entity, name: str, behaviour: Behaviour, pr
 def cancel_task(world: World, entity: Entity, name: str) -> None:
     if has_task(world, entity, name):
         drop_task(world, entity, name)
-        wake(world, entity)
+        if world.exists(entity):
+            wake(world, entity)
 
 
 @on_remove(Tasks)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components.motion import Intent, Mover, Position, Route
+from ...components.motion import FAR, Intent, Mover, Position, Route
 from ...components.tilemap import TileMap
-from ...ecs import World
+from ...ecs import Entity, World
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import expanded, inlined
 from ...ecs.jit.references import PinnedCache
@@ -47,6 +47,30 @@ def body(bodies: Bodies, index: int) -> tuple[Row, Row, Row, Row]:
 def is_mid_step(mover: Row) -> bool:
     """Whether a slow step or a costly tile still holds the ent."""
     return bool(mover.debt >= 1 - _ROUNDING)
+
+
+@inlined
+def makes_way(one: Row, other: Row) -> bool:
+    """Whether the first lets the second push it. Each has the `yields` and `team` of a Mover."""
+    return bool(one.yields and (one.team == other.team or one.team == 0 or other.team == 0))
+
+
+@inlined
+def is_at_rest(route: Row) -> bool:
+    """Whether the ent is neither on its way nor going back to its spot."""
+    return bool(not route.walking and (route.remaining == 0 or route.remaining >= FAR))
+
+
+def stands_still(world: World, entity: Entity) -> bool:
+    return is_at_rest.py_func(world.get(entity, Route))  # type: ignore[attr-defined,no-any-return]
+
+
+def gives_way_to(world: World, entity: Entity, other: Entity) -> bool:
+    return makes_way.py_func(world.get(entity, Mover), world.get(other, Mover))  # type: ignore[attr-defined,no-any-return]
+
+
+def is_held_by_its_step(world: World, entity: Entity) -> bool:
+    return is_mid_step.py_func(world.get(entity, Mover))  # type: ignore[attr-defined,no-any-return]
 
 
 class _BodyGrid:

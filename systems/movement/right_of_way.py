@@ -16,7 +16,7 @@ from ...ecs.randomness import mix
 from ..navigation.descent import OCCUPIED, remaining_after, survey, tie_break
 from ..navigation.guides import Navigation, remaining_from
 from ..terrain.geometry import is_open, neighbour, ways_from
-from .bodies import NOBODY
+from .bodies import NOBODY, makes_way
 
 # In steps. A pushed ent that moves along its pusher's way will only be pushed again.
 IN_PUSHERS_WAY = 0.6
@@ -28,6 +28,7 @@ AGENT = np.dtype(
         ("seeks", np.int32),  # the spot that it was pushed off, or NOWHERE
         ("team", np.int16),
         ("yields", np.bool_),
+        ("backs_off", np.bool_),
         ("options", np.int32, (MAX_WAYS + 1,)),
     ],
     align=True,
@@ -80,12 +81,9 @@ def settle(nav: Navigation, crowd: Crowd, first: int) -> None:
 @inlined
 def _bars(other: Row, agent: Row) -> bool:
     """Whether the ent on a tile keeps this one out: they would pass through each other, or it will not move."""
-    return bool(other.next == agent.tile or (other.next == NOWHERE and not makes_way(other, agent)))
-
-
-@inlined
-def makes_way(agent: Row, pusher: Row) -> bool:
-    return bool(agent.yields and (agent.team == pusher.team or agent.team == 0 or pusher.team == 0))
+    return bool(
+        other.next == agent.tile or (other.next == NOWHERE and not (other.backs_off or makes_way(other, agent)))
+    )
 
 
 @inlined
@@ -154,11 +152,14 @@ def _swap_partner(nav: Navigation, crowd: Crowd, agent: Row) -> int:
     for way in range(ways_from(grid, here)):
         beside = neighbour(grid, here, way)
         index = crowd.squares[beside].agent
-        if index == NOBODY or not makes_way(crowd.agents[index], agent):
+        if index == NOBODY:
             continue
-        guide = crowd.routes[crowd.agents[index].route].guide
+        other = crowd.agents[index]
+        if not (makes_way(other, agent) or other.backs_off or (agent.backs_off and other.yields)):
+            continue
+        guide = crowd.routes[other.route].guide
         if beside == ahead:
-            if crowd.agents[index].next == NOWHERE and _must_swap(nav, crowd, own_guide, guide, here, ahead):
+            if other.next == NOWHERE and _must_swap(nav, crowd, own_guide, guide, here, ahead):
                 partner = index
                 break
         elif partner == NOBODY and _must_swap(nav, crowd, guide, own_guide, here, ahead):

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from ...components.battle.siege import Fighter
 from ...components.motion import FAR, Act, Destination, Intent, Mover, Position, Route, Trouble, revise
 from ...components.tilemap import NOWHERE, Grid, TileMap
 from ...ecs import Entity, Phase, World, field, kernel, resource, system
 from ...ecs.fields import NO_ENTITY, Array
+from ..navigation.detours import avoid
 from ..navigation.guides import remaining_from
-from ..navigation.queries import believed_cost
 from ..navigation.route_guides import current_navigation
 from ..perception.vision import scenery_of
-from ..terrain.editing import mark_varied
 from ..terrain.geometry import is_open, neighbour, ways_from
-from .bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body
+from .bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body, gives_way_to
 from .joint_search import Puzzle, solve
 
 STALLED_AFTER = 10
@@ -103,9 +103,28 @@ def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, by_tile: Array, grou
 
 
 def _can_take_part(world: World, entity: Entity, leader: Entity) -> bool:
-    mover, own_team = world.get(entity, Mover), world.get(leader, Mover).team
-    friendly = mover.team == own_team or not (mover.team and own_team)
-    return entity == leader or (mover.yields and friendly and world.get(entity, Intent).action <= Act.MOVE)
+    is_willing = gives_way_to(world, entity, leader) or world.get(entity, Route).backs_off
+    return entity == leader or (is_willing and world.get(entity, Intent).action <= Act.MOVE)
+
+
+def _one_side_backs_off(world: World, knot: list[Entity], leader: Entity) -> bool:
+    """Walkers of opposed teams are never pushed, so those who have waited less give way of their own will.
+
+    If that is not enough, the others do too. Soldiers hold their ground.
+    """
+    walkers = [each for each in knot if world.get(each, Route).walking and not world.has(each, Fighter)]
+    teams = {each: world.get(each, Mover).team for each in walkers if world.get(each, Mover).team}
+    firm = [each for each in teams if world.get(each, Mover).yields and not world.get(each, Route).backs_off]
+    if not firm or {world.get(each, Mover).team for each in knot} <= {0, *(teams[each] for each in firm[:1])}:
+        return False
+    route = world.get(leader, Route)
+    opposed = [each for each in firm if teams[each] != world.get(leader, Mover).team]
+    if not opposed and route.stalled < _stall_limit(route.setback) + STALLED_AFTER:
+        return False
+    for each in opposed or firm:
+        route = world.get(each, Route)
+        route.backs_off, route.urgency = True, route.urgency % 1
+    return True
 
 
 def _untangle(world: World, knot: list[Entity]) -> Manoeuvre | None:
@@ -113,6 +132,8 @@ def _untangle(world: World, knot: list[Entity]) -> Manoeuvre | None:
     stalled = [entity for entity, route in routes.items() if route.stalled >= _stall_limit(route.setback)]
     stalled.sort(key=lambda entity: (not routes[entity].walking, -routes[entity].urgency))
     leader = stalled[world.tick // CHECK_EVERY % len(stalled) if len(knot) > MOST_ENTS else 0]
+    if _one_side_backs_off(world, knot, stalled[0]):
+        return None
     puzzle, members = _puzzle(world, leader)
     steps = solve(puzzle, displace_resting=False)
     if not steps and routes[leader].walking and any(puzzle.resting):
@@ -159,20 +180,10 @@ def _puzzle(world: World, leader: Entity) -> tuple[Puzzle, list[Entity]]:
 
 def _go_another_way(world: World, entity: Entity, knot: list[Entity]) -> bool:
     """Treat the tiles of the others as shut, if that leaves the ent a route."""
-    tilemap, destination = world.resource(TileMap), world.get(entity, Destination)
-    route, before = world.get(entity, Route), destination.avoided
+    tilemap, before = world.resource(TileMap), world.get(entity, Destination).avoided
     here = world.get(entity, Position).tile
     in_the_way = [tile for tile in tilemap.neighbours(here) if tilemap.occupant[tile] in knot and tile not in before]
-    if not in_the_way:
-        return False
-    for tile in in_the_way:
-        mark_varied(tilemap, tile)
-    destination.avoided = before + in_the_way
-    if believed_cost(world, entity, destination.goal) >= FAR:
-        destination.avoided = before
-        return False
-    route.stale, route.stalled, route.trouble = True, 0, Trouble.NONE
-    return True
+    return bool(in_the_way) and avoid(world, entity, in_the_way)
 
 
 def _reconsider_ways(world: World) -> None:

@@ -11,7 +11,7 @@ from ...ecs.jit.references import PinnedCache
 from ..navigation.descent import JUST_STEPPED, remaining_after, step_dice
 from ..navigation.goals import give_up_spot, stay_here
 from ..navigation.guides import Navigation
-from ..navigation.route_guides import current_navigation
+from ..navigation.route_guides import MOST_HELD_UP, current_navigation
 from ..reporting.event_text import wording
 from ..terrain.geometry import are_neighbours, coordinates, is_open
 from .bodies import NOBODY, Bodies, bodies_of, body, is_mid_step
@@ -20,7 +20,7 @@ from .right_of_way import AGENT, SQUARE, Crowd, settle
 ENTERED = wording("entered", "{who} enters {room}")
 MOST_TICKS_CROWDED_OUT = 40
 """An ent that has been pushed out of its room or area for so long in all takes it to be full."""
-MOST_TICKS_OFF_SPOT = 2000
+TICKS_OFF_SPOT, TICKS_OFF_SPOT_FOR_EACH_ENT, MOST_TICKS_OFF_SPOT = 200, 20, 2000
 """The same for one tile, which an ent in a dense crowd can lose and regain many times."""
 _INDICES = 1 << 22
 _URGENCY_STEPS = 1 << 20
@@ -106,7 +106,7 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
         position, mover, intent, route = body(bodies, index)
         start, end = position.tile, agents[index].next or position.tile
         position.previous, occupant[end] = start, position.entity
-        was_free = not is_mid_step(mover)
+        was_free, remaining = not is_mid_step(mover), route.remaining
         if intent.action == Act.MOVE:
             intent.succeeded = end == intent.tile
             mover.overruled += was_free and not intent.succeeded
@@ -125,14 +125,17 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
             elif route.adrift:
                 news[index] |= _GIVES_UP_SPOT
         mover.debt = max(mover.debt - 1, 0.0)
-        _note_progress(route, was_free and intent.action <= Act.MOVE)
+        could_move = was_free and intent.action <= Act.MOVE
+        if route.has_legs and could_move and route.held_up < MOST_HELD_UP:
+            route.held_up = max(route.held_up - 1, 0) if route.remaining < remaining else route.held_up + 2
+        _note_progress(route, could_move)
 
 
 @helper
 def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
     """Fill the agents, and decide at once for those that are busy or firm."""
     for index in range(len(crowd.agents)):
-        position, mover, intent, _ = body(bodies, index)
+        position, mover, intent, route = body(bodies, index)
         agent = crowd.agents[index]
         agent.tile, agent.route, agent.team, agent.yields = (
             position.tile,
@@ -140,6 +143,7 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
             mover.team,
             mover.yields,
         )
+        agent.backs_off = route.backs_off
         possible = are_neighbours(nav.grid, agent.tile, intent.tile) and is_open(nav.grid.tiles[intent.tile])
         if is_mid_step(mover) and Act.MOVE < intent.action <= Act.USE:
             intent.action = Act.WAIT
@@ -157,6 +161,7 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
 def _find_the_crowded_out(crowd: Crowd, news: Array) -> None:
     """An ent with nothing to do stays where it is if its spot is another's too, or if its room seems full."""
     squares, routes = crowd.squares, crowd.routes
+    limit = min(TICKS_OFF_SPOT + TICKS_OFF_SPOT_FOR_EACH_ENT * len(crowd.agents), MOST_TICKS_OFF_SPOT)
     for index, agent in enumerate(crowd.agents):
         route = routes[agent.route]
         if route.walking or route.remaining == 0 or route.spot == agent.tile:
@@ -168,13 +173,13 @@ def _find_the_crowded_out(crowd: Crowd, news: Array) -> None:
             gives_up, square.is_sought, agent.seeks = is_held or square.is_sought, True, route.spot
         else:
             gives_up = route.crowded_out > MOST_TICKS_CROWDED_OUT and squares[agent.wish].agent != NOBODY
-        news[index] = _GIVES_UP_SPOT if gives_up or route.crowded_out > MOST_TICKS_OFF_SPOT else 0
+        news[index] = _GIVES_UP_SPOT if gives_up or route.crowded_out > limit else 0
 
 
 @inlined
 def _note_progress(route: Row, could_move: bool) -> None:
     if route.remaining < route.best or route.remaining == 0:
-        route.best, route.setback, route.stalled = route.remaining, 0, 0
+        route.best, route.setback, route.stalled, route.backs_off = route.remaining, 0, 0, False
         if route.trouble == Trouble.BLOCKED:
             route.trouble = Trouble.NONE
     elif could_move and route.remaining < FAR:

@@ -15,7 +15,7 @@ def _redirect(destination: Destination, route: Route, goal: Goal) -> None:
     if goal != destination.goal:
         destination.goal = goal
         destination.legs, destination.leg_start, destination.exploring = [], None, False
-        route.spot, route.has_legs, route.stale = goal.only_tile or NOWHERE, False, True
+        route.spot, route.has_legs, route.stale, route.skirting = goal.only_tile or NOWHERE, False, True, 0
 
 
 def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) -> None:
@@ -23,9 +23,9 @@ def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) ->
     _redirect(destination, route, goal)
     if walking or destination.avoided:
         destination.avoided, route.stale = [], True
-    route.walking, route.adrift, route.trouble = walking, False, Trouble.NONE
+    route.walking, route.adrift, route.backs_off, route.trouble = walking, False, False, Trouble.NONE
     route.remaining, route.best, route.surveyed = FAR, FAR, NOWHERE
-    route.setback = route.stalled = route.waited = route.crowded_out = 0
+    route.setback = route.stalled = route.waited = route.crowded_out = route.held_up = route.skirting = 0
 
 
 def set_out(world: World, entity: Entity, goal: Goal) -> None:
@@ -40,7 +40,12 @@ def keep_to_goal(world: World, entity: Entity) -> None:
 def stay_here(world: World, entity: Entity) -> None:
     """Make the ent's own tile its spot."""
     if world.has(entity, Mover) and (position := world.try_get(entity, Position)):
-        _start_afresh(world, entity, Goal((position.tile,)), walking=False)
+        keep_to_spot(world, entity, position.tile)
+
+
+def keep_to_spot(world: World, entity: Entity, tile: int) -> None:
+    """An ent with nowhere to go makes for its spot whenever it is off it."""
+    _start_afresh(world, entity, Goal((tile,)), walking=False)
 
 
 def give_up_spot(world: World, entity: Entity) -> None:

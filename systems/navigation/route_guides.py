@@ -12,6 +12,9 @@ from .itineraries import Itinerary, finish_leg, frontier_of
 from .navigator import Navigator, navigator_of
 from .queries import cost_from
 
+MOST_HELD_UP = 8
+"""A leg's guide ends at its room's walls, but making way takes costs all round. So this much ends planning by legs."""
+
 
 def refresh_guides(world: World) -> None:
     """Once a tick: bound the caches, take routes on to their next legs, and replace the guides that are out of date."""
@@ -53,7 +56,7 @@ def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int)
     ):
         destination.exploring = True
         guide = navigator.guide(world, view, frontier_of(tilemap, memory))
-    elif route.walking and planner and planner.precision != "exact":
+    elif route.walking and planner and planner.precision != "exact" and route.held_up < MOST_HELD_UP:
         leg_guide = _leg_guide(world, navigator, view, entity, tile)
         guide = guide if leg_guide is None else leg_guide
     else:

@@ -2,26 +2,30 @@
 
 from typing import ClassVar
 
-from ...components.abilities import Searcher, Wish, Wishlist
+from ...components.abilities import Searcher, Unloading, Wish, Wishlist
 from ...components.minds import Condition
-from ...components.motion import Position
+from ...components.motion import Position, Purpose
+from ...components.reservations import Reservations, Standing
 from ...components.senses import MANY_ROOMS, Sight
 from ...components.things import Inventory, Match
 from ...components.tilemap import NO_ROOM, Thing, TileMap
 from ...ecs import Action, Entity, EntityName, Phase, World, action, field, keeps_running, system
-from ...ecs.definitions import as_dataclass, define
+from ..belongings import rubbish
 from ..brain import Actor, Behaviour, Outcome, behaviour, condition
-from ..brain.tasks import has_task, start_task
-from ..bulldozing import something_to_put_down
+from ..brain.behaviours import part
+from ..brain.tasks import hands_needed, has_task, start_task
 from ..handling import has_room
 from ..perception.queries import things_in_view, tiles_in_view
 from ..perception.stocks import Stocks
 from ..reporting.event_text import wording
+from ..reservations import ents_ahead, tickets_of_others
+from ..steps.approaching import nearest_thing, ticks_away
 from ..steps.flow import WaitUntil
-from ..steps.things import PickUp, nearest_thing
+from ..steps.things import Handle, PickUp
 from ..timeline import entity_called
 
 COLLECTING = "wishlist"
+TICKS_PASSED_OVER = 200
 WISHES_MET = wording("wishes_met", "{who} has everything on the wishlist")
 
 
@@ -56,35 +60,75 @@ def online_search(world: World) -> None:
                 _collect(Actor(world, entity), wishlist, things)
 
 
+@part
 class Collect(PickUp):
-    """A thing that is only wanted in passing is not worth waiting for."""
+    """A thing that is only wanted in passing is not worth waiting or searching for."""
+
+    standing: ClassVar[Standing] = Standing.WISHING
+    purpose: ClassVar[Purpose] = Purpose.IN_PASSING
 
     def start(self, me: Actor) -> Outcome:
-        thing = me.world.try_named(self.what.name)
-        return super().start(me) if thing is None or me.may_have(thing) else me.fail("blocked")
+        return me.done() if me.held(self.what) else Handle.start(self, me)
+
+    def suits(self, me: Actor, tile: int, thing: Thing) -> bool:
+        return _is_to_be_had(me, tile, thing)
+
+    def searches(self) -> bool:
+        return False
+
+    def spare(self, me: Actor) -> list[Entity]:
+        return rubbish(me.world, me.entity)
 
 
-define(as_dataclass(Collect), "part")
+@part
+class CollectOnce(Behaviour):
+    """After a failure, or a swap for rubbish, the thing is left alone for a while, so that the ent's job gets on."""
+
+    thing: Entity
+    name: str
+    swaps: bool
+
+    def start(self, me: Actor) -> Outcome:
+        return me.call(
+            Collect(Match(name=self.name)), then=self.take_note if self.swaps else None, otherwise=self.take_note
+        )
+
+    def take_note(self, me: Actor) -> Outcome:
+        wishlist, tick = me.world.try_get(me.entity, Wishlist), me.world.tick
+        if wishlist and me.failure != "not_found":
+            wishlist.passed_over = {thing: until for thing, until in wishlist.passed_over.items() if until > tick}
+            wishlist.passed_over[self.thing] = tick + TICKS_PASSED_OVER
+        return me.done()
+
+
+def _is_to_be_had(me: Actor, tile: int, thing: Thing) -> bool:
+    """Nothing that was delivered or that a step needs, and of two who wish for it, the much nearer has it."""
+    world = me.world
+    if not thing.portable or thing.delivered_at or tickets_of_others(world, me.entity, thing.entity):
+        return False
+    if thing.entity not in world.resource(Reservations).lines:
+        return True
+    return not ents_ahead(world, me.entity, thing.entity, Standing.WISHING, ticks_away(me, tile))
 
 
 def _collect(me: Actor, wishlist: Wishlist, in_view: list[tuple[int, Thing]]) -> None:
     world = me.world
-    if has_task(world, me.entity, COLLECTING) or not world.has(me.entity, Searcher):
+    if has_task(world, me.entity, COLLECTING) or not world.has(me.entity, Searcher) or world.has(me.entity, Unloading):
         return
     wanted = [wish.what for wish in pending(world, me.entity)]
     seen = [
         (tile, thing)
         for tile, thing in in_view
-        if thing.portable and any(match.fits(world, thing.entity, thing.identity) for match in wanted)
+        if any(match.fits(world, thing.entity, thing.identity) for match in wanted)
+        and wishlist.passed_over.get(thing.entity, 0) <= world.tick
+        and _is_to_be_had(me, tile, thing)
     ]
-    seen = [(tile, thing) for tile, thing in seen if me.may_have(thing.entity)]
-    if not seen or not (
-        has_room(world, me.entity) or something_to_put_down(world, me.entity, set(), only_rubbish=True)
-    ):
+    if not seen or not has_room(world, me.entity, 1 + hands_needed(world, me.entity) - len(rubbish(world, me.entity))):
         return
     if nearest := nearest_thing(me, seen):
-        name = world.name_of(nearest[1])
-        start_task(world, me.entity, COLLECTING, Collect(Match(name=name)), wishlist.priority)
+        thing, name = nearest[1].entity, nearest[1].identity.name
+        collecting = CollectOnce(thing, name, swaps=not has_room(world, me.entity))
+        start_task(world, me.entity, COLLECTING, collecting, wishlist.priority)
         me.emit("saw", what=name)
 
 
@@ -135,7 +179,10 @@ class ChangeWishes(Action):
 
 @behaviour
 class Want(Behaviour):
-    """Add to the ent's wishlist. It takes no time."""
+    """Add to the ent's wishlist.
+
+    Done at once.
+    """
 
     wishes: list[Wish]
 
@@ -146,7 +193,10 @@ class Want(Behaviour):
 
 @behaviour
 class Unwant(Behaviour):
-    """Take these off the wishlist, or with no argument, everything. It takes no time."""
+    """Take these off the wishlist, or with no argument, everything.
+
+    Done at once.
+    """
 
     wishes: list[Match] = field(factory=list)
 
@@ -167,7 +217,10 @@ class WishesMet(Condition):
 
 @behaviour
 class AwaitWishes(Behaviour):
-    """Sleep until the ent's wishes are met. Meanwhile its other behaviours run."""
+    """Sleep until the ent's wishes are met. Meanwhile its other behaviours run.
+
+    Done when it holds all that it wants.
+    """
 
     def achieved(self, me: Actor) -> bool:
         return not pending(me.world, me.entity)

@@ -7,7 +7,7 @@ import numpy as np
 from ...components.motion import Mover, Position
 from ...components.senses import Ghosts, Memory, Sight
 from ...components.things import Held, Match
-from ...components.tilemap import NO_ROOM, Glimpse, Thing, TileMap
+from ...components.tilemap import NO_ROOM, Glimpse, Terrain, Thing, TileMap
 from ...ecs import Entity, Identity, World, on_remove
 from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.editing import glimpse
@@ -86,10 +86,26 @@ def mistaken_tiles(world: World, entity: Entity) -> dict[int, Glimpse]:
     }
 
 
-def resting_place(world: World, thing: Entity) -> int | None:
-    """The tile of a thing, or of the container that it is in. None if an ent has it."""
+def believed_open_ground(world: World, entity: Entity, tiles: Array) -> Array:
+    """Those of these tiles that an ent does not take for walls."""
+    tilemap, memory = world.resource(TileMap), world.try_get(entity, Memory)
+    is_ground = tilemap.tiles["terrain"][tiles] != Terrain.WALL
+    for index in np.flatnonzero(np.isin(tiles, list(tilemap.at_first or ()))).tolist() if memory else ():
+        is_ground[index] = believed_glimpse(world, memory, int(tiles[index])).terrain != Terrain.WALL
+    ground: Array = tiles[is_ground]
+    return ground
+
+
+def outermost(world: World, thing: Entity) -> Entity:
+    """The thing itself, or the holder of its holders."""
     while held := world.try_get(thing, Held):
         thing = held.by
+    return thing
+
+
+def resting_place(world: World, thing: Entity) -> int | None:
+    """The tile of a thing, or of the container that it is in. None if an ent has it."""
+    thing = outermost(world, thing)
     position = world.try_get(thing, Position)
     return position.tile if position and not world.has(thing, Mover) else None
 

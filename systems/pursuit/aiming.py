@@ -29,12 +29,16 @@ class Chase:
     habits: dict[int, int]
     under_way: bool
     first_sight: bool
+    dodges: bool = False
+    """Whether the target steers round those who come at it."""
 
 
 def aim(chase: Chase) -> tuple[str, int]:
     """The rule and the tile to head for: intercept if we can, else cut off at a door, else chase."""
     if chase.heading:
         line = predicted_line(chase)
+        if chase.dodges and chase.here in line:
+            return "intercept", chase.here
         if closing_in(chase) and (tile := meeting_point(chase, line)):
             return "intercept", tile
         if tile := cut_off_point(chase, line[-1]):

@@ -1,6 +1,6 @@
 """The pursuit system: moves each pursuer's goal, and notices when it has caught or lost its target."""
 
-from ...components.abilities import Pursuer, Pursuit
+from ...components.abilities import Foresight, Pursuer, Pursuit
 from ...components.motion import Mover, Position, Route
 from ...components.places import Goal, Reach
 from ...components.senses import Memory
@@ -54,6 +54,7 @@ def _goal_in_sight(world: World, entity: Entity, state: Pursuit, target: Positio
         pace = world.get(entity, Mover).speed / mover.speed
         habits = skill.habits.get(state.target, {})
         chase = Chase(world, tilemap, entity, here, target.tile, state.heading, pace, habits, under_way, first_sight)
+        chase.dodges = world.has(state.target, Foresight)
         state.rule, state.aim = aim(chase)
     standing_still = state.aim == target.tile and not under_way
     return exact_goal(tilemap, state.aim, here, target.tile).within(Reach.BESIDE if standing_still else Reach.ON)
@@ -92,4 +93,4 @@ def catching(world: World) -> None:
     for entity, state, position in world.query(Pursuit, Position):
         target = world.try_get(state.target, Position)
         if state.catches and target and target.tile in tilemap.neighbours(position.tile):
-            world.emit("caught", entity, what=world.name_of(state.target))
+            world.emit(state.event, entity, what=world.name_of(state.target))

@@ -22,8 +22,7 @@ def why_waiting(world: World, entity: Entity) -> str | None:
     trouble, tasks = world.get(entity, Route).trouble, world.try_get(entity, Tasks)
     if trouble != Trouble.NONE:
         return trouble.name.lower()
-    wait = tasks.all[tasks.current].wait if tasks and tasks.current else None
-    return wait.reason if wait else None
+    return tasks.all[tasks.current].reason if tasks and tasks.current else None
 
 
 def standing(world: World, entity: Entity) -> dict[str, Any]:

@@ -32,6 +32,8 @@ def sentence(world: World, event: Event) -> str | None:
     wordings = world.registry["wording"]
     if name := wordings.try_qualify(event.kind):
         template: str | None = wordings[name].template
+        if template and "what" in event.details and "{what}" not in template:
+            template += " ({what})"
         return template and template.format(who=event.who, **event.details)
     details = [f"{key}={value}" for key, value in event.details.items()]
     return " ".join([*([event.who] if event.who else []), event.kind.replace("_", " "), *details])

@@ -4,14 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import ClassVar
 
-from ...components.minds import HIGHEST_NEED, NEVER, Changing, Condition, Need, Needs, Score
+from ...components.minds import NEVER, Changing, Condition, Score
+from ...components.needs import HIGHEST_NEED
 from ...components.places import Goal
 from ...components.things import Match, Someone
-from ...ecs import Refused, field
+from ...ecs import field
 from ...ecs.fields import fields_of
 from ...ecs.schema.nodes import Node, unknown
 from ...ecs.schema.reading import Reader
 from ..brain import Actor, condition, score
+from ..needs import need_of
 
 NEEDS_EVERY = 5
 
@@ -72,13 +74,6 @@ class Within(Condition):
         return 1 if self.where.tiles or self.where.areas else NEVER
 
 
-def _need(me: Actor, name: str) -> Need:
-    entries = (me.world.try_get(me.entity, Needs) or Needs()).entries
-    if name not in entries:
-        raise Refused(unknown("need", name, entries) if entries else f"it has no `needs`, so no '{name}'")
-    return entries[name]
-
-
 @condition("need")
 class NeedsReach(Condition):
     """Each of these needs has reached its level: `{need: {hunger: 70}}`."""
@@ -90,12 +85,14 @@ class NeedsReach(Condition):
             raise ValueError(f"a need never rises above {HIGHEST_NEED}")
 
     def holds(self, me: Actor) -> bool:
-        return all(_need(me, name).level(me.world.tick) >= level for name, level in self.levels.items())
+        return all(
+            need_of(me.world, me.entity, name).level(me.world.tick) >= level for name, level in self.levels.items()
+        )
 
     def steady_for(self, me: Actor) -> int:
         soonest = NEVER
         for name, level in self.levels.items():
-            need = _need(me, name)
+            need = need_of(me.world, me.entity, name)
             gap = level - need.level(me.world.tick)
             if need.rate and (gap > 0) == (need.rate > 0):
                 soonest = min(soonest, max(math.floor(gap / need.rate), 1))
@@ -153,15 +150,27 @@ class Chance(Condition):
 
 @condition
 class During(Condition):
-    """The tick is from `from` to `to`, both included."""
+    """The tick is from `from` to `to`, both included. Within a `cycle`, that can wrap round: from 22 to 6."""
 
     first: int = field(default=0, key="from")
     last: int | None = field(default=None, key="to")
     cycle: int | None = field(default=None, min=1, doc="Count ticks within a cycle of this length, such as a day.")
 
+    def __post_init__(self) -> None:
+        if self.last is not None and self.last < self.first and not self.cycle:
+            raise ValueError(f"from {self.first} to {self.last} is never; to wrap round, give the length of a `cycle`")
+
     def holds(self, me: Actor) -> bool:
-        tick = me.world.tick % self.cycle if self.cycle else me.world.tick
-        return self.first <= tick and (self.last is None or tick <= self.last)
+        tick, last = self._time(me), NEVER if self.last is None else self.last
+        return self.first <= tick <= last if self.first <= last else not last < tick < self.first
+
+    def steady_for(self, me: Actor) -> int:
+        turns = [self.first, *([] if self.last is None else [self.last + 1]), *([self.cycle] if self.cycle else [])]
+        tick = self._time(me)
+        return min([turn - tick for turn in turns if turn > tick] + [NEVER])
+
+    def _time(self, me: Actor) -> int:
+        return me.world.tick % self.cycle if self.cycle else me.world.tick
 
 
 @condition("not")
@@ -214,10 +223,10 @@ class NeedLevel(Score):
     every: ClassVar[int] = NEEDS_EVERY
 
     def value(self, me: Actor) -> float:
-        return self.times * _need(me, self.name).level(me.world.tick)
+        return self.times * need_of(me.world, me.entity, self.name).level(me.world.tick)
 
     def check_fit(self, me: Actor) -> None:
-        _need(me, self.name)
+        need_of(me.world, me.entity, self.name)
 
 
 @score("field")

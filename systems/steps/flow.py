@@ -14,7 +14,10 @@ SAID = wording("said", '{who}: "{text}"')
 
 @behaviour
 class Repeat(Behaviour):
-    """Run steps again and again."""
+    """Run steps again and again.
+
+    Done after its `times`, or when `until` holds. Fails if one of its steps does.
+    """
 
     do: list[Step]
     times: int | None = field(default=None, min=0, doc="How often. By default, for ever.")
@@ -36,7 +39,10 @@ class Repeat(Behaviour):
 
 @behaviour
 class Try(Behaviour):
-    """Run steps, and if one fails, run others instead of failing."""
+    """Run steps, and if one fails, run others instead of failing.
+
+    Done when either list is. Fails if a step of `else` does.
+    """
 
     do: list[Step]
     otherwise: list[Step] = field(factory=list, key="else")
@@ -57,7 +63,10 @@ class Alternative:
 
 @behaviour
 class Choose(Behaviour):
-    """Take the alternative with the highest score whose condition holds. If it fails, take the next best."""
+    """Take the alternative with the highest score whose condition holds. If it fails, take the next best.
+
+    Done when one is. Fails with the reason of the last, or with `not_found` if no condition holds.
+    """
 
     alternatives: list[Alternative]
 
@@ -74,7 +83,10 @@ class Choose(Behaviour):
 
 @behaviour("wait")
 class WaitTicks(Behaviour):
-    """Stand for so many ticks."""
+    """Stand for so many ticks.
+
+    Done when they have passed, also during an interrupt.
+    """
 
     ticks: int = field(min=0, max=NEVER // 2)
 
@@ -87,7 +99,10 @@ class WaitTicks(Behaviour):
 
 @behaviour
 class WaitFor(Behaviour):
-    """Sleep until an event. Meanwhile the ent's other behaviours run."""
+    """Sleep until an event. Meanwhile the ent's other behaviours run.
+
+    Done when it has happened, or its `ticks` have passed.
+    """
 
     event: str = field(doc="Its kind, such as `unlocked`.")
     anyone: bool = field(default=True, doc="Whether it may be anyone's event, or must be the ent's own.")
@@ -99,7 +114,10 @@ class WaitFor(Behaviour):
 
 @behaviour
 class WaitUntil(Behaviour):
-    """Sleep until a condition holds. Meanwhile the ent's other behaviours run."""
+    """Sleep until a condition holds. Meanwhile the ent's other behaviours run.
+
+    Done when it holds.
+    """
 
     condition: Condition
 
@@ -112,7 +130,10 @@ class WaitUntil(Behaviour):
 
 @behaviour
 class Say(Behaviour):
-    """Emit a `said` event. It takes no time."""
+    """Emit a `said` event.
+
+    Done at once.
+    """
 
     text: str
 
@@ -123,7 +144,10 @@ class Say(Behaviour):
 
 @behaviour
 class Emit(Behaviour):
-    """Emit an event of this kind, for others to wait for. It takes no time."""
+    """Emit an event of this kind, for others to wait for.
+
+    Done at once.
+    """
 
     event: str
 
@@ -134,7 +158,10 @@ class Emit(Behaviour):
 
 @behaviour
 class Delay(Behaviour):
-    """Wait for so many seconds, to the nearest tick."""
+    """Wait for so many seconds, to the nearest tick.
+
+    Done as `wait` is.
+    """
 
     seconds: float = field(min=0, max=1e9)
 

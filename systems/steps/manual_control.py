@@ -7,15 +7,14 @@ from ...components.motion import Act, Intent, Mover, Position
 from ...components.things import Inventory
 from ...components.tilemap import DIRECTIONS, TileMap
 from ...ecs import Action, Entity, EntityName, Refused, World, action, field
-from ...ecs.definitions import as_dataclass, define
 from ..brain.actor import Actor
-from ..brain.behaviours import Behaviour, Outcome
+from ..brain.behaviours import Behaviour, Outcome, part
 from ..brain.tasks import cancel_task, has_task, start_task
-from ..bulldozing import spot_for
 from ..handling import can_be_carried, has_room
-from ..movement.bodies import is_mid_step
+from ..movement.bodies import is_held_by_its_step
 from ..navigation.goals import stay_here
 from ..reporting.event_text import wording
+from ..spots import spot_for
 from ..terrain.editing import glimpse
 from ..timeline import entity_called
 
@@ -28,14 +27,12 @@ _COMPASS = ("east", "south", "west", "north")  # as in `TileMap.neighbours`
 Control = Literal["stand", "north", "east", "south", "west", "stairs", "take", "drop", "use", "release"]
 
 
+@part
 class Obey(Behaviour):
     """Keeps an ent's own tasks interrupted for as long as it is steered."""
 
     def start(self, me: Actor) -> Outcome:
         return Outcome(Wait(), then="start")
-
-
-define(as_dataclass(Obey), "part")
 
 
 def is_steered(world: World, entity: Entity) -> bool:
@@ -60,8 +57,7 @@ class Steer(Action):
             _release(world, entity)
             return
         _take_over(world, entity)
-        busy = is_mid_step.py_func(world.get(entity, Mover))  # type: ignore[attr-defined]
-        if self.do != "stand" and not busy:
+        if self.do != "stand" and not is_held_by_its_step(world, entity):
             intent = world.get(entity, Intent)
             intent.action, intent.tile, intent.thing = _intent_for(world, entity, self.do)
 

@@ -4,13 +4,33 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...components.motion import FAR
 from ...components.places import Goal
-from ...components.senses import Sight
+from ...components.senses import Memory, Sight
 from ...components.tilemap import TileMap
+from ...ecs import Entity, field
 from ...ecs.definitions import define
 from ..brain import Actor
-from ..terrain.regions import room_count, room_tiles, rooms_round
-from .going import all_rooms, nearest_of
+from ..navigation.itineraries import frontier_of
+from ..navigation.queries import believed_path
+from ..terrain.regions import has_reached, room_count, room_tiles, rooms_round
+
+
+def all_rooms(me: Actor) -> list[Goal]:
+    return [Goal(rooms=(room,)) for room in range(room_count(me.world))]
+
+
+def nearest_of(me: Actor, goals: list[Goal]) -> Goal | None:
+    """The goal that the ent believes it can reach soonest. Failing that, a way into a room that it does not know."""
+    union = Goal.union(goals)
+    path = believed_path(me.world, me.entity, union)
+    if len(path):
+        return next(goal for goal in goals if has_reached(me.world.resource(TileMap), int(path[-1]), goal))
+    memory = me.world.try_get(me.entity, Memory)
+    if memory is None or not memory.unknown_rooms:
+        return None
+    frontier = frontier_of(me.world.resource(TileMap), memory)
+    return frontier if 0 < me.distance(frontier) < FAR else None
 
 
 @dataclass(slots=True)
@@ -18,6 +38,9 @@ class RoomSearch:
     """The places that a search has yet to look at. For an ent that sees a radius, they are patches of rooms."""
 
     left: list[Goal] | None = None
+    was_blocked: bool = False
+    container: Entity = field(default=0, doc="The one that it is going to look into.")
+    left_shut: list[Entity] = field(factory=list, doc="Those that it could not get to.")
 
     def next_stop(self, me: Actor) -> Goal | None:
         """Where to look next, or None after the last place that the ent can reach."""
@@ -26,11 +49,28 @@ class RoomSearch:
         if self.left is None:
             self.left = _patches(me, radius) if radius else all_rooms(me)
         in_view = rooms_round(tilemap, me.tile)
-        self.left = [stop for stop in self.left if not me.is_at(stop) and in_view.isdisjoint(stop.rooms)]
+        left = [stop for stop in self.left if not me.is_at(stop) and in_view.isdisjoint(stop.rooms)]
+        if len(left) < len(self.left):
+            me.note_progress()
+        self.left = left
         return nearest_of(me, self.left) if self.left else None
 
-    def skip(self, stop: Goal | None) -> None:
+    @property
+    def reason(self) -> str:
+        """Why it has come to nothing."""
+        return "blocked" if self.was_blocked else "not_found"
+
+    def leave_shut(self, me: Actor) -> None:
+        self._note_failure(me)
+        self.left_shut.append(self.container)
+
+    def _note_failure(self, me: Actor) -> None:
+        me.note_progress()
+        self.was_blocked |= me.failure == "blocked"
+
+    def skip(self, me: Actor, stop: Goal | None) -> None:
         """Give up a stop, or for one that only led to unknown rooms, the whole search."""
+        self._note_failure(me)
         left = self.left or []
         self.left = [each for each in left if each != stop] if stop in left else []
 

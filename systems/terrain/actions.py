@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import chain
 
 from ...components.motion import Position
-from ...components.places import Goal, Tile
+from ...components.places import Goal, Tile, read_tile
 from ...components.things import Held
 from ...components.tilemap import SYMBOLS, Names, Terrain, TileMap, TileSpec
 from ...ecs import Action, EntityName, Postponed, Refused, World, action, field
@@ -58,7 +58,7 @@ class Door(Tile):
 
     @classmethod
     def read(cls, node: Node, reader: Reader) -> int:
-        tile, tilemap = Tile.read(node, reader), reader.world.resource(TileMap)
+        tile, tilemap = read_tile(node, reader), reader.world.resource(TileMap)
         if tilemap.tiles["terrain"][tile] != Terrain.DOOR and not _will_be_a_door(reader.world, tile):
             raise node.error(f"{list(tilemap.position_of(tile))} is not a door")
         return tile
@@ -120,7 +120,7 @@ class SetTile(Action):
             raise Refused("stairs cannot be paved over; shut them with a wall")
         if tilemap.occupant[self.at] or (self.to.tile == Terrain.WALL and self.at in tilemap.things):
             raise Postponed
-        set_terrain(world, self.at, self.to)
+        set_terrain(world, int(self.at), self.to)
 
 
 @action("place")

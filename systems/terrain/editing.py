@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ...components.things import Inventory, Item
+from ...components.things import Delivered, Inventory, Item
 from ...components.tilemap import DIRECTIONS, NO_ROOM, Glimpse, Thing, TileMap, TileSpec
-from ...ecs import Entity, Identity, World
+from ...ecs import Identity, World
+from ...ecs.fields import NO_ENTITY
 from .building import join_aligned_stairs
 from .regions import NOT_IN_ROOMS, room_of, rooms_round
 
@@ -15,14 +16,15 @@ def glimpse(world: World, tile: int) -> Glimpse:
     """How a tile looks now. The contents of open containers show."""
     tilemap = world.resource(TileMap)
     things: list[Thing] = []
-    showing: list[Entity] = list(tilemap.things.get(tile, ()))
-    for entity in showing:
-        inventory = world.try_get(entity, Inventory)
+    showing = [(entity, NO_ENTITY) for entity in tilemap.things.get(tile, ())]
+    for entity, inside in showing:
+        inventory, delivered = world.try_get(entity, Inventory), world.try_get(entity, Delivered)
         closed = inventory is not None and inventory.closed
         identity, item = world.try_get(entity, Identity) or Identity(world.name_of(entity)), world.try_get(entity, Item)
-        things.append(Thing(entity, identity, closed, portable=item is not None and not item.fixed))
+        portable = item is not None and not item.fixed
+        things.append(Thing(entity, identity, closed, portable, inside, delivered.tick if delivered else 0))
         if inventory and not closed:
-            showing += inventory.items
+            showing += [(each, inside or entity) for each in inventory.items]
     return Glimpse(tilemap.states.item(tile), tuple(things))
 
 

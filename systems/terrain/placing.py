@@ -6,7 +6,7 @@ import numpy as np
 
 from ...components.motion import Mover, Placement, Position
 from ...components.places import Goal
-from ...components.things import Item
+from ...components.things import Delivered, Item
 from ...components.tilemap import Terrain, TileMap
 from ...ecs import Entity, Refused, World, on_add, on_remove
 from ...ecs.fields import NO_ENTITY, Array
@@ -18,14 +18,14 @@ _QUICK_DRAWS = 8
 
 
 @dataclass
-class Reservations:
+class FixedPlaces:
     """While a scenario loads: the tiles that entities with a fixed position are going to need."""
 
     tiles: set[int]
 
 
-def reservations(_: World) -> Reservations:
-    return Reservations(set())
+def fixed_places(_: World) -> FixedPlaces:
+    return FixedPlaces(set())
 
 
 def takes_up_room(world: World, entity: Entity) -> bool:
@@ -54,7 +54,7 @@ def choose_tile(world: World, entity: Entity, goal: Goal) -> int:
         check_free(world, entity, tile)
         return tile
     tilemap, dice = world.resource(TileMap), world.random("placement")
-    reserved = world.cache(reservations).tiles
+    reserved = world.cache(fixed_places).tiles
     tiles = _candidates(world, goal)
     for _ in range(_QUICK_DRAWS):  # nearly always enough, and no pass over a large room
         tile = int(tiles[dice.integers(len(tiles))])
@@ -121,9 +121,11 @@ def leave_map(world: World, entity: Entity) -> None:
         if not tilemap.things[tile]:
             del tilemap.things[tile]
         _recount_blockers(world, tile)
+        if not world.is_leaving(entity):
+            world.discard(entity, Delivered)
 
 
 def _recount_blockers(world: World, tile: int) -> None:
-    items = [world.try_get(thing, Item) for thing in world.resource(TileMap).things.get(tile, ())]
-    fixed = [item.fixed for item in items if item and item.blocks]
+    items = {thing: world.try_get(thing, Item) for thing in world.resource(TileMap).things.get(tile, ())}
+    fixed = [item.fixed or world.has(thing, Delivered) for thing, item in items.items() if item and item.blocks]
     edit_tile(world, tile, clutter=min(fixed.count(False), 1000), fixed=any(fixed))

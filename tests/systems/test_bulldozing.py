@@ -7,8 +7,8 @@ from stories import Story, ent, walker
 
 from entworld.components import Inventory, TileMap
 from entworld.content import load
-from entworld.systems.bulldozing import spot_for
 from entworld.systems.reporting.event_text import summary
+from entworld.systems.spots import spot_for
 
 
 def brute_force(plan, crates, start, goal):
@@ -142,4 +142,4 @@ def test_it_gives_up_its_key_and_its_wishes_last():
 def test_a_blockage_is_not_moved_back_into_the_way_of_others():
     carrier = ent("S", {"go_to": "G"}, holds=["crate"], Inventory={"capacity": 1})
     story = Story(["B###", ".ScG", "C###"], entities={"a": carrier, "b": ent("B"), "c": ent("C")}).finish()
-    assert (story.ent("a")["reason"], story.happened("put_down")) == ("no_route", [])
+    assert (story.ent("a")["reason"], story.happened("put_down")) == ("hands_full", [])

@@ -7,7 +7,7 @@ from buildings import building, open_ground
 from stories import Story
 
 from entworld.components import Inventory, Item, Position, TileMap
-from entworld.components.minds import Claims
+from entworld.components.reservations import Reservations
 from entworld.components.things import Held
 
 KINDS = [
@@ -68,7 +68,7 @@ def check_bookkeeping(world):
     standing = tilemap.occupant > 0
     assert not (tilemap.tiles["clutter"][standing].any() or tilemap.tiles["fixed"][standing].any())
     assert tilemap.tiles["terrain"][standing].all()
-    assert all(map(world.exists, world.resource(Claims).holders.values()))
+    assert all(world.exists(each.ent) for line in world.resource(Reservations).lines.values() for each in line)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -14,6 +14,7 @@ import click
 
 from ..parallel.executor import own_the_process
 from . import commands
+from .output import echo
 
 CRASHED = 1
 BAD_INPUT = 2
@@ -69,7 +70,9 @@ def _status_of(arguments: list[str] | None) -> int:
     try:
         return int(entworld.main(arguments, "entworld", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        shown = io.StringIO()
+        error.show(shown)
+        echo(shown.getvalue(), err=True, nl=False)
         return BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
@@ -83,12 +86,12 @@ def _status_of(arguments: list[str] | None) -> int:
         if isinstance(error, SystemError) and isinstance(error.__cause__, KeyboardInterrupt):
             return INTERRUPTED  # how Numba reports Ctrl-C from some kernels
         if isinstance(error, BehaviourError) and (frames := _users_frames(error)) is not None:
-            click.echo("".join([*frames, str(error)]), err=True)
+            echo("".join([*frames, str(error)]), err=True)
             return CRASHED
         if isinstance(error, OSError) and error.filename:
-            click.echo(f"{error.filename}: {error.strerror}", err=True)
+            echo(f"{error.filename}: {error.strerror}", err=True)
         elif isinstance(error, ContentError):
-            click.echo(str(error), err=True)
+            echo(str(error), err=True)
         else:
             raise
         return BAD_INPUT

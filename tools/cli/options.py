@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..parallel.recipe import Recipe
+from .output import echo
 
 if TYPE_CHECKING:
     from ...ecs import World
@@ -91,9 +92,9 @@ def loaded_with_warnings(recipe: Recipe) -> "World":
 
     world = recipe.load()
     for warning in world.resource(Scenario).told_warnings():
-        click.echo(warning, err=True)
+        echo(warning, err=True)
     return world
 
 
 def announce_compiling() -> None:
-    click.echo("Compiling kernels, which can take a minute. Later runs start at once.", err=True)
+    echo("Compiling kernels, which can take a minute. Later runs start at once.", err=True)

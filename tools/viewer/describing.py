@@ -60,6 +60,8 @@ def words(world: World, value: Any, depth: int = 0) -> str:
         return {True: "yes", False: "no", None: "none"}[value]
     if isinstance(value, float):
         return f"{value:.4g}" if abs(value) < 1000 else f"{value:.0f}"
+    if isinstance(value, Tile):
+        return tile_words(world, value)
     if isinstance(value, Goal):
         return goal_words(world, value)
     if isinstance(value, Mapping):

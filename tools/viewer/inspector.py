@@ -4,14 +4,16 @@ from itertools import islice
 
 from ...components.abilities import Pursuit, Wishlist
 from ...components.battle.state import Soldier, Squad
-from ...components.minds import NEVER, Mind, Needs, Orders, Tasks
+from ...components.minds import NEVER, Mind, Orders, Tasks
 from ...components.motion import FAR, Destination, Mover, Position, Route
+from ...components.needs import Needs
 from ...components.senses import Memory
 from ...components.things import Held, Inventory
 from ...components.tilemap import NO_ROOM, Names, Terrain, TileMap
 from ...content.loading.scenario import Scenario
 from ...ecs import Entity, Identity, World
 from ...ecs.definitions import mark_of
+from ...ecs.fields import fields_of
 from ...ecs.registry import bare
 from ...systems.brain.system import priorities
 from ...systems.perception.queries import mistaken_tiles
@@ -30,6 +32,7 @@ MOST_LISTED = 24
 _REASONS = {
     "no_route": "it knows no route to its goal",
     "blocked": "others are in the way, and cannot make room",
+    "queueing": "for its turn",
     "not_found": "it cannot find what it is looking for",
 }
 
@@ -92,7 +95,7 @@ def _steps(world: World, entity: Entity) -> list[str]:
 
 def _holds_steps(step: object) -> bool:
     """Such as `choose`, which says less than the step that it is running."""
-    return any(isinstance(value, list) for value in getattr(step, "__dict__", {}).values())
+    return any(isinstance(getattr(step, each.name), list) for each in fields_of(type(step)) if each.in_content)
 
 
 def _in_brief(world: World, entity: Entity) -> str:
@@ -163,7 +166,8 @@ def _state_of(world: World, entity: Entity, name: str) -> str:
     drive = mind.behaviours.get(name) if mind else None
     if drive and drive.ready_at > world.tick + 1:
         return "over" if drive.ready_at >= NEVER else f"rests until {drive.ready_at}"
-    return f"if {words(world, drive.when)}" if drive and drive.when else ""
+    conditions = {"if": drive.when, "while": drive.while_} if drive else {}
+    return " ".join(f"{word} {words(world, each)}" for word, each in conditions.items() if each)
 
 
 def _needs(world: World, entity: Entity) -> list[Row]:

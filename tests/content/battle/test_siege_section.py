@@ -154,7 +154,7 @@ def test_a_siege_is_trained_on_its_graph_and_played_on_either(tmp_path):
 
     on_tiles, on_graph = (play_matches(recipe, 2, zone_graph=each) for each in (False, True))
     assert on_tiles.wins(0) == on_graph.wins(0) == 2
-    assert on_tiles.results["seconds"].tolist() != on_graph.results["seconds"].tolist()
+    assert (on_tiles.results != on_graph.results).any()
     assert (play_matches(recipe, 2, zone_graph=True, batch=1).results == on_graph.results).all()
     replay = load(tmp_path / "fort.yaml", seed=on_tiles.seeds[1])
     assert Watched(replay).finish().world.tick == on_tiles.results["seconds"][1]

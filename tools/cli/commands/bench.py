@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..output import echo
+
 if TYPE_CHECKING:
     from ...bench.results import Finding
 
@@ -37,17 +39,17 @@ def command(suites: tuple[str, ...], maps: Path | None, repeats: int, quick: boo
 
     findings: list[Finding] = []
     if not as_json:
-        click.echo("| Work | Median | Range | Target | Note |\n|---|---|---|---|---|")
+        echo("| Work | Median | Range | Target | Note |\n|---|---|---|---|---|")
     for suite in suites or SUITES:
-        click.echo(f"Measuring {suite}", err=True)
+        echo(f"Measuring {suite}", err=True)
         module, function = SUITES[suite]
         run = getattr(importlib.import_module(f"...bench.{module}", __package__), function)
         for finding in run(Settings(maps, repeats, quick)):
             findings.append(finding)
             if not as_json:
-                click.echo(_row(finding))
+                echo(_row(finding))
     if as_json:
-        click.echo(json.dumps([asdict(each) | {"value": each.value, "met": each.met} for each in findings]))
+        echo(json.dumps([asdict(each) | {"value": each.value, "met": each.met} for each in findings]))
 
 
 def _number(value: float) -> str:

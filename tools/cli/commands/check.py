@@ -7,6 +7,7 @@ import click
 from ...parallel.recipe import Recipe
 from .. import BAD_INPUT
 from ..options import loads_scenario
+from ..output import echo
 
 if TYPE_CHECKING:
     from ....ecs.schema.nodes import Problem
@@ -28,12 +29,12 @@ def command(recipe: Recipe, strict: bool) -> int:
         errors, warnings = list(error.problems), []
     lines_of = functools.cache(_lines_of)
     for problem in errors or warnings:
-        click.echo(f"{problem.place}: {'' if errors else 'warning: '}{problem.message}", err=True)
-        click.echo(_excerpt(problem, lines_of(problem.place.file) if problem.place.line else []), err=True, nl=False)
+        echo(f"{problem.place}: {'' if errors else 'warning: '}{problem.message}", err=True)
+        echo(_excerpt(problem, lines_of(problem.place.file) if problem.place.line else []), err=True, nl=False)
     if errors:
-        click.echo(_counted(len(errors), "error"), err=True)
+        echo(_counted(len(errors), "error"), err=True)
     else:
-        click.echo(f"{recipe.scenario}: no errors" + (f", {_counted(len(warnings), 'warning')}" if warnings else ""))
+        echo(f"{recipe.scenario}: no errors" + (f", {_counted(len(warnings), 'warning')}" if warnings else ""))
     return BAD_INPUT if errors or (strict and warnings) else 0
 
 

@@ -5,6 +5,7 @@ import click
 
 from ...parallel.recipe import Recipe
 from ..options import may_load_scenario
+from ..output import echo
 
 
 @click.command()
@@ -23,4 +24,4 @@ def command(recipe: Recipe, names: tuple[str, ...]) -> None:
     if isinstance(first, str) and not names and not (first in bundled() or Path(first).exists() or Path(first).suffix):
         recipe, names = replace(recipe, scenario={}), (first,)
     rulebook = rulebook_of(recipe)
-    click.echo("\n\n".join(explanation(rulebook, name) for name in names) or overview(rulebook))
+    echo("\n\n".join(explanation(rulebook, name) for name in names) or overview(rulebook))

@@ -1,5 +1,7 @@
 import click
 
+from ..output import echo
+
 
 @click.command()
 def command() -> None:
@@ -11,12 +13,12 @@ def command() -> None:
     from ...parallel.recipe import Recipe
 
     width = max(map(len, bundled()))
-    click.echo("Scenarios:")
+    echo("Scenarios:")
     for name, path in bundled().items():
         description = read_yaml(path).mapping().get("description")
-        click.echo(f"  {name:<{width}}  {description.text() if description else ''}")
+        echo(f"  {name:<{width}}  {description.text() if description else ''}")
     lists = {"Prototypes": rulebook_of(Recipe({})).registry["prototype"].names(), "Installed plugins": installed()}
     for title, names in lists.items():
         if names:
             text = click.wrap_text(", ".join(sorted(names)), initial_indent="  ", subsequent_indent="  ")
-            click.echo(f"\n{title}:\n{text}")
+            echo(f"\n{title}:\n{text}")

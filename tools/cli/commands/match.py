@@ -7,6 +7,7 @@ import click
 from ...parallel.executor import Workers
 from ...parallel.recipe import Recipe
 from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
+from ..output import echo
 from ..progress import progress_bars
 from ..workers import uses_workers
 
@@ -50,7 +51,7 @@ def command(
         )
     if out:
         series.write_csv(out)
-    click.echo(json.dumps(series.summary()) if as_json else _in_words(series.summary()))
+    echo(json.dumps(series.summary()) if as_json else _in_words(series.summary()))
 
 
 def _in_words(summary: dict[str, Any]) -> str:

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from ..output import echo
+
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
@@ -10,5 +12,5 @@ def command(folder: Path) -> None:
     from ...starter import make_starter
 
     for path in make_starter(folder):
-        click.echo(path)
-    click.echo(f'\nRun it:   entworld run "{folder}" --trust\nTest it:  python -m pytest "{folder}"')
+        echo(path)
+    echo(f'\nRun it:   entworld run "{folder}" --trust\nTest it:  python -m pytest "{folder}"')

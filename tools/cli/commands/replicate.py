@@ -6,6 +6,7 @@ import click
 from ...parallel.executor import Workers
 from ...parallel.recipe import Recipe
 from ..options import FILE, announce_compiling, loads_scenario
+from ..output import echo
 from ..progress import progress_bars
 from ..workers import uses_workers
 
@@ -42,7 +43,7 @@ def command(
             with progress_bars() as report:
                 studies = Studies(recipe, pool, report, **sizes)
                 rows = studies.stages(improved) if name == "stages" else getattr(studies, name)()
-            click.echo(f"## {name}\n\n{as_markdown(rows)}\n")
+            echo(f"## {name}\n\n{as_markdown(rows)}\n")
             if out:
                 with replacing(out / f"{name}.json") as temporary:
                     temporary.write_text(json.dumps(rows, indent=1), encoding="utf-8")
@@ -54,7 +55,7 @@ def _draw(path: Path, rows: list[dict[str, float]]) -> None:
     from ...training import charts
 
     if not charts.can_draw():
-        click.echo(f"{path}: {charts.NEEDS_EXTRA}", err=True)
+        echo(f"{path}: {charts.NEEDS_EXTRA}", err=True)
         return
     panels: dict[str, list[dict[str, float]]] = {}
     for row in rows:

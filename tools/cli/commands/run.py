@@ -9,6 +9,7 @@ import click
 from ...parallel.recipe import Recipe
 from ..measuring import measures_runs, measuring_options_given
 from ..options import FILE, announce_compiling, chooses_commanders, loaded_with_warnings, loads_scenario
+from ..output import echo
 
 if TYPE_CHECKING:
     from ....ecs import Event, World
@@ -52,10 +53,10 @@ def command(
         save(world, outputs["save"])
     seconds = {"load": loading + compiling_in_run, "run": max(running - compiling_in_run, 0.0)}
     result = summary(world) | {"wall_seconds": seconds}
-    click.echo(to_json(result) if as_json else _in_words(result))
+    echo(to_json(result) if as_json else _in_words(result))
     if timings:
         for name, spent in world.timings().items():
-            click.echo(f"{name:>20} {1000 * spent:10.1f} ms", err=True)
+            echo(f"{name:>20} {1000 * spent:10.1f} ms", err=True)
 
 
 def _check_outputs(outputs: dict[str, Path | None]) -> None:
@@ -92,7 +93,7 @@ def _tell(world: "World", events: list["Event"]) -> None:
 
     for event in events:
         if words := sentence(world, event):
-            click.echo(f"{event.tick:>6}  {words}")
+            echo(f"{event.tick:>6}  " + words.replace("\n", "\n" + " " * 8))  # so that no text passes for an event
 
 
 def _in_words(result: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ import click
 
 from ...parallel.recipe import Recipe
 from ..options import FILE, may_load_scenario
+from ..output import echo
 
 
 @click.command()
@@ -24,7 +25,7 @@ def command(recipe: Recipe, markdown: bool, out: Path | None) -> None:
     registry = rulebook_of(recipe).registry
     text = Reference(registry).whole() if markdown else json.dumps(json_schema(registry), indent=1) + "\n"
     if out is None:
-        click.echo(text, nl=False)
+        echo(text, nl=False)
         return
     with replacing(out) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="\n")

@@ -7,6 +7,7 @@ from ...parallel.executor import Workers
 from ...parallel.recipe import Recipe
 from ..learning import last_changed, learns
 from ..options import announce_compiling, loads_scenario
+from ..output import echo
 from ..progress import progress_bars
 
 if TYPE_CHECKING:
@@ -30,6 +31,6 @@ def command(recipe: Recipe, out: Path, preset: "Preset", minutes: float, workers
             solutions = solve(recipe, out, preset, minutes=minutes, workers=workers, progress=report)
     except KeyboardInterrupt:
         kept = f"{out} has the solutions so far" if last_changed(out) != before else "There were no solutions yet"
-        click.echo(f"Interrupted. {kept}.", err=True)
+        echo(f"Interrupted. {kept}.", err=True)
         raise
-    click.echo(f"{out}: {len(solutions.of_side(0))} solutions for blue and {len(solutions.of_side(1))} for red")
+    echo(f"{out}: {len(solutions.of_side(0))} solutions for blue and {len(solutions.of_side(1))} for red")

@@ -6,6 +6,7 @@ import click
 from ...parallel.recipe import Recipe
 from ..measuring import measures_runs
 from ..options import FILE, announce_compiling, chooses_commanders, loads_scenario
+from ..output import echo
 from ..progress import progress_bars
 from ..workers import uses_workers
 
@@ -44,18 +45,18 @@ def command(recipe: Recipe, vary: list[str], out: Path, picture: Path | None, **
 
             rows = sweep(recipe, vary, out=out, progress=progress, **others)
     except KeyboardInterrupt:
-        click.echo("Interrupted. The same command goes on from the runs that have finished.", err=True)
+        echo("Interrupted. The same command goes on from the runs that have finished.", err=True)
         raise
     failed = [row for row in rows if row["error"]]
     if len(failed) < len(rows):
         varied = varied_columns(rows)
         for estimate in estimates(rows, DEFAULT_RESULT, varied):
-            click.echo(_in_words(varied, estimate))
+            echo(_in_words(varied, estimate))
         if picture:
             plot(rows, picture)
     if failed:
-        click.echo(f"{len(failed)} of the runs failed. Run {failed[0]['run']}: {failed[0]['error']}", err=True)
-    click.echo(f"Wrote {len(rows)} row{'s' * (len(rows) > 1)} to {out}.")
+        echo(f"{len(failed)} of the runs failed. Run {failed[0]['run']}: {failed[0]['error']}", err=True)
+    echo(f"Wrote {len(rows)} row{'s' * (len(rows) > 1)} to {out}.")
 
 
 def _in_words(varied: list[str], estimate: "Estimate") -> str:

@@ -12,6 +12,7 @@ from click.core import ParameterSource
 from ...parallel.recipe import Recipe
 from ..learning import last_changed, learns
 from ..options import FILE, announce_compiling, loads_scenario
+from ..output import echo
 from ..progress import progress_bars
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def command(
     if preset.rounds:
         charts.can_draw()  # imports matplotlib now, while the workers start
     if out.is_file() and not resume:
-        click.echo(f"The {out} that is there will be kept as {backup_of(out)}. --resume would go on from it.", err=True)
+        echo(f"The {out} that is there will be kept as {backup_of(out)}. --resume would go on from it.", err=True)
     typed = shlex.join(["entworld", *sys.argv[1:]]) if sys.argv[1:2] == ["train"] else None
     before = last_changed(out)
     try:
@@ -62,12 +63,12 @@ def command(
         _tell_what_is_left(out, curve, has_written=last_changed(out) not in (before, None))
         raise
     for side, fit in origin["fit"].items() if "fit" in origin and not resume else ():
-        click.echo(f"Fitted {side} to {fit['examples']} examples, with an error of {fit['error']:.4f}.")
+        echo(f"Fitted {side} to {fit['examples']} examples, with an error of {fit['error']:.4f}.")
     if tests := origin.get("tests"):
         scores = ", ".join(f"{share:.0%} against {name}" for name, share in tests[-1].items() if name != "matches")
-        click.echo(f"Improved over {tests[-1]['matches']:,} matches. The last test won {scores}.")
-        click.echo(_draw_curve(out, curve))
-    click.echo(f"Wrote {out}. Play it with --blue {shlex.quote(f'net:{out}')}")
+        echo(f"Improved over {tests[-1]['matches']:,} matches. The last test won {scores}.")
+        echo(_draw_curve(out, curve))
+    echo(f"Wrote {out}. Play it with --blue {shlex.quote(f'net:{out}')}")
 
 
 def _report(report: "Report", minutes: float, stage: str, done: float, remark: str) -> None:
@@ -75,7 +76,7 @@ def _report(report: "Report", minutes: float, stage: str, done: float, remark: s
 
     if stage == RESUME:
         limit = f"for at most {minutes:g} minutes" if math.isfinite(minutes) else "with no limit of --minutes"
-        click.echo(f"Resuming {remark}, {limit}.", err=True)
+        echo(f"Resuming {remark}, {limit}.", err=True)
     else:
         report(stage, done, remark)
 
@@ -94,12 +95,12 @@ def _tell_what_is_left(out: Path, curve: Path | None, *, has_written: bool) -> N
     from ...training.checkpoints import checkpoint_beside
 
     if not has_written:
-        click.echo(f"Interrupted before there were networks to write to {out}.", err=True)
+        echo(f"Interrupted before there were networks to write to {out}.", err=True)
     elif checkpoint_beside(out).exists():
-        click.echo(f"Interrupted. {out} has the best networks so far, and --resume goes on from there.", err=True)
-        click.echo(_draw_curve(out, curve), err=True)
+        echo(f"Interrupted. {out} has the best networks so far, and --resume goes on from there.", err=True)
+        echo(_draw_curve(out, curve), err=True)
     else:
-        click.echo(f"Interrupted. {out} has the first networks, which --start can improve.", err=True)
+        echo(f"Interrupted. {out} has the first networks, which --start can improve.", err=True)
 
 
 def _adjusted(

@@ -8,6 +8,7 @@ import click
 
 from ...parallel.recipe import Recipe
 from ..options import FILE, announce_compiling, chooses_commanders, loaded_with_warnings, loads_scenario
+from ..output import echo
 
 
 def _read_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -83,10 +84,10 @@ def command(
             if observers:
                 playback.replay(observers)
     if no_window and world.tick < start:
-        click.echo(f"The run ended at tick {world.tick}, before --start, so only its end was filmed.", err=True)
+        echo(f"The run ended at tick {world.tick}, before --start, so only its end was filmed.", err=True)
     if save_to:
         save(world, save_to)
     if as_json:
         compiling_since = compiling.seconds - compiling_at_load
         seconds = {"load": loading + compiling_since, "run": max(sum(world.timings().values()) - compiling_since, 0.0)}
-        click.echo(to_json(summary(world) | {"wall_seconds": seconds}))
+        echo(to_json(summary(world) | {"wall_seconds": seconds}))

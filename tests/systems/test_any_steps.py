@@ -1,0 +1,47 @@
+"""Random steps in random buildings, under an oracle. `tests/support/step_scenes.py` plays any number of them."""
+
+import pytest
+import step_oracle
+import step_scenes
+
+from entworld.content import load
+from entworld.content.docgen.declarations import doc_of, visible
+from entworld.systems.online_search import fetching
+from entworld.systems.steps import approaching
+
+
+@pytest.mark.parametrize("first", range(0, 120, 30))
+def test_every_done_is_true_and_every_run_ends(first):
+    ends = [how for seed in range(first, first + 30) for _, how in step_scenes.play(seed).ends.elements()]
+    assert ends.count("done") > len(ends) / 2
+
+
+@pytest.mark.parametrize("seed", range(200, 208))
+def test_a_snapshot_at_any_tick_goes_on_in_the_same_way(seed):
+    def restore(story, _):
+        story.world.restore(story.world.snapshot())
+
+    assert step_scenes.play(seed, restore).world.hash() == step_scenes.play(seed).world.hash()
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "fault", "complaint"),
+    [
+        (fetching.FetchCargo, "_has_arrived", lambda *_: False, "deliver .* says done"),
+        (approaching, "ents_ahead", lambda *_: 0, "says blocked|overlap|says no_progress"),
+    ],
+)
+def test_the_oracle_notices_a_broken_step(monkeypatch, owner, name, fault, complaint):
+    monkeypatch.setattr(owner, name, fault)
+    monkeypatch.setattr("entworld.systems.handling.is_withheld", lambda *_: False)
+    with pytest.raises(Exception, match=complaint):
+        for seed in range(400):
+            step_scenes.play(seed)
+
+
+def test_every_step_states_its_result_and_those_that_do_anything_are_under_the_oracle():
+    steps = visible(load("house").registry, "step")
+    assert [name for name, cls in steps.items() if "Done " not in doc_of(cls)] == []
+    only_arrange = {"do", "repeat", "try", "choose", "say", "emit", "want", "unwant", "leave"}
+    only_wait = {"delay", "wait_for", "wait_until", "await_wishes"}
+    assert steps.keys() - step_oracle.RESULTS.keys() == only_arrange | only_wait

@@ -30,6 +30,7 @@ RESULT = np.dtype(
     ]
 )
 MAX_ARENA_ENTITIES = 1_000_000
+_MOST_KEPT = 32  # arenas in one process
 _SEED_LIMIT = 10**15  # spreadsheets keep 15 digits
 
 
@@ -103,6 +104,8 @@ class Arena:
             excess = f"{size} matches side by side would have over {MAX_ARENA_ENTITIES:,} squads and soldiers"
             raise error_at(world.resource(Scenario).name, f"{excess}; this battle fits {room_for_matches(world)} times")
         self.world = on_zone_graph(world)
+        self.is_derived = self.world is not world
+        """Whether the real battle is one on tiles."""
         self.size = size
         self.commanders = self.world.resource(Commanders)
         """Those that the scenario chose."""
@@ -125,13 +128,17 @@ class Arena:
     def play(self, seeds: Sequence[int], minds: Sequence[Commander] = (), places: Array | None = None) -> Array:
         """Reset, play to the end, and return a `RESULT` record for each seed."""
         self.reset(seeds, minds, places)
+        return self.play_on()[: len(seeds)]
+
+    def play_on(self) -> Array:
+        """To the end. Returns a `RESULT` record for each match."""
         world, limit = self.world, self.world.resource(Battle).rules.time_limit
         ticks = last_tick(world)
         for _ in range(limit if ticks is None else min(limit, ticks)):
             world.step()
             if world.table(MatchState)["ending"].all():
                 break
-        return results_of(world)[: len(seeds)]
+        return results_of(world)
 
 
 @dataclass(frozen=True)
@@ -141,11 +148,14 @@ class Venue:
     recipe: Recipe
     size: int
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
+    kept: int = 1
+    """How many arenas a process holds on to, for work that goes round several fields."""
 
     def arena(self) -> Arena:
-        if self.token not in _arenas:
-            _arenas.clear()
-            _arenas[self.token] = Arena(load_battle(self.recipe), self.size)
+        arena = _arenas.pop(self.token, None)
+        while len(_arenas) >= min(self.kept, _MOST_KEPT):
+            del _arenas[next(iter(_arenas))]  # the one that has been idle longest
+        _arenas[self.token] = arena or Arena(load_battle(self.recipe), self.size)
         return _arenas[self.token]
 
 

@@ -19,6 +19,9 @@ class Rules:
     retreat_appeal: float = field(default=0.7, min=-1000, max=1000, doc="The score of falling back at coefficient 0.")
     heavy_fire: float = field(default=40.0, min=0.001, max=1e9, doc="The damage a second at which terms level off.")
     most_roads: int = field(default=14, min=1, max=MAX_ROADS, doc="How many to derive at most, if none are given.")
+    income: float = field(
+        default=0.0, min=0, max=10, doc="Seconds that a side's waves gain each second, times its lead in zones held."
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,7 +19,7 @@ BLUE, RED, NOBODY = 0, 1, -1
 NO_SQUAD = -1
 BY_HAND = -1
 """The commander of a force whose coefficients are set from outside."""
-ADVANCE, HOLD = 1.0, 0.5
+ADVANCE, HOLD, FALL_BACK = 1.0, 0.5, 0.0
 """Coefficients of a road."""
 MAX_SOLDIER_TYPES = 32
 
@@ -103,6 +103,7 @@ class Force:
     commander: int = field(default=BY_HAND, dtype=np.int32, doc="Its place in `Commanders`, or -1 for none.")
     next_squad: int = field(default=0, dtype=np.int32, doc="The first that is still in reserve.")
     end_squad: int = field(default=0, dtype=np.int32)
+    seconds_gained: float = field(default=0.0, doc="How much sooner its waves come, by the rule `income`.")
 
 
 @component(columnar=True, internal=True)

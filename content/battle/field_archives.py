@@ -1,6 +1,6 @@
-"""What the files that belong to one battlefield have in common: networks, solutions and checkpoints."""
+"""What the files that are tied to battlefields have in common: networks, solutions and checkpoints."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,24 @@ from ...ecs.schema.nodes import Place, error_at
 from ..io.archives import read_archive
 
 
+def ties_to(graphs: Sequence[ZoneGraph]) -> dict[str, Any]:
+    """The part of a header that says which fields a file is for. With none, it is for all."""
+    outlines = [graph.outline() for graph in graphs]
+    return {"field": outlines[0]} if len(outlines) == 1 else {"fields": outlines}
+
+
 @contextmanager
-def reading_for_field(
-    path: Path, kind: str, version: int, graph: ZoneGraph, asked_at: Place | None = None
+def reading_for_fields(
+    path: Path, kind: str, version: int, graphs: Sequence[ZoneGraph], asked_at: Place | None = None
 ) -> Iterator[tuple[dict[str, Any], dict[str, Array]]]:
-    """The header and arrays of a file for this field. A `ValueError` in the block says how the file is damaged."""
+    """The header and arrays of a file for these fields. A `ValueError` in the block says how the file is damaged."""
     header, arrays = read_archive(path, kind, version, asked_at)
-    if reason := field_mismatch(header.get("field"), graph):
-        raise error_at(asked_at or str(path), f"{path} was made for another field: {reason}")
+    ties = header["fields"] if isinstance(header.get("fields"), list) else [header.get("field")]
+    for graph in graphs if ties else ():
+        if all(reasons := [field_mismatch(each, graph) for each in ties]):
+            reason = f"another field: {reasons[0]}" if len(ties) == 1 else f"{len(ties)} other fields"
+            advice = f"; `train SCENARIO --start {path} --general --rounds 0` unties it" * ("shared_road" in arrays)
+            raise error_at(asked_at or str(path), f"{path} was made for {reason}{advice}")
     try:
         yield header, arrays
     except ValueError as error:

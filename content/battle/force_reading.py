@@ -1,5 +1,6 @@
 """Reads the two forces of a `battle` section: their squads, and the types of soldier in them."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import cycle
 
@@ -51,7 +52,8 @@ class ForceReader:
     def _reinforcements(self, node: Node) -> list[ListedSquad]:
         entries = node.mapping("every", "sequence", "waves")
         every = self._reader.read(int, entries["every"], Options(min=1)) if "every" in entries else _EVERY
-        times = range(every, self._rules.time_limit, every)
+        # With income, a side that leads throughout also gets waves that are due after the time limit.
+        times = range(every, math.ceil(self._rules.time_limit * (1 + self._rules.income)), every)
         if "waves" in entries:
             times = times[: self._reader.read(int, entries["waves"], Options(min=0))]
         if entries and "sequence" not in entries:

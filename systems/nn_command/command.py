@@ -17,6 +17,7 @@ from ..battle.events import is_told
 from ..battle.threat import tick_survey
 from ..reporting.event_text import wording
 from .network import Network
+from .shared_network import SharedNetwork
 from .situation import Situation
 
 Commander: TypeAlias = Callable[[Situation], ArrayLike]
@@ -59,8 +60,8 @@ def nn_command(world: World) -> None:
             situation = Situation(world, side, np.flatnonzero(due & (in_command[:, side] == place)), survey)
             mind = commanders.minds[place]
             decisions.append((situation, _checked(mind(situation), situation, commanders.names[place])))
-            if isinstance(mind, Network) and is_told(world):
-                world.cache(last_inputs)[side] = situation.inputs(mind.input_set)
+            if isinstance(mind, Network | SharedNetwork) and is_told(world):
+                world.cache(last_inputs)[side] = mind.read(situation)
     for situation, coefficients in decisions:  # only now, so that neither side sees the other's decision
         world.resource(Board).coefficients[situation.matches, situation.side] = coefficients
         if is_told(world):

@@ -1,6 +1,6 @@
 """Read-only pictures of a match, for whoever draws or inspects it. None of them changes the world."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...components.battle.plan import Battle
 from ...components.battle.state import (
@@ -24,6 +24,9 @@ from ..battle.outcome import side_name
 from ..battle.threat import fresh_survey
 from .command import Commanders, last_inputs
 from .network import Network
+from .plans import FOR_ALL_ROADS, PUSHES, plan_names, whole_plans
+from .road_inputs import ROAD_NAMES, WHOLE_NAMES, RoadInputs
+from .shared_network import SharedNetwork, activations, softmax
 from .situation import Situation, input_names
 
 
@@ -82,10 +85,23 @@ class MatchView:
 
 
 @dataclass(frozen=True, slots=True)
+class PlanView:
+    name: str
+    road: int | None
+    """The one that it singles out."""
+    odds: float
+    in_force: bool
+
+
+@dataclass(frozen=True, slots=True)
 class NetworkView:
     input_names: list[str]
     activations: list[Array]
-    """Of each layer: the inputs first, and last the coefficient of each road."""
+    """Of each layer, from 0 to 1: the inputs first, and last the coefficient of each road or the odds of each plan."""
+    plans: list[PlanView] = field(default_factory=list)
+    """Of the shared network, the likeliest first."""
+    road_inputs: list[dict[str, float]] = field(default_factory=list)
+    """What the shared network also reads of each road."""
 
 
 def view_match(world: World, match: int = 0) -> MatchView:
@@ -150,10 +166,27 @@ def view_network(world: World, side: int) -> NetworkView | None:
     """What a side's network read and answered at its last decision, or would now. None if it has no network."""
     place = _places_in_command(world, 0)[side]
     mind = world.resource(Commanders).minds[place] if place >= 0 else None
-    if not isinstance(mind, Network):
+    if not isinstance(mind, Network | SharedNetwork):
         return None
-    inputs = world.cache(last_inputs).get(side)
+    inputs, graph = world.cache(last_inputs).get(side), world.resource(Battle).graph
     if inputs is None:
-        inputs = Situation(world, side).inputs(mind.input_set)
-    names = input_names(world.resource(Battle).graph, mind.input_set)
-    return NetworkView(names, [layer[0] for layer in mind.activations(inputs[:1])])
+        inputs = mind.read(Situation(world, side))
+    if isinstance(mind, Network):
+        return NetworkView(input_names(graph, mind.input_set), [layer[0] for layer in mind.activations(inputs[:1])])
+    values = activations(mind.layers, read := RoadInputs.of(inputs[:1]))
+    odds = softmax(values.scores)[0]
+    hidden = values.first[0].mean(axis=0), values.summary[0], values.second[0].mean(axis=0)
+    return NetworkView(
+        WHOLE_NAMES,
+        [read.whole[0], *(layer / (1 + layer) for layer in hidden), odds],
+        _view_plans(graph, odds, world.resource(Board).coefficients[0, side]),
+        [dict(zip(ROAD_NAMES, road)) for road in read.roads[0].tolist()],
+    )
+
+
+def _view_plans(graph: ZoneGraph, odds: Array, coefficients: Array) -> list[PlanView]:
+    roads = len(graph.roads)
+    singled_out = [None] * len(FOR_ALL_ROADS) + [*range(roads)] * len(PUSHES)
+    in_force = (whole_plans(roads) == coefficients).all(axis=1).tolist()
+    plans = map(PlanView, plan_names(graph), singled_out, odds.tolist(), in_force)
+    return sorted(plans, key=lambda plan: -plan.odds)

@@ -1,4 +1,4 @@
-"""The commander's network: fully connected sigmoid layers, with an output for each road."""
+"""The thesis's network: fully connected sigmoid layers, with an output for each road."""
 
 import math
 from dataclasses import dataclass
@@ -25,7 +25,10 @@ class Network:
         return len(self.layers[0]) - 1
 
     def __call__(self, situation: Situation) -> Array:
-        return self.activations(situation.inputs(self.input_set))[-1]
+        return self.activations(self.read(situation))[-1]
+
+    def read(self, situation: Situation) -> Array:
+        return situation.inputs(self.input_set)
 
     def activations(self, inputs: Array) -> list[Array]:
         """For `[row, input]` values, those of every layer: the inputs first, the outputs last."""

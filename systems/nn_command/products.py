@@ -37,3 +37,30 @@ def _add_product(left: Array, right: Array, sums: Array) -> None:
         for at in range(whole_fours, len(right)):
             for unit in range(len(total)):
                 total[unit] += values[at] * right[at, unit]
+
+
+def layer_gradient(read: Array, slopes: Array) -> Array:
+    """Of a layer, from what it read and the slopes by its sums: `read.T @ slopes`, and a last row for the biases."""
+    if read.ndim != 2 or slopes.ndim != 2 or len(read) != len(slopes):
+        raise ValueError(f"expected equally many rows, found the shapes {read.shape} and {slopes.shape}")
+    gradient = np.zeros((read.shape[1] + 1, slopes.shape[1]), slopes.dtype)
+    _add_outer_products(np.ascontiguousarray(read, slopes.dtype), np.ascontiguousarray(slopes), gradient)
+    return gradient
+
+
+@kernel(allocates=False)
+def _add_outer_products(read: Array, slopes: Array, gradient: Array) -> None:
+    whole_fours, biases = len(read) - len(read) % 4, gradient[len(gradient) - 1]
+    for row in range(0, whole_fours, 4):
+        by_a, by_b, by_c, by_d = slopes[row], slopes[row + 1], slopes[row + 2], slopes[row + 3]
+        for source in range(read.shape[1]):
+            a, b, c, d = read[row, source], read[row + 1, source], read[row + 2, source], read[row + 3, source]
+            total = gradient[source]
+            for unit in range(len(total)):
+                total[unit] = total[unit] + a * by_a[unit] + b * by_b[unit] + c * by_c[unit] + d * by_d[unit]
+    for row in range(len(read)):
+        for unit in range(len(biases)):
+            biases[unit] += slopes[row, unit]
+        for source in range(read.shape[1] if row >= whole_fours else 0):
+            for unit in range(len(biases)):
+                gradient[source, unit] += read[row, source] * slopes[row, unit]

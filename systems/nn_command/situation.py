@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...components.battle.plan import Battle
-from ...components.battle.state import SIDES, Board, MatchState
+from ...components.battle.state import SIDES, Board, Force, MatchState
 from ...components.battle.zones import ZoneGraph
 from ...ecs import World, kernel
 from ...ecs.fields import Array
@@ -117,7 +117,8 @@ class Situation:
 
     def _wait_for_reinforcements(self) -> Array:
         due = np.array([squad.due for squad in self.battle.squads[self.side]] + [np.inf])
-        wait = due[np.searchsorted(due, self.clock, side="right")] - self.clock
+        now = self.clock + self.world.table(Force)["seconds_gained"][len(SIDES) * self.matches + self.side]
+        wait = due[np.searchsorted(due, now, side="right")] - now
         return np.asarray(np.minimum(wait / (3 * self.battle.rules.decide_every), 1))
 
 

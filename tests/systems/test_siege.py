@@ -11,7 +11,7 @@ from entworld.components.things import Inventory, Item
 from entworld.content import load
 from entworld.ecs import Phase, system
 from entworld.systems.nn_command.command import Commanders
-from entworld.systems.nn_command.network import Network
+from entworld.systems.nn_command.shared_network import SharedNetwork
 from entworld.systems.reporting.event_text import summary
 from entworld.systems.siege import shots, tile_term
 
@@ -256,7 +256,7 @@ def test_all_seven_systems_act_in_the_bundled_siege_under_the_referee():
         "squad_tactics",
         "nn_command",
     }
-    assert type(world.resource(Commanders).minds[0]) is Network
+    assert type(world.resource(Commanders).minds[0]) is SharedNetwork
 
     assert summary(world)["winner"] and story.longest_idle < 50
     assert sum(mover.moves > 0 for _, mover, _ in world.query(Mover, Fighter)) >= 40

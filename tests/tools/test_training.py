@@ -10,19 +10,24 @@ from entworld.content import ContentError, load
 from entworld.content.battle.network_files import read_networks
 from entworld.systems.nn_command.genetic import Genetics
 from entworld.systems.nn_command.inspection import view_match, view_network
+from entworld.systems.nn_command.scripts import GENES
 from entworld.systems.nn_command.situation import input_names
 from entworld.tools.arena import Venue
 from entworld.tools.matches import play_matches
 from entworld.tools.parallel.recipe import Recipe
 from entworld.tools.training import PRESETS, Preset, improving, solve, train
 from entworld.tools.training.checkpoints import read_checkpoint
+from entworld.tools.training.exploration import NoisyOutputs
 from entworld.tools.training.fitting import fit, squared_error
 from entworld.tools.training.learner import Learner, sigmoid
-from entworld.tools.training.policy_gradient import POOL, Bout, advantages, log_likelihood, play_bout, policy_loss
+from entworld.tools.training.opponents import POOL
+from entworld.tools.training.policy_gradient import Bout, advantages, play_bout, policy_loss
 from entworld.tools.training.solution_files import read_solutions, write_solutions
 from entworld.tools.training.solutions import Solutions
 
-QUICK = Preset(genetics=Genetics(population=4, evaluations=8, seconds=5), examples=12, rounds=0)
+QUICK = Preset(genetics=Genetics(population=4, evaluations=8, seconds=5), examples=12, own_play=1, rounds=0)
+FOR_ONE_FIELD = replace(QUICK, inputs="full")
+BOTH_KINDS = pytest.mark.parametrize("quick", [QUICK, FOR_ONE_FIELD], ids=["shared", "for one field"])
 
 
 def race():
@@ -45,7 +50,7 @@ def solutions():
 @pytest.fixture(scope="module")
 def networks(tmp_path_factory):
     path = tmp_path_factory.mktemp("networks") / "race.npz"
-    train(race(), path, QUICK)
+    train(race(), path, FOR_ONE_FIELD)
     return path
 
 
@@ -55,7 +60,8 @@ def test_gradients_agree_with_finite_differences(stage):
     inputs, targets, relevance, played = dice.random((7, 5)), *dice.random((3, 7, 3))
     learner = Learner.at_random(inputs, [4, 4, 3], dice)
     learner.weights += dice.normal(0, 0.3, len(learner.weights))
-    before = log_likelihood(learner.forward(inputs)[-1], played, 0.8) + dice.normal(0, 0.3, 7)  # some get clipped
+    noisy = NoisyOutputs(learner.network("full"))
+    before = noisy.log_likelihood(learner.forward(inputs)[-1], played, 0.8)[0] + dice.normal(0, 0.3, 7)  # some clip
     credit = dice.normal(size=7)
 
     def loss(nudge=0):
@@ -63,7 +69,7 @@ def test_gradients_agree_with_finite_differences(stage):
         return (
             squared_error(sums, targets, relevance)
             if stage == "fit"
-            else policy_loss(sums, played, before, credit, 0.8)
+            else policy_loss(noisy, sums, played, before, credit, 0.8)
         )
 
     differences = [(loss(step)[0] - loss(-step)[0]) / 2e-6 for step in 1e-6 * np.eye(len(learner.weights))]
@@ -87,7 +93,13 @@ def test_credit_does_not_leak_from_one_match_into_another():
 
 
 def examples_of(inputs, coefficients):
-    return Solutions(*np.zeros((4, len(inputs)), int), inputs, coefficients, np.ones_like(coefficients))
+    return Solutions(
+        *np.zeros((4, len(inputs)), int),
+        inputs,
+        coefficients,
+        np.ones_like(coefficients),
+        *np.zeros((2, len(inputs), 0)),
+    )
 
 
 @pytest.mark.parametrize(("examples", "multiplier"), [(12, 1), (14, 1), (14, 2)])
@@ -107,7 +119,11 @@ def test_a_situation_like_an_earlier_one_is_dropped():
 
 
 @pytest.mark.parametrize("name", ["solutions.npz", "solutions.csv", "solutions"])
-def test_solutions_come_back_from_their_file_and_only_on_their_field(tmp_path, solutions, name):
+@pytest.mark.parametrize("plans", [7, 0])
+def test_solutions_come_back_from_their_file_and_only_on_their_field(tmp_path, solutions, name, plans):
+    if not plans:
+        solutions = replace(solutions, road_inputs=solutions.road_inputs[:, :0], scores=solutions.scores[:, :0])
+    assert solutions.scores.shape[1] == plans
     write_solutions(tmp_path / name, graph_of(race()), solutions)
     again = read_solutions(tmp_path / name, graph_of(race()))
     assert all((again.arrays()[key] == array).all() for key, array in solutions.arrays().items())
@@ -142,7 +158,7 @@ def test_a_network_is_refused_on_another_field_with_the_reason(networks):
         (lambda arrays: arrays.pop("red_1"), "damaged"),
         (lambda arrays: arrays["blue_0"].fill(np.nan), "damaged"),
         (lambda arrays: arrays.update(blue_0=np.array([print], object)), "not a file of networks"),
-        (lambda arrays: arrays.update(header=json.dumps({"kind": "networks", "format": 2})), "has format 2"),
+        (lambda arrays: arrays.update(header=json.dumps({"kind": "networks", "format": 3})), "has format 3"),
         (lambda arrays: arrays.update(header=json.dumps({"kind": "solutions"})), "holds solutions, not networks"),
     ],
 )
@@ -171,8 +187,19 @@ def wins_against_hold(path):
     return play_matches(recipe, 20, swap=True).wins(0)
 
 
+def test_solving_and_fitting_alone_teach_the_shared_network_to_take_ground(tmp_path):
+    train(race(), tmp_path / "before.npz", replace(QUICK, examples=0))
+    train(race(), tmp_path / "after.npz", QUICK)
+    assert wins_against_hold(tmp_path / "before.npz") < wins_against_hold(tmp_path / "after.npz") == 20
+
+
+def test_play_alone_teaches_the_shared_network_to_take_ground(tmp_path):
+    tests = train(race(), tmp_path / "net.npz", replace(QUICK, examples=0, rounds=30)).origin["tests"]
+    assert tests[0]["hold"] < 0.9 < tests[-1]["hold"]
+
+
 def test_play_alone_teaches_a_network_to_take_ground(tmp_path):
-    untaught = replace(QUICK, examples=0)
+    untaught = replace(FOR_ONE_FIELD, examples=0)
     train(race(), tmp_path / "before.npz", untaught)
     train(race(), tmp_path / "after.npz", replace(untaught, rounds=10))
     assert (wins_against_hold(tmp_path / "before.npz"), wins_against_hold(tmp_path / "after.npz")) == (0, 20)
@@ -181,15 +208,17 @@ def test_play_alone_teaches_a_network_to_take_ground(tmp_path):
 def test_in_some_matches_a_learner_takes_over_late_and_learns_only_from_its_own_decisions(networks):
     recipe = race().setting("battle.rules.time_limit", 100)
     blue, red = read_networks(networks, graph_of(recipe)).networks
-    seen = play_bout(Bout(Venue(recipe, 200), 0, blue, (red,), np.eye(len(POOL))[POOL.index("hold")], 1.0, 0))
+    odds = np.array([name == "hold" for name in POOL], float)
+    seen = play_bout(Bout(Venue(recipe, 200), 0, blue, (red,), np.zeros((1, GENES)), odds, 0.0, 0)).experience
     names, firsts = input_names(graph_of(recipe), "full"), seen.inputs[np.roll(seen.last, 1)]
     starts = firsts[:, names.index("clock")]
     assert len(starts) == 200 and 0.3 < (starts > 0).mean() < 0.5 and starts.max() == 0.5
     assert (firsts[:, names.index("strength_zone_west")] > 0).all()  # until then its squad stayed at home
 
 
-def test_an_interrupted_training_resumes_to_the_same_networks_on_any_workers(tmp_path):
-    preset = replace(QUICK, rounds=13)
+@BOTH_KINDS
+def test_an_interrupted_training_resumes_to_the_same_networks_on_any_workers(tmp_path, quick):
+    preset = replace(quick, rounds=13)
     whole = train(race(), tmp_path / "whole.npz", preset).networks
     rounds = iter(range(99))
 
@@ -204,17 +233,17 @@ def test_an_interrupted_training_resumes_to_the_same_networks_on_any_workers(tmp
     assert all((a == b).all() for one, other in zip(whole, resumed) for a, b in zip(one.layers, other.layers))
 
 
-def test_with_no_time_at_all_training_still_leaves_networks(tmp_path):
-    training = train(race(), tmp_path / "hasty.npz", replace(QUICK, rounds=10**6), minutes=1e-9)
+@BOTH_KINDS
+def test_with_no_time_at_all_training_still_leaves_networks(tmp_path, quick):
+    training = train(race(), tmp_path / "hasty.npz", replace(quick, rounds=10**6), minutes=1e-9)
     assert training.origin["matches"] == 0
     assert len(read_networks(tmp_path / "hasty.npz", graph_of(race())).networks) == 2
 
 
 def test_candidates_take_turns_and_survive_a_checkpoint(tmp_path, monkeypatch):
     monkeypatch.setattr(improving, "_ROUNDS_FOR_TRYOUTS", 0)
-    train(race(), tmp_path / "tried.npz", replace(QUICK, examples=0, rounds=3))
-    course = read_checkpoint(tmp_path / "tried.checkpoint.npz", graph_of(race()))
-    assert [pupil.side for pupil in course.pupils] == [0, 1] * 4
+    train(race(), tmp_path / "tried.npz", replace(FOR_ONE_FIELD, examples=0, rounds=3))
+    course = read_checkpoint(tmp_path / "tried.checkpoint.npz", [graph_of(race())])
     assert [pupil.policy.steps > 0 for pupil in course.pupils] == [True] * 6 + [False] * 2
     assert [pupil.best_score for pupil in course.leaders()] == [
         max(pupil.best_score for pupil in course.pupils[side::2]) for side in (0, 1)

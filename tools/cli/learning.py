@@ -1,4 +1,4 @@
-"""The options that `solve` and `train` share."""
+"""The options that `solve`, `train` and `exploit` share."""
 
 import functools
 import math
@@ -16,6 +16,18 @@ from .workers import uses_workers
 _MOST_WORKERS = 4  # neither command keeps more busy
 
 
+def limits_time(command: Command) -> Command:
+    """Add --minutes, which is infinite unless it is given."""
+
+    def checked(context: click.Context, option: click.Parameter, minutes: float | None) -> float:
+        if minutes is not None and math.isnan(minutes):
+            raise click.BadParameter("expected a number")
+        return minutes or math.inf
+
+    kind = click.FloatRange(0, min_open=True)
+    return click.option("--minutes", type=kind, callback=checked, help="Take no longer than this.")(command)
+
+
 def learns(command: Command) -> Command:
     """Add --out, --preset, --examples, --minutes and the workers. The command gets a `Preset` as `preset`."""
 
@@ -23,18 +35,14 @@ def learns(command: Command) -> Command:
     @click.option("--out", type=FILE, required=True, help="The file to write, for both sides.")
     @click.option("--preset", type=click.Choice(["default", "thesis"]), default="default", help="Which settings.")
     @click.option("--examples", type=click.IntRange(1), help="How many solutions for each side.")
-    @click.option("--minutes", type=click.FloatRange(0, min_open=True), help="Take no longer than this.")
+    @limits_time
     @functools.wraps(command)
-    def with_preset(
-        recipe: Recipe, workers: Workers, preset: str, examples: int | None, minutes: float | None, **others: Any
-    ) -> Any:
-        if minutes is not None and math.isnan(minutes):
-            raise click.BadParameter("expected a number", param_hint="--minutes")
+    def with_preset(recipe: Recipe, workers: Workers, preset: str, examples: int | None, **others: Any) -> Any:
         with executor(workers, _MOST_WORKERS, warm_up=recipe.load) as pool:  # they import while this process does
             from ..training import PRESETS
 
             settings = replace(PRESETS[preset], examples=examples or PRESETS[preset].examples)
-            return command(recipe, preset=settings, minutes=minutes or math.inf, workers=Workers(pool=pool), **others)
+            return command(recipe, preset=settings, workers=Workers(pool=pool), **others)
 
     return with_preset
 

@@ -1,7 +1,8 @@
 """The arguments of every command that loads a scenario."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -58,27 +59,30 @@ def _taking_recipe(command: Command, *, required: bool) -> Command:
 
 def chooses_commanders(command: Command) -> Command:
     """Add --blue and --red below `loads_scenario`. They become settings of the recipe."""
-    choices = "rush, hold, random, scripted, genetic, trained, net:FILE, fixed:1,0.5,0 or a plugin's."
+    choices = "rush, hold, random, scripted, genetic, trained, net:FILE, counter:FILE, fixed:1,0.5,0 or a plugin's."
 
     @click.option("--blue", metavar="COMMANDER", help=f"Who commands blue: {choices}")
     @click.option("--red", metavar="COMMANDER", help="Who commands red.")
     @functools.wraps(command)
     def with_commanders(recipe: Recipe, blue: str | None, red: str | None, **others: Any) -> Any:
-        try:
+        with blaming_commanders_on({side: f"--{side}" for side, name in (("blue", blue), ("red", red)) if name}):
             return command(recipe.commanded(blue, red), **others)
-        except ValueError as error:
-            from ...ecs import ContentError  # only now, so that a command can still start without Numba
-
-            if not isinstance(error, ContentError):
-                raise
-            flags = {
-                f"--set battle.forces.{side}.commander": f"--{side}"
-                for side, name in (("blue", blue), ("red", red))
-                if name
-            }
-            raise ContentError(*(_at_flag(problem, flags) for problem in error.problems)) from None
 
     return with_commanders
+
+
+@contextmanager
+def blaming_commanders_on(typed: dict[str, str]) -> Iterator[None]:
+    """A fault in a side's commander is put down to what was typed for that side."""
+    try:
+        yield
+    except ValueError as error:
+        from ...ecs import ContentError  # only now, so that a command can still start without Numba
+
+        if not isinstance(error, ContentError):
+            raise
+        flags = {f"--set battle.forces.{side}.commander": flag for side, flag in typed.items()}
+        raise ContentError(*dict.fromkeys(_at_flag(problem, flags) for problem in error.problems)) from None
 
 
 def _at_flag(problem: "Problem", flags: dict[str, str]) -> "Problem":

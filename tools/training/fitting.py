@@ -1,23 +1,23 @@
-"""The second stage: backpropagation fits a network to one side's solutions."""
+"""The second stage for the thesis's kind of network: backpropagation fits it to one side's best chromosomes."""
 
 import math
 import time
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from ...components.battle.zones import ZoneGraph
-from ...content.battle.network_files import MAX_WEIGHTS
+from ...content.battle.network_files import MAX_WEIGHTS, AnyNetwork
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import error_at
-from ...systems.nn_command.network import Network
+from ...systems.nn_command.shared_network import layer_shapes
 from ...systems.nn_command.situation import input_names
 from .budget import Budget
-from .learner import Learner, sigmoid
+from .learner import Learner, dense_shapes, sigmoid
 from .presets import Preset
 from .solutions import Solutions
 
+_MULTIPLIER = 4
 _BATCH = 64
 _PATIENCE = 500  # epochs without a gain of 1% until it counts as stuck
 _NUDGE = 0.03
@@ -25,7 +25,7 @@ _NUDGE = 0.03
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    network: Network
+    network: AnyNetwork
     error: float
     """The sum of squared errors over all examples and outputs, each weighted by its relevance."""
     iterations: int
@@ -33,14 +33,18 @@ class Fit:
 
 
 def layer_sizes(graph: ZoneGraph, preset: Preset) -> list[int]:
-    hidden = max(len(graph.roads) * preset.multiplier, preset.least_hidden)
+    hidden = max(len(graph.roads) * (preset.multiplier or _MULTIPLIER), preset.least_hidden)
     return [hidden, hidden, len(graph.roads)]
 
 
-def check_size(graph: ZoneGraph, preset: Preset, scenario: str) -> None:
-    sizes = [len(input_names(graph, preset.inputs)), *layer_sizes(graph, preset)]
-    if (count := sum((inputs + 1) * units for inputs, units in pairwise(sizes))) > MAX_WEIGHTS:
-        advice = "lower --multiplier, or give the field fewer roads"
+def check_size(graph: ZoneGraph | None, preset: Preset, scenario: str) -> None:
+    """Of the networks for this field, or without one, of the shared network."""
+    if graph:
+        shapes = dense_shapes([len(input_names(graph, preset.input_set)), *layer_sizes(graph, preset)])
+    else:
+        shapes = layer_shapes(preset.least_hidden)
+    if (count := sum(rows * columns for rows, columns in shapes)) > MAX_WEIGHTS:
+        advice = "lower --multiplier, or give the field fewer roads" if graph else "lower least_hidden"
         raise error_at(scenario, f"a network would have {count:,} weights, over the limit of {MAX_WEIGHTS:,}; {advice}")
 
 
@@ -54,7 +58,7 @@ def squared_error(sums: Array, targets: Array, relevance: Array) -> tuple[float,
 def fit(examples: Solutions, graph: ZoneGraph, preset: Preset, seed: int, seconds: float = math.inf) -> Fit:
     """Returns the best network that it saw."""
     start, budget, dice = time.process_time(), Budget(seconds), np.random.default_rng(seed)
-    inputs = examples.inputs[:, : len(input_names(graph, preset.inputs))].astype(np.float32)
+    inputs = examples.inputs[:, : len(input_names(graph, preset.input_set))].astype(np.float32)
     targets, relevance = examples.coefficients, examples.relevance
     learner = Learner.at_random(inputs, layer_sizes(graph, preset), dice)
     most_epochs = min(math.ceil(preset.most_iterations / len(inputs)), preset.most_epochs or math.inf)
@@ -74,4 +78,4 @@ def fit(examples: Solutions, graph: ZoneGraph, preset: Preset, seed: int, second
             learner.weights += dice.normal(0, _NUDGE, len(best)).astype(np.float32)
             mark, stuck_for = math.inf, 0
     learner.weights = best
-    return Fit(learner.network(preset.inputs), least_error, epochs * len(inputs), time.process_time() - start)
+    return Fit(learner.network(preset.input_set), least_error, epochs * len(inputs), time.process_time() - start)

@@ -1,4 +1,4 @@
-"""A network in the form in which it learns: backpropagation and Adam.
+"""A fully connected network in the form in which it learns, with its backpropagation.
 
 Sigmoid units and raw inputs are all positive, which makes gradient descent crawl. So a learner holds the same
 function in centred terms, with standardised inputs and tanh units. As tanh(z) = 2 sigmoid(2z) - 1, the two
@@ -12,37 +12,34 @@ import numpy as np
 
 from ...ecs.fields import Array
 from ...systems.nn_command.network import Network
-from ...systems.nn_command.products import product, weighted_sums
+from ...systems.nn_command.products import layer_gradient, product, weighted_sums
 from ...systems.nn_command.situation import InputSet
+from .adam import Adam, blank_state, layers_in
 
 LEAST_SPREAD = 0.15  # so that an input which hardly varied in the sample cannot swamp the rest later
-_MOMENTUM, _SQUARE_MOMENTUM = 0.9, 0.999
 
 
 def sigmoid(values: Array) -> Array:
     return np.asarray(0.5 + 0.5 * np.tanh(values / 2))
 
 
-@dataclass(slots=True)
-class Learner:
-    """All its state is arrays, so it goes into a checkpoint as it is."""
+def dense_shapes(sizes: list[int]) -> list[tuple[int, int]]:
+    return [(inputs + 1, units) for inputs, units in pairwise(sizes)]
 
+
+@dataclass(slots=True)
+class Learner(Adam):
     sizes: Array
     """Of each layer, from the inputs to the outputs."""
     centre: Array
     spread: Array
-    weights: Array
-    """Of all layers, in one row."""
-    moments: Array
-    steps: Array
 
     @classmethod
     def at_random(cls, sample: Array, sizes: list[int], dice: np.random.Generator) -> "Learner":
         """`sample` is typical inputs, and `sizes` the layers after them."""
         sizes = [sample.shape[1], *sizes]
-        weights = np.zeros(sum((inputs + 1) * units for inputs, units in pairwise(sizes)), sample.dtype)
         centre, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), LEAST_SPREAD)
-        learner = cls(np.array(sizes), centre, spread, weights, np.zeros((2, len(weights)), sample.dtype), np.array(0))
+        learner = cls(np.array(sizes), centre, spread, **blank_state(dense_shapes(sizes), sample.dtype))
         for layer in learner.layers():
             layer[:-1] = dice.normal(0, len(layer) ** -0.5, layer[:-1].shape)
         learner.layers()[-1][:] *= 0.1  # it starts undecided
@@ -72,10 +69,7 @@ class Learner:
 
     def layers(self, flat: Array | None = None) -> list[Array]:
         """Views of the weights, or of an array like them: a row for each input of a layer, then its biases."""
-        flat, layers, start = self.weights if flat is None else flat, [], 0
-        for inputs, units in pairwise(self.sizes.tolist()):
-            layers.append(flat[start : (start := start + (inputs + 1) * units)].reshape(inputs + 1, units))
-        return layers
+        return layers_in(self.weights if flat is None else flat, dense_shapes(self.sizes.tolist()))
 
     def forward(self, inputs: Array) -> list[Array]:
         """The values of each layer. The last has no squashing."""
@@ -90,16 +84,7 @@ class Learner:
         gradient = np.empty_like(self.weights)
         slopes = slopes.astype(gradient.dtype, copy=False)
         for depth, (layer, part) in reversed(list(enumerate(zip(self.layers(), self.layers(gradient))))):
-            part[:-1], part[-1] = product(values[depth].T, slopes), slopes.sum(axis=0)
+            part[:] = layer_gradient(values[depth], slopes)
             if depth:
                 slopes = product(slopes, layer[:-1].T) * (1 - values[depth] ** 2)
         return gradient
-
-    def descend(self, gradient: Array, rate: float) -> None:
-        """One step of Adam (Kingma and Ba, 2015)."""
-        self.steps = self.steps + 1
-        mean, square, steps = self.moments[0], self.moments[1], int(self.steps)
-        mean += (1 - _MOMENTUM) * (gradient - mean)
-        square += (1 - _SQUARE_MOMENTUM) * (gradient**2 - square)
-        size = np.sqrt(square / (1 - _SQUARE_MOMENTUM**steps)) + 1e-8
-        self.weights -= rate / (1 - _MOMENTUM**steps) * mean / size

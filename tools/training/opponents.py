@@ -15,6 +15,9 @@ from ..arena import Arena
 BASELINES: dict[str, Commander] = {name: getattr(baselines, name) for name in ("rush", "hold", "random", "scripted")}
 PLANS = "fixed plans"
 YARDSTICKS = (*BASELINES, PLANS)
+SELVES, SCRIPTS, COUNTERS, ITSELF = "earlier selves", "random scripts", "counters", "itself"
+POOL = dict(zip(YARDSTICKS, (3.0, 0.2, 0.7, 3.5, 1.0))) | {SELVES: 0.4, SCRIPTS: 2.5, COUNTERS: 2.2, ITSELF: 0.5}
+"""The league, with the odds of meeting each opponent if all were beaten equally often. Checkpoints keep its order."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,11 @@ def play_against(
     arena: Arena, mind: Commander, side: int, opponents: Sequence[Commander], chosen: Array, seeds: Sequence[int]
 ) -> Array:
     """The results of a match for each seed, against the opponent that is `chosen` for it."""
-    places = np.zeros((len(seeds), len(SIDES)), int)
+    return arena.play(seeds, [mind, *opponents], places_against(side, chosen))
+
+
+def places_against(side: int, chosen: Array) -> Array:
+    """For `Arena.reset`: the first commander has this side, and the others are the opponents to choose from."""
+    places = np.zeros((len(chosen), len(SIDES)), int)
     places[:, 1 - side] = 1 + chosen
-    return arena.play(seeds, [mind, *opponents], places)
+    return places

@@ -1,36 +1,40 @@
 """Learning from play, by proximal policy optimisation (Schulman et al., 2017).
 
-The network plays with noise on its outputs. A second network, the critic, learns to foresee the result, and the
-first is moved towards the noise after which things went better than foreseen.
+The network tries things out. A second network, the critic, learns to foresee the result, and the first is moved
+towards the attempts after which things went better than foreseen.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...components.battle.plan import Battle
-from ...components.battle.state import HOLD, NOBODY
+from ...components.battle.state import HOLD, NOBODY, Soldier, Squad
+from ...content.battle.network_files import AnyNetwork
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation
-from ...systems.nn_command.network import Network
-from ...systems.nn_command.products import weighted_sums
+from ...systems.nn_command.scripts import Scripts, random_scripts
 from ..arena import Arena, Venue, match_seeds
-from .learner import Learner, sigmoid
-from .opponents import YARDSTICKS, play_against, yardsticks
+from .adam import batches_over
+from .counters import points_of
+from .exploration import Exploration, exploration_of
+from .learner import Learner
+from .opponents import COUNTERS, ITSELF, POOL, SCRIPTS, SELVES, places_against, yardsticks
+from .shared_learner import SharedLearner
 
-SELVES = "earlier selves"
-POOL = (*YARDSTICKS, SELVES)
+Policy = Learner | SharedLearner
 
 _TRUST = 0.2  # how far one round may change the likelihood of a decision
 _FORESIGHT = 0.85  # the weight of each later decision in the credit for this one
 _DRAW = 0.2  # its worth, beside 1 for a win
-_MARGIN = 0.2  # the worth of all the field's zones, beside 1 for a win: it guides while every match is lost
-_DECISIVENESS = 1e-4  # a pull on the outputs, since noise changes nothing where they are saturated
-_IN_STEP = 2.0  # more noise on all roads together, or a halt or a charge of the whole force is seldom tried
-_LATE_STARTS, _LONGEST_WAIT = 0.4, 0.5  # shares of the matches, and of the time limit
-_EPOCHS, _BATCH = 3, 512
+_MARGIN = 0.2, 0.05  # the worth of all zones, at the start and at the end: it guides while every match is lost
+_LONGEST_WAIT = 0.5  # of the time limit
+_MATCH_PACE, _SQUAD_PACE = (0.9, 1.35), (0.8, 1.2)  # factors on the speed; soldiers cut the corners of a graph
+_LEAST_BATCHES = 3  # in an epoch, or a field whose matches are short would be learnt slowly
 _CRITIC_RATE = 1e-3
+_WARM_UP = 40  # steps over which the rate rises, while the critic knows nothing yet
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,84 +43,119 @@ class Bout:
 
     venue: Venue
     side: int
-    network: Network
-    selves: tuple[Network, ...]
+    network: AnyNetwork
+    selves: tuple[AnyNetwork, ...]
     """Of the other side."""
+    counters: Array
+    """The genes of their scripts."""
     odds: Array
     """Of meeting each of `POOL`."""
-    noise: float
+    progress: float
     seed: int
 
 
-@dataclass(frozen=True, slots=True)
-class Experience:
-    """A row for each decision, match after match."""
+class Experience(NamedTuple):
+    """A row for each decision on one field, match after match."""
 
     inputs: Array
-    """All of them, of which the network may read only the first."""
-    sums: Array
-    """What was played, before the sigmoid."""
+    briefing: Array
+    """What the critic reads, which includes who the opponent is."""
+    played: Array
+    likelihood: Array
+    """Its logarithm, in play."""
     last: Array
     reward: Array
+
+
+class Outcome(NamedTuple):
+    """Of a bout. The arrays have a row for each match."""
+
+    experience: Experience
     opponent: Array
     won: Array
-
-    def briefing(self) -> Array:
-        """What the critic reads: all inputs, and who the opponent is."""
-        return np.hstack([self.inputs, np.eye(len(POOL), dtype=np.float32)[self.opponent]])
-
-    @staticmethod
-    def joined(parts: Sequence["Experience"]) -> "Experience":
-        return Experience(
-            *(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Experience))
-        )
+    counter: Array
+    """Which of the counters it was, if it was one."""
+    points: Array
+    """The opponent's."""
+    strangers: Array
+    """The genes of the random scripts that won."""
 
 
-def _stretched(rows: Array, factor: float) -> Array:
-    """Rows with their means multiplied by a factor, and their differences from those means unchanged."""
-    return np.asarray(rows + (factor - 1) * rows.mean(axis=1, keepdims=True))
+def _at(progress: float, ends: tuple[float, float]) -> float:
+    return float(np.interp(progress, (0, 1), ends))
 
 
 class _Explorer:
-    """The network with noise on its outputs. In some matches it holds at first, and takes over later.
+    """The network as it tries things out. In some matches it holds at first, and takes over later.
 
-    Noise alone never waits for a minute on end. So it would not see what a force can do once it has gathered,
+    Chance alone never waits for a minute on end. So it would not see what a force can do once it has gathered,
     and would settle for an early dash.
     """
 
-    def __init__(self, network: Network, noise: float, arena: Arena, dice: np.random.Generator) -> None:
-        self._network, self._noise, self._dice = network, noise, dice
+    def __init__(self, bout: Bout, arena: Arena, dice: np.random.Generator) -> None:
+        self._exploration, self._dice = exploration_of(bout.network), dice
+        self._noise = _at(bout.progress, self._exploration.pace.noise)
         longest = _LONGEST_WAIT * arena.world.resource(Battle).rules.time_limit
-        self._takes_over_at = dice.uniform(0, longest, arena.size) * (dice.random(arena.size) < _LATE_STARTS)
-        self.decisions: list[tuple[Array, Array, Array]] = []
+        is_late = dice.random(arena.size) < self._exploration.pace.late_starts
+        self._takes_over_at = dice.uniform(0, longest, arena.size) * is_late
+        self._decisions: list[list[Array]] = []
 
     def __call__(self, situation: Situation) -> Array:
         in_charge = situation.clock >= self._takes_over_at[situation.matches]
-        inputs, layers = situation.inputs()[in_charge], self._network.layers
-        hidden = self._network.activations(inputs[:, : self._network.width])[-2]
-        sums = weighted_sums(hidden, layers[-1])
-        sums += self._noise * _stretched(self._dice.standard_normal(sums.shape, np.float32), _IN_STEP)
-        self.decisions.append((situation.matches[in_charge], inputs, sums))
-        coefficients = np.full((len(situation), sums.shape[1]), HOLD)
-        coefficients[in_charge] = sigmoid(sums)
-        return coefficients
+        inputs, briefing, outputs, played, coefficients = self._exploration.attempt(situation, self._noise, self._dice)
+        likelihood = self._exploration.log_likelihood(outputs, played, self._noise)[0]
+        self._decisions.append([each[in_charge] for each in (situation.matches, inputs, briefing, played, likelihood)])
+        return np.where(in_charge[:, None], coefficients, HOLD)
+
+    def experience(self, results: Array, side: int, opponent: Array, margin: float) -> list[Experience]:
+        """None if it made no decision. `margin` is the worth of a zone."""
+        if not self._decisions:
+            return []
+        lead = results["zones"][:, side] - results["zones"][:, 1 - side]
+        reward = (results["winner"] == side) + _DRAW * (results["winner"] == NOBODY) + margin * lead
+        columns = list(map(np.concatenate, zip(*self._decisions)))
+        order = np.argsort(columns[0], kind="stable")
+        matches, inputs, briefing, played, likelihood = (column[order] for column in columns)
+        briefing = np.hstack([briefing, np.eye(len(POOL), dtype=np.float32)[opponent[matches]]])
+        last = np.diff(matches, append=-1) != 0
+        return [Experience(inputs, briefing, played, likelihood, last, reward[matches] * last)]
 
 
-def play_bout(bout: Bout) -> Experience:
+def play_bout(bout: Bout) -> Outcome:
     arena, dice = bout.venue.arena(), np.random.default_rng(bout.seed)
     opponent = dice.choice(len(POOL), arena.size, p=bout.odds / bout.odds.sum())
-    chosen = opponent + (opponent == POOL.index(SELVES)) * dice.integers(len(bout.selves), size=arena.size)
-    explorer, seeds = _Explorer(bout.network, bout.noise, arena, dice), match_seeds(bout.seed, "bout", arena.size)
-    results = play_against(arena, explorer, bout.side, [*yardsticks(arena, dice), *bout.selves], chosen, seeds)
+    meets = {name: opponent == number for number, name in enumerate(POOL)}
+    counter = (meets[COUNTERS].cumsum() + dice.integers(len(bout.counters))) % len(bout.counters)
+    genes = np.where(meets[COUNTERS][:, None], bout.counters[counter], random_scripts(arena.size, dice))
+    explorer, twin = _Explorer(bout, arena, dice), _Explorer(bout, arena, dice)
+    minds = [*yardsticks(arena, dice), Scripts(genes), twin, *bout.selves]
+    first = len(minds) - len(bout.selves)
+    places: list[Any] = [first - 2, first - 1, first + dice.integers(len(bout.selves), size=arena.size)]
+    chosen = np.select([meets[SCRIPTS] | meets[COUNTERS], meets[ITSELF], meets[SELVES]], places, opponent)
+    arena.reset(match_seeds(bout.seed, "bout", arena.size), [explorer, *minds], places_against(bout.side, chosen))
+    if arena.is_derived:
+        _vary_pace(arena, dice)
+    results = arena.play_on()
 
-    won, zones = results["winner"] == bout.side, results["zones"]
-    lead = (zones[:, bout.side] - zones[:, 1 - bout.side]) / len(arena.world.resource(Battle).graph.names)
-    reward = won + _DRAW * (results["winner"] == NOBODY) + _MARGIN * lead
-    matches, inputs, sums = map(np.concatenate, zip(*explorer.decisions))
-    order = np.argsort(matches, kind="stable")
-    matches, inputs, sums = matches[order], inputs[order], sums[order]
-    last = np.append(matches[1:] != matches[:-1], True)
-    return Experience(inputs, sums, last, reward[matches] * last, opponent[matches], won[matches])
+    zones, other = len(arena.world.resource(Battle).graph.names), 1 - bout.side
+    margin = _at(bout.progress, _MARGIN) / zones
+    seen = explorer.experience(results, bout.side, opponent, margin) + twin.experience(results, other, opponent, margin)
+    return Outcome(
+        Experience(*map(np.concatenate, zip(*seen))),
+        opponent,
+        results["winner"] == bout.side,
+        counter,
+        points_of(results, other, zones),
+        genes[meets[SCRIPTS] & (results["winner"] == other)],
+    )
+
+
+def _vary_pace(arena: Arena, dice: np.random.Generator) -> None:
+    """On tiles no march takes just the time that the graph says, so a network must not learn to win by a second."""
+    squads, soldiers = arena.world.table(Squad), arena.world.table(Soldier)
+    factors = dice.uniform(*_MATCH_PACE, arena.size)[squads["match"]] * dice.uniform(*_SQUAD_PACE, len(squads))
+    squads["speed"] *= factors
+    soldiers["speed"] *= factors[soldiers["squad"]]
 
 
 def advantages(foreseen: Array, reward: Array, last: Array) -> Array:
@@ -128,46 +167,51 @@ def advantages(foreseen: Array, reward: Array, last: Array) -> Array:
     return credit
 
 
-def log_likelihood(means: Array, played: Array, noise: float) -> Array:
-    """Up to a constant."""
-    return np.asarray(-(_stretched(played - means, 1 / _IN_STEP) ** 2).sum(axis=1) / (2 * noise**2))
-
-
-def policy_loss(means: Array, played: Array, before: Array, credit: Array, noise: float) -> tuple[float, Array]:
-    """The clipped objective as a loss, and its slopes by the means. `before` is the log-likelihood in play."""
-    ratio = np.exp(np.minimum(log_likelihood(means, played, noise) - before, 10))
+def policy_loss(
+    exploration: Exploration, outputs: Array, played: Array, before: Array, credit: Array, noise: float
+) -> tuple[float, Array]:
+    """The clipped objective as a sum of losses, and its slopes by the outputs. `before` is the likelihood in play."""
+    likelihood, towards_played = exploration.log_likelihood(outputs, played, noise)
+    ratio = np.exp(np.minimum(likelihood - before, 10))
     free, clipped = ratio * credit, ratio.clip(1 - _TRUST, 1 + _TRUST) * credit
-    loss = -np.minimum(free, clipped).sum() + _DECISIVENESS * (means**2).sum()
-    towards_played = _stretched(played - means, 1 / _IN_STEP**2) / noise**2
-    slopes = -(free * (free <= clipped))[:, None] * towards_played + 2 * _DECISIVENESS * means
-    return float(loss) / len(means), slopes / len(means)
+    penalty, by_penalty = exploration.penalty(outputs, noise)
+    slopes = by_penalty - (free * (free <= clipped))[:, None] * towards_played
+    return penalty - float(np.minimum(free, clipped).sum()), slopes
 
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    """A task: one side learns from its experience."""
+    """A task: a network learns from its experience."""
 
-    policy: Learner
+    policy: Policy
     critic: Learner
-    experience: Experience
-    noise: float
-    rate: float
+    exploration: Exploration
+    experience: Sequence[Experience]
+    progress: float
     seed: int
 
 
-def learn(lesson: Lesson) -> tuple[Learner, Learner]:
+def learn(lesson: Lesson) -> tuple[Policy, Learner]:
     """The policy and the critic after the lesson."""
-    policy, critic, seen, dice = lesson.policy, lesson.critic, lesson.experience, np.random.default_rng(lesson.seed)
-    inputs, briefing = seen.inputs[:, : policy.sizes[0]], seen.briefing()
+    policy: Any = lesson.policy  # each kind takes back its own kind of values
+    critic, pace, dice = lesson.critic, lesson.exploration.pace, np.random.default_rng(lesson.seed)
+    noise, rate = _at(lesson.progress, pace.noise), _at(lesson.progress, pace.rate)
+    briefing, before, last, reward = (
+        np.concatenate([getattr(seen, name) for seen in lesson.experience])
+        for name in ("briefing", "likelihood", "last", "reward")
+    )
     foreseen = critic.forward(briefing)[-1][:, 0]
-    credit = advantages(foreseen, seen.reward, seen.last)
+    credit = advantages(foreseen, reward, last)
     worth, credit = foreseen + credit, (credit - credit.mean()) / (credit.std() + 1e-6)
-    before = log_likelihood(policy.forward(inputs)[-1], seen.sums, lesson.noise)
-    for _ in range(_EPOCHS):
-        for rows in np.array_split(dice.permutation(len(credit)), max(len(credit) // _BATCH, 1)):
-            values = policy.forward(inputs[rows])
-            slopes = policy_loss(values[-1], seen.sums[rows], before[rows], credit[rows], lesson.noise)[1]
-            policy.descend(policy.backward(values, slopes), lesson.rate)
-            values = critic.forward(briefing[rows])
-            critic.descend(critic.backward(values, (values[-1] - worth[rows, None]) / len(rows)), _CRITIC_RATE)
+    size = max(min(pace.batch, len(credit) // _LEAST_BATCHES), 1)
+    for _ in range(pace.epochs):
+        for batch, pieces in batches_over([len(seen.last) for seen in lesson.experience], size, dice):
+            gradient = np.zeros_like(policy.weights)
+            for seen, (own_rows, rows) in zip(lesson.experience, pieces):
+                values, played = policy.forward(seen.inputs[own_rows]), seen.played[own_rows]
+                slopes = policy_loss(lesson.exploration, values[-1], played, before[rows], credit[rows], noise)[1]
+                gradient += policy.backward(values, slopes / len(batch))
+            policy.descend(gradient, rate * min((int(policy.steps) + 1) / _WARM_UP, 1))
+            values = critic.forward(briefing[batch])
+            critic.descend(critic.backward(values, (values[-1] - worth[batch, None]) / len(batch)), _CRITIC_RATE)
     return policy, critic

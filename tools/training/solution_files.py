@@ -15,16 +15,19 @@ import numpy as np
 
 from ...components.battle.state import SIDES
 from ...components.battle.zones import ZoneGraph
-from ...content.battle.field_archives import numbers_in, reading_for_field
+from ...content.battle.field_archives import numbers_in, reading_for_fields, ties_to
 from ...content.io.archives import write_archive
 from ...content.io.files import read_text
 from ...ecs.atomic_write import replacing
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import Place, error_at
+from ...systems.nn_command.plans import plan_names
+from ...systems.nn_command.road_inputs import flat_names
 from ...systems.nn_command.situation import input_names
 from .solutions import Solutions
 
-KIND, FORMAT = "solutions", 1
+KIND, FORMAT = "solutions", 2
+"""Format 2 adds the scores of plans. Solutions without them are written as format 1, which earlier releases read."""
 _LABELS = ("format", "field", "side")
 
 
@@ -37,9 +40,16 @@ class _Column(NamedTuple):
     parts: list[str] | None = None
     """Its headings in a table, if it has several numbers for each solution."""
 
+    def headings(self, name: str) -> list[str]:
+        return [name] if self.parts is None else self.parts
 
-def _columns(graph: ZoneGraph) -> dict[str, _Column]:
+    def shape(self, count: int) -> tuple[int, ...]:
+        return (count,) if self.parts is None else (count, len(self.parts))
+
+
+def _columns(graph: ZoneGraph, version: int) -> dict[str, _Column]:
     """All but the side, in order."""
+    reads, plans = (flat_names(graph), plan_names(graph)) if version > 1 else ([], [])
     return {
         "seed": _Column(0, 2**53, np.int64),
         "second": _Column(0, 2**53, np.int64),
@@ -47,11 +57,13 @@ def _columns(graph: ZoneGraph) -> dict[str, _Column]:
         "inputs": _Column(0, 1, np.float32, input_names(graph, "full")),
         "coefficients": _Column(0, 1, np.float32, [f"coefficient_road_{road}" for road in graph.road_names]),
         "relevance": _Column(0, 1, np.float32, [f"relevance_road_{road}" for road in graph.road_names]),
+        "road_inputs": _Column(0, 1, np.float32, [f"shared_{name}" for name in reads]),
+        "scores": _Column(-1e12, 1e12, np.float32, [f"score_{plan}" for plan in plans]),
     }
 
 
-def _headings(graph: ZoneGraph) -> list[str]:
-    return [*_LABELS, *(heading for name, column in _columns(graph).items() for heading in column.parts or [name])]
+def _headings(graph: ZoneGraph, version: int) -> list[str]:
+    return [*_LABELS, *(each for name, column in _columns(graph, version).items() for each in column.headings(name))]
 
 
 def _fingerprint(graph: ZoneGraph) -> str:
@@ -60,15 +72,21 @@ def _fingerprint(graph: ZoneGraph) -> str:
 
 def write_solutions(path: Path, graph: ZoneGraph, solutions: Solutions) -> None:
     """As a table if the name ends in `.csv`, and otherwise as NumPy's `.npz`."""
+    version = FORMAT if solutions.scores.shape[1] else 1
     if path.suffix.lower() != ".csv":
-        header = {"field": graph.outline(), "input_names": input_names(graph, "full")}
-        write_archive(path, KIND, FORMAT, header, solutions.arrays())
+        columns, header = _columns(graph, version), {**ties_to([graph]), "input_names": input_names(graph, "full")}
+        if version > 1:
+            header |= {"road_input_names": flat_names(graph), "plan_names": plan_names(graph)}
+        arrays = {
+            name: array for name, array in solutions.arrays().items() if name == "side" or columns[name].headings(name)
+        }
+        write_archive(path, KIND, version, header, arrays)
         return
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         writer, fingerprint = csv.writer(file), _fingerprint(graph)
-        writer.writerow(_headings(graph))
+        writer.writerow(_headings(graph, version))
         for side, seed, second, fitness, *by_column in zip(*solutions.arrays().values()):
-            writer.writerow([FORMAT, fingerprint, SIDES[side], seed, second, fitness, *np.concatenate(by_column)])
+            writer.writerow([version, fingerprint, SIDES[side], seed, second, fitness, *np.concatenate(by_column)])
 
 
 def read_solutions(path: Path, graph: ZoneGraph) -> Solutions:
@@ -82,30 +100,34 @@ def read_solutions(path: Path, graph: ZoneGraph) -> Solutions:
 
 
 def _read_arrays(path: Path, graph: ZoneGraph) -> Solutions:
-    with reading_for_field(path, KIND, FORMAT, graph) as (_, arrays):
+    with reading_for_fields(path, KIND, FORMAT, [graph]) as (header, arrays):
         count = np.size(arrays.get("side", ()))
         found = [numbers_in(arrays, "side", (count,), 0, len(SIDES) - 1, np.int64)]
-        for name, (low, high, dtype, parts) in _columns(graph).items():
-            found.append(numbers_in(arrays, name, (count, len(parts)) if parts else (count,), low, high, dtype))
+        for name, column in _columns(graph, header["format"]).items():
+            stored = arrays if column.headings(name) else {name: np.zeros((count, 0))}
+            found.append(numbers_in(stored, name, column.shape(count), column.low, column.high, column.dtype))
         return Solutions(*found)
 
 
 def _read_table(path: Path, graph: ZoneGraph) -> Solutions:
-    columns, fingerprint = _columns(graph), _fingerprint(graph)
+    version, fingerprint, columns = 0.0, _fingerprint(graph), _columns(graph, FORMAT)
     sides, found = list[int](), {name: list[float]() for name in columns}
     for place, row in _rows(path):
-        if _number(row, "format", place, 0, math.inf) != FORMAT:
-            raise error_at(place, f"this has format {row['format']}, and this release reads format {FORMAT}")
+        if (given := _number(row, "format", place, 0, math.inf)) not in range(1, FORMAT + 1):
+            raise error_at(place, f"this has format {row['format']}, and this release reads up to format {FORMAT}")
+        if not version:
+            version, columns = given, _columns(graph, int(given))
+        if given != version:
+            raise error_at(place, f"this has format {row['format']}, and the rows above have format {version:g}")
         if row["field"] != fingerprint:
             raise error_at(place, "this solution was made for a field with other zones or roads")
         if row["side"].lower() not in SIDES:
             raise error_at(place, f"the side must be blue or red, not '{row['side']}'")
         sides.append(SIDES.index(row["side"].lower()))
-        for name, (low, high, _, parts) in columns.items():
-            found[name] += (_number(row, heading, place, low, high) for heading in parts or [name])
+        for name, column in columns.items():
+            found[name] += (_number(row, heading, place, column.low, column.high) for heading in column.headings(name))
     arrays: Iterator[Array] = (
-        np.array(found[name]).astype(dtype).reshape((-1, len(parts)) if parts else -1)
-        for name, (_, _, dtype, parts) in columns.items()
+        np.array(found[name]).astype(column.dtype).reshape(column.shape(len(sides))) for name, column in columns.items()
     )
     return Solutions(np.array(sides, np.int64), *arrays)
 

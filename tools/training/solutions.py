@@ -19,9 +19,13 @@ class Solutions:
     second: Array
     fitness: Array
     inputs: Array
-    """All that a network can read. The thesis's come first."""
+    """All that a network of one field can read. The thesis's come first."""
     coefficients: Array
     relevance: Array
+    road_inputs: Array
+    """What the shared network reads, as `RoadInputs.flat`."""
+    scores: Array
+    """The fitness of each whole plan. Where the search did not start from those, this and the last have no columns."""
 
     def __len__(self) -> int:
         return len(self.side)

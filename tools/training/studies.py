@@ -10,17 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from ...components.battle.plan import Battle
 from ...components.battle.state import BLUE, RED, SIDES, MatchState
-from ...content.battle.network_files import bundled_networks
+from ...content.battle.network_files import BUNDLED, read_networks
 from ...ecs.fields import Array
 from ...ecs.randomness import stream_seed
 from ...systems.nn_command import Situation, baselines
 from ...systems.nn_command.command import Commander
-from ...systems.nn_command.genetic import Genetics, evolve, genetic
-from ...systems.nn_command.network import Network
+from ...systems.nn_command.genetic import Genetics, genetic, solve
 from ...systems.nn_command.trials import Trials
-from ..arena import Venue, match_seeds, without_commanders
+from ..arena import Venue, match_seeds
 from ..matches import wilson_interval
 from ..parallel.recipe import Recipe
 from .budget import Budget, Report
@@ -29,6 +27,8 @@ from .opponents import YARDSTICKS, play_against, yardsticks
 from .presets import PRESETS, Preset
 from .solutions import Solutions
 from .solving import gather_solutions
+from .syllabus import Syllabus
+from .teaching import fit_shared, teach
 
 Row = dict[str, Any]
 THESIS, DEFAULT = PRESETS["thesis"], PRESETS["default"]
@@ -36,7 +36,7 @@ _REPEATS = 3  # networks for each cell, as in the thesis
 _ARENA = 200
 _CURVE = (3, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
 _CURVE_ITERATIONS = 300_000  # hundreds of noisy examples never get under the thesis's error
-_LIVE_DISCOUNT = 10  # the live genetic algorithm plays fewer matches, as each costs a hundredfold
+_LIVE_DISCOUNT = 4  # a live search plays fewer matches, as each costs a hundredfold
 _SEARCH_STARTS = (10, 30, 50, 70)  # seconds into a match
 
 
@@ -45,10 +45,10 @@ class Studies:
 
     def __init__(self, recipe: Recipe, pool: Executor, report: Report, *, matches: int, examples: int) -> None:
         """`matches` are played for each win rate, and the curve goes up to `examples`."""
-        recipe, world = without_commanders(recipe)
-        self._recipe, self._pool, self._report, self._matches, self._examples = recipe, pool, report, matches, examples
-        self._graph, self._seed = world.resource(Battle).graph, world.seed
-        self._venue = Venue(recipe, min(_ARENA, matches))
+        self._syllabus = syllabus = Syllabus([recipe], may_generate=False)
+        self._pool, self._report, self._matches, self._examples = pool, report, matches, examples
+        self._graph, self._seed = syllabus.graphs[0], syllabus.seed
+        self._venue = syllabus.venue(0, min(_ARENA, matches))
 
     def _map(self, stage: str, task: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
         results = []
@@ -59,7 +59,7 @@ class Studies:
 
     def _solutions(self, preset: Preset, count: int) -> Solutions:
         wanted = replace(preset, examples=count)
-        *_, found = gather_solutions(self._recipe, self._graph, self._seed, wanted, self._pool, Budget(), self._report)
+        *_, found = gather_solutions(self._syllabus, 0, wanted, self._pool, Budget(), self._report)
         return found
 
     def _fits(self, stage: str, solutions: Solutions, cells: Sequence[tuple[Preset, int, int]]) -> list[Fit]:
@@ -69,6 +69,15 @@ class Studies:
             for preset, side, repeat in cells
         ]
         return self._map(stage, fit, tasks)
+
+    def _fitted_pairs(self, stage: str, solutions: Solutions, preset: Preset, repeats: int) -> list[list[Commander]]:
+        """Blue's and red's commander, for each repeat."""
+        if preset.is_shared:
+            both = Solutions.joined([solutions.of_side(side, preset.examples) for side in (BLUE, RED)])
+            tasks = [([both], preset, stream_seed(self._seed, f"shared {repeat}")) for repeat in range(repeats)]
+            return [[each.network] * len(SIDES) for each in self._map(stage, fit_shared, tasks)]
+        fits = self._fits(stage, solutions, [*product([preset], (BLUE, RED), range(repeats))])
+        return [[each.network for each in fits[repeat::repeats]] for repeat in range(repeats)]
 
     @cached_property
     def _thesis_solutions(self) -> Solutions:
@@ -97,21 +106,20 @@ class Studies:
         cells = [(replace(THESIS, examples=count), side, 0) for side in counts for count in counts[side]]
         fits = self._fits("Fit for the table of wins", self._thesis_solutions, cells)
         networks = {(side, preset.examples): each.network for (preset, side, _), each in zip(cells, fits)}
-        seeds, venue = match_seeds(self._seed, "table", 100), Venue(self._recipe, 100)
+        seeds, venue = match_seeds(self._seed, "table", 100), self._syllabus.venue(0, 100)
         pairs = [(venue, networks[BLUE, b], networks[RED, r], seeds) for r, b in product(counts[RED], counts[BLUE])]
         wins = iter(self._map("Table of wins", _blue_wins, pairs))
         return [{"red_examples": r, **{f"blue_{b}": next(wins) for b in counts[BLUE]}} for r in counts[RED]]
 
     def examples_curve(self) -> list[Row]:
-        """The share of matches won, by the examples fitted: the mean of three pairs of networks."""
+        """The share of matches won, by the examples fitted: the mean of three fits."""
         rows = []
         for name, preset in PRESETS.items():
             solutions = self._solutions(preset, self._examples)
             found = min(len(solutions.of_side(side)) for side in (BLUE, RED))
             for count in [*(each for each in _CURVE if each < found), found]:
                 settings = replace(preset, examples=count, most_iterations=_CURVE_ITERATIONS)
-                fits = self._fits("Fit for the curve", solutions, [*product([settings], (BLUE, RED), range(_REPEATS))])
-                pairs = [(fits[n].network, fits[_REPEATS + n].network) for n in range(_REPEATS)]
+                pairs = self._fitted_pairs("Fit for the curve", solutions, settings, _REPEATS)
                 won, _, played = np.sum(
                     [self._record(pair, math.ceil(self._matches / _REPEATS)) for pair in pairs], axis=0
                 )
@@ -137,17 +145,17 @@ class Studies:
                 rows.append({"preset": name, "dice": dice, "situations": len(gain), **figures})
         return rows
 
-    def stages(self, improved: Sequence[Network] | None = None) -> list[Row]:
-        """Wins and losses over both sides after each stage. `improved` is by default the bundled pair."""
-        minds: dict[str, Sequence[Commander]] = {"scripted": [baselines.scripted] * 2, "genetic, live": [genetic] * 2}
-        for name, preset in (("thesis preset", THESIS), ("fitted", DEFAULT)):
-            solutions = self._solutions(preset, min(preset.examples, self._examples))
-            minds[name] = [each.network for each in self._fits("Fit", solutions, [(preset, BLUE, 0), (preset, RED, 0)])]
-        if improved:
-            minds["improved"] = improved
-        elif bundled := bundled_networks(self._graph):
-            minds["improved"] = bundled.networks
-        matches = dict.fromkeys(minds, self._matches) | {"genetic, live": math.ceil(self._matches / _LIVE_DISCOUNT)}
+    def stages(self, improved: Sequence[Commander] | None = None) -> list[Row]:
+        """Wins and losses over both sides after each stage. `improved` is by default the bundled network."""
+        live: dict[str, Commander] = {"random search, live": _live_random_search, "genetic, live": genetic}
+        minds: dict[str, Sequence[Commander]] = {
+            name: [mind] * len(SIDES) for name, mind in {"scripted": baselines.scripted, **live}.items()
+        }
+        thesis, default = (replace(each, examples=min(each.examples, self._examples)) for each in (THESIS, DEFAULT))
+        [minds["thesis preset"]] = self._fitted_pairs("Fit", self._solutions(thesis, thesis.examples), thesis, 1)
+        minds["fitted"] = [teach(self._syllabus, default, self._pool, Budget(), self._report)[0].network] * len(SIDES)
+        minds["improved"] = improved or read_networks(BUNDLED, self._graph).networks
+        matches = dict.fromkeys(minds, self._matches) | dict.fromkeys(live, math.ceil(self._matches / _LIVE_DISCOUNT))
         return [row for name, pair in minds.items() for row in self._win_rates(name, pair, matches[name])]
 
     def _win_rates(self, name: str, pair: Sequence[Commander], matches: int) -> list[Row]:
@@ -175,7 +183,7 @@ class Studies:
         return np.asarray(np.sum(self._map("Matches", _tally, tasks), axis=0))
 
 
-def _blue_wins(venue: Venue, blue: Network, red: Network, seeds: list[int]) -> int:
+def _blue_wins(venue: Venue, blue: Commander, red: Commander, seeds: list[int]) -> int:
     return int((venue.arena().play(seeds, [blue, red])["winner"] == BLUE).sum())
 
 
@@ -187,24 +195,26 @@ def _tally(venue: Venue, mind: Commander, side: int, chosen: Array, seed: int) -
     return np.array([count(chosen[winner == side]), count(chosen[winner == 1 - side]), count(chosen)])
 
 
+def _at_random(genetics: Genetics) -> Genetics:
+    """A random search with the same budget."""
+    return replace(genetics, population=genetics.evaluations, whole_plans=False)
+
+
+def _live_random_search(situation: Situation) -> Array:
+    return solve(situation, _at_random(Genetics())).coefficients
+
+
 def _compare_searches(venue: Venue, genetics: Genetics, side: int, start: int, seed: int) -> Array:
     """`[dice, method, situation]`: the fitness of each method's choice, as it measured it and with new dice."""
-    arena, dice = venue.arena(), np.random.default_rng(seed)
+    arena = venue.arena()
     arena.reset(match_seeds(seed, "search", arena.size), [baselines.random] * 2)
     arena.world.step(start)
     situation = Situation(arena.world, side, np.flatnonzero(arena.world.table(MatchState)["ending"] == 0))
     if not len(situation):
         return np.zeros((2, 2, 0))
-    measured, choices = [], []
-    trials, genes = Trials(situation, genetics.fitness, genetics.seconds), len(situation.graph.roads)
-    for population in (genetics.population, genetics.evaluations):
-        tried, fitness = evolve(
-            trials, lambda n: dice.random((len(situation), n)), genes, population, genetics.evaluations
-        )
-        measured.append(fitness.max(axis=1))
-        choices.append(tried[np.arange(len(tried)), fitness.argmax(axis=1)])
+    found = [solve(situation, each) for each in (genetics, _at_random(genetics))]
     again = Trials(situation, genetics.fitness, genetics.seconds, stream=2)
-    return np.array([measured, [again(choice) for choice in choices]])
+    return np.array([[each.fitness for each in found], [again(each.coefficients) for each in found]])
 
 
 def as_markdown(rows: Sequence[Mapping[str, Any]]) -> str:

@@ -1,11 +1,13 @@
 """What the side panel says of a battle and its parts."""
 
+from collections.abc import Iterable
+
 from ...components.battle.plan import Battle
 from ...components.battle.siege import Fighter
 from ...components.battle.state import NOBODY, SIDES, Soldier, Squad
 from ...ecs import Entity, World
 from ...ecs.registry import bare
-from ...systems.nn_command.inspection import MatchView, SquadView, view_network
+from ...systems.nn_command.inspection import MatchView, PlanView, SquadView, view_network
 from ...systems.squad_tactics import why
 from . import theme
 from .describing import spoken
@@ -13,6 +15,7 @@ from .rows import Button, Heading, Meter, Meters, Pair, Row, Strip, Title, Words
 from .stage import Pick
 
 _BY_HAND = "by hand"
+_PLANS_SHOWN = 6
 _DEEDS = {"wait": "wait in", "attack": "attack", "move": "move to"}
 
 
@@ -46,25 +49,50 @@ def overview_rows(match: MatchView) -> list[Row]:
     return [*rows, *_hand_back(match, [0, 1]), Heading("Squads, with their health"), *map(_squad_link, match.squads)]
 
 
+def _plan_rows(plans: list[PlanView], side: int) -> list[Row]:
+    shown = [plan for rank, plan in enumerate(plans) if rank < _PLANS_SHOWN or plan.in_force]
+    rows: list[Row] = [
+        Meters(
+            spoken(plan.name),
+            (Meter(plan.odds, f"{plan.odds:.0%}", theme.SIDE_COLOURS[side]),),
+            None if plan.road is None else Pick("road", plan.road),
+            strong=plan.in_force,
+        )
+        for plan in shown
+    ]
+    rest = sum(plan.odds for plan in plans if plan not in shown)
+    return [*rows, Meters(f"{len(plans) - len(shown)} others", (Meter(rest, f"{rest:.0%}", theme.MUTED),))][
+        : len(plans)
+    ]
+
+
+def _input_rows(inputs: Iterable[tuple[str, float]]) -> list[Row]:
+    return [Meters(spoken(name), (Meter(value, f"{value:.2f}", theme.MUTED),)) for name, value in inputs]
+
+
 def side_rows(world: World, match: MatchView, side: int) -> list[Row]:
     colour, network = theme.SIDE_COLOURS[side], view_network(world, side)
     rows: list[Row] = [Title(SIDES[side], match.commanders[side], ("flag", theme.SIDE_CODES[side]))]
+    if network and network.plans:
+        rows += [Heading("Plans and their odds; the one in force is bold"), *_plan_rows(network.plans, side)]
     if network:
         rows.append(Heading("Network: " + ", ".join(str(len(layer)) for layer in network.activations) + " units"))
         rows += [Strip(layer, colour) for layer in network.activations]
-    rows.append(Heading("Outputs: the coefficients" if network else "Coefficients"))
+    rows.append(Heading("Outputs: the coefficients" if network and not network.plans else "Coefficients"))
     rows += [_road_row(match, road, [side]) for road in range(len(match.graph.roads))]
     rows += _hand_back(match, [side])
     if network:
-        rows.append(Heading("Inputs"))
-        for name, value in zip(network.input_names, network.activations[0].tolist()):
-            rows.append(Meters(spoken(name), (Meter(value, f"{value:.2f}", theme.MUTED),)))
+        rows += [Heading("Inputs"), *_input_rows(zip(network.input_names, network.activations[0].tolist()))]
     return [*rows, Heading("Squads"), *(_squad_link(squad) for squad in match.squads if squad.side == side)]
 
 
 def road_rows(world: World, match: MatchView, road: int) -> list[Row]:
     zones = ", ".join(match.graph.names[zone] for zone in match.graph.roads[road])
-    return [Title(match.graph.road_names[road], "road"), Pair("zones", zones), *overview_rows(match)]
+    rows = [Title(match.graph.road_names[road], "road"), Pair("zones", zones), *overview_rows(match)]
+    for side, name in enumerate(SIDES):
+        if (network := view_network(world, side)) and network.road_inputs:
+            rows += [Heading(f"What {name}'s network reads of it"), *_input_rows(network.road_inputs[road].items())]
+    return rows
 
 
 def zone_rows(world: World, match: MatchView, zone: int) -> list[Row]:

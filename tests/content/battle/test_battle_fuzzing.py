@@ -79,6 +79,7 @@ timeline:
   - {tick: 4, set_tile: {at: [4, 0, 0], to: "."}}
 """
 QUICK = Preset(genetics=Genetics(population=2, evaluations=2, seconds=2), least_hidden=3, examples=4, rounds=1)
+FOR_ONE_FIELD = replace(QUICK, inputs="full", genetics=replace(QUICK.genetics, whole_plans=False))
 _ODD_VALUES = (None, True, -1, 0, 1, 3, 0.5, 10**30, float("nan"), float("inf"), "", "thesis", [], [[]], [0], {}, [{}])
 _ODD_ARRAYS = (
     *(lambda array, kind=kind: array.astype(kind) for kind in (bool, np.int8, np.uint64, "f2", ">f8", complex, str)),
@@ -157,12 +158,12 @@ def field():
     return {key: value for key, value in yaml.safe_load(FIELD).items() if key != "timeline"}
 
 
-@pytest.fixture(scope="module")
-def made(field, tmp_path_factory):
+@pytest.fixture(scope="module", params=[QUICK, FOR_ONE_FIELD], ids=["shared", "for one field"])
+def made(field, tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("made")
-    train(field, folder / "net.npz", QUICK)
+    train(field, folder / "net.npz", request.param)
     for name in ("solutions.npz", "solutions.csv"):
-        solve(field, folder / name, QUICK)
+        solve(field, folder / name, request.param)
     return folder
 
 

@@ -55,7 +55,7 @@ def graph_of(scenario):
         ("rush", '"fixed:1,0,1"', "11:52", "expected 2 coefficients, one for each road, found 3"),
         ("rush", '"fixed:1,2"', "11:52", "from 0 to 1, found '2'"),
         ("rush", "rsh", "11:52", "did you mean rush"),
-        ("rush", "trained", "11:52", "no bundled network"),
+        ("rush", '"counter:none.npz"', "11:52", "none.npz"),
         ("rush", '"net:none.npz"', "11:52", "none.npz"),
         ("capacity: 2", "cover: 2", "3:28", "at most 1"),
         ("  roads:", "  tactics: {lukc: 1}\n  roads:", "7:13", "did you mean luck"),

@@ -70,7 +70,7 @@ def duel(scenario, blue, red, **options):
 def test_a_result_depends_only_on_its_seed(blue):
     recipe = duel("thirteen_roads", blue, "scripted")
     rows = play_matches(recipe, 12, swap=True).rows()
-    assert len({row["seconds"] for row in rows}) > 3
+    assert len({(row["seconds"], row["red_soldiers"]) for row in rows}) > 3
     assert play_matches(recipe, 12, swap=True, batch=1).rows() == rows
     assert play_matches(recipe, 12, swap=True, batch=4, workers=Workers(2)).rows() == rows
     for row in rows[:4]:

@@ -109,6 +109,21 @@ def test_reinforcements_come_in_sequence_and_wait_for_room():
     assert squad(world, "blue-3").size == 2
 
 
+@pytest.mark.parametrize(("income", "arrivals"), [(0, [20, 40]), (2.5, [13, 23, 33, 43])])
+def test_income_brings_waves_sooner_to_the_side_that_holds_more_zones(income, arrivals):
+    """Each zone of five that blue leads by gains half a second a second. It takes b at 4 s and c at 8 s, and stays.
+
+    So by t it has gained 2 + (t - 7) s, and a wave that is due at 20 s comes once 2t - 5 is that much.
+    """
+    scenario = lane(commanders=STAND, rules={"income": income, "time_limit": 50})
+    for force in scenario["battle"]["forces"].values():
+        force["reinforcements"] = {"every": 20, "sequence": [["pacifist"]]}
+    scenario["timeline"] = [{"tick": tick, "post": {"who": "blue-1", "to": to}} for tick, to in ((1, "b"), (5, "c"))]
+    came = [(event.who[:3], event.tick) for event in play(load(scenario)) if event.kind == "reinforced"]
+    assert [tick for side, tick in came if side == "red"] == [20, 40]
+    assert [tick for side, tick in came if side == "blu"] == arrivals
+
+
 @pytest.mark.parametrize(
     ("commanders", "red", "winner", "ending"),
     [

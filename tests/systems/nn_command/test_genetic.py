@@ -11,6 +11,7 @@ from entworld.systems.nn_command import Situation
 from entworld.systems.nn_command.fitness import Fitness
 from entworld.systems.nn_command.genetic import Genetics, evolve, solve
 from entworld.systems.nn_command.network import Network
+from entworld.systems.nn_command.plans import whole_plans
 from entworld.systems.nn_command.trials import Trials
 from entworld.systems.reporting.event_text import summary
 from entworld.tools.arena import Arena
@@ -33,6 +34,30 @@ def test_a_child_is_two_parents_cut_at_one_point_with_one_new_gene():
         for child in chromosomes[10:20]:
             crosses = [np.concatenate([a[:cut], b[cut:]]) for a in parents for b in parents for cut in range(1, 13)]
             assert min((child != cross).sum() for cross in crosses) == 1
+
+
+def test_breeding_joins_two_founders_into_what_neither_is_alone():
+    dice, founders = np.random.default_rng(0), [np.tile(plan, (300, 1)) for plan in whole_plans(6)]
+
+    def pincer(genes):
+        return genes[:, 0] + genes[:, 5] - np.abs(genes[:, 1:5] - 0.5).sum(axis=1)
+
+    tried, fitness = evolve(pincer, lambda count: dice.random((300, count)), 6, 5, 50, founders)
+    assert tried.shape == (300, 50, 6) and (tried[:, :15] == whole_plans(6)).all()
+    assert fitness[:, :15].max() == 1.5 and (fitness.max(axis=1) == 2).mean() > 0.7
+
+
+@pytest.mark.parametrize(("every_plan", "trials", "scores"), [(False, 12, 0), (True, 29, 29)])
+def test_a_search_keeps_to_a_small_budget_unless_every_plan_must_be_scored(every_plan, trials, scores):
+    ticks = []
+
+    @system(Phase.SENSE)
+    def count_ticks(world):
+        ticks.append(world.tick)
+
+    situation = Situation(load("thirteen_roads", plugins=[count_ticks]), 0)
+    assert solve(situation, Genetics(evaluations=12, seconds=1), every_plan=every_plan).scores.shape == (1, scores)
+    assert len(ticks) == trials
 
 
 def test_fitness_is_the_change_in_the_five_measures():
@@ -113,7 +138,9 @@ def test_a_road_that_no_squad_can_reach_in_time_has_little_relevance():
     scenario = lane("abcdefgh")
     scenario["battle"]["roads"].append(list("gh"))
     world = load({**scenario, "prototypes": {"pacifist": soldier()}})
-    near, far = solve(Situation(world, 0), Genetics(population=200, evaluations=200, seconds=10)).relevance[0]
+    near, far = solve(
+        Situation(world, 0), Genetics(population=200, evaluations=200, seconds=10, whole_plans=False)
+    ).relevance[0]
     assert near > 0.5 > 0.05 > far
 
 

@@ -86,7 +86,9 @@ def test_a_squad_shows_its_scored_options_and_a_side_its_network():
     desk.click_text("blue")
     network, words = view_network(desk.world, 0), desk.words(TALL)
     assert f"{network.input_names[0].replace('_', ' ')} {network.activations[0][0]:.2f}" in words
-    assert f"road 13 {network.activations[-1][12]:.2f}" in words
+    assert all(f"{plan.name.replace('_', ' ')} {plan.odds:.0%}" in words for plan in network.plans[:3])
+    desk.viewer.select(Pick("road", 12))
+    assert f"overlap {network.road_inputs[12]['overlap']:.2f}" in desk.words(TALL)
 
 
 @pytest.mark.parametrize("name", list(bundled()))

@@ -20,7 +20,7 @@ STUDIES = ("training_times", "wins_table", "examples_curve", "genetic_search", "
 @click.option("--only", type=click.Choice(STUDIES), multiple=True, help="Run this study, and not all.")
 @click.option("--matches", type=click.IntRange(1), default=400, show_default=True, help="For each win rate.")
 @click.option("--examples", type=click.IntRange(1), default=3000, show_default=True, help="Where the curve ends.")
-@click.option("--networks", type=FILE, help="The improved networks to judge, instead of the bundled ones.")
+@click.option("--networks", type=FILE, help="The improved networks to judge, instead of the bundled one.")
 def command(
     recipe: Recipe, workers: Workers, out: Path | None, only: tuple[str, ...], networks: Path | None, **sizes: int
 ) -> None:

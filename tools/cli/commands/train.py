@@ -22,16 +22,23 @@ if TYPE_CHECKING:
 
 @click.command()
 @loads_scenario
+@click.argument("more", nargs=-1, metavar="[SCENARIO]...")
 @learns
+@click.option("--general", is_flag=True, help="Write a network that is tied to no field.")
 @click.option("--stage", type=click.Choice(["all", "fit", "improve"]), default="all", help="Stop at, or start with.")
 @click.option("--solutions", type=FILE, help="Fit to these, from `entworld solve`.")
-@click.option("--start", type=FILE, help="Improve these networks.")
+@click.option("--start", type=FILE, help="Improve these networks, or `trained`.")
 @click.option("--resume", is_flag=True, help="Go on from the checkpoint beside --out.")
-@click.option("--multiplier", type=click.IntRange(1, 100), help="Units in a hidden layer, for each road.")
+@click.option(
+    "--multiplier",
+    type=click.IntRange(1, 100),
+    help="Train the thesis's kind of network, with this many hidden units for each road.",
+)
 @click.option("--rounds", type=click.IntRange(0), help="Rounds of improvement, of 512 matches each.")
 @click.option("--curve", type=FILE, help="Where to draw the learning curve. By default, beside --out.")
 def command(
     recipe: Recipe,
+    more: tuple[str, ...],
     out: Path,
     preset: "Preset",
     stage: str,
@@ -40,7 +47,10 @@ def command(
     curve: Path | None,
     **others: Any,
 ) -> None:
-    """Train both sides' networks: solve, fit, and improve by play."""
+    """Train a commander on one scenario or several: solve, fit, and improve by play.
+
+    The scenario `generated` is an endless supply of fields and buildings.
+    """
     from ....ecs.jit.kernels import CompileWatch
     from ...training import charts, train
     from ...training.checkpoints import backup_of
@@ -58,7 +68,8 @@ def command(
     try:
         with CompileWatch(announce_compiling), progress_bars() as report:
             progress = partial(_report, report, others["minutes"])
-            origin = train(recipe, out, settings, progress=progress, command=typed, **others).origin
+            recipes = [recipe, *(replace(recipe, scenario=each) for each in more)]
+            origin = train(recipes, out, settings, progress=progress, command=typed, **others).origin
     except KeyboardInterrupt:
         _tell_what_is_left(out, curve, has_written=last_changed(out) not in (before, None))
         raise

@@ -82,6 +82,8 @@ class MatchView:
     """The living ones."""
     shots: list[Shot]
     """Those of the last tick."""
+    seconds_gained: list[float] | None
+    """By side, under the rule `income`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +123,7 @@ def view_match(world: World, match: int = 0) -> MatchView:
         fresh_survey(world).threat[match],
         [_view_squad(world, battle, row) for row in rows if squads["service"][row] == Service.ALIVE],
         [_shot(squads, volleys, row) for row in rows if volleys["second"][row] == state["clock"]],
+        world.table(Force)["seconds_gained"].reshape(-1, len(SIDES))[match].tolist() if battle.rules.income else None,
     )
 
 

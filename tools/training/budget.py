@@ -12,6 +12,11 @@ def silent(stage: str, done: float, remark: str) -> None:
     """The `Report` that tells nobody."""
 
 
+def part_of(report: Report, number: int, parts: int) -> Report:
+    """The `Report` of one of several equal parts of a stage, numbered from 0."""
+    return lambda stage, done, remark: report(stage, (number + done) / parts, f"part {number + 1} of {parts}: {remark}")
+
+
 class Budget:
     def __init__(self, seconds: float = math.inf) -> None:
         self.seconds = seconds

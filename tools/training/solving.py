@@ -31,6 +31,7 @@ from .syllabus import Syllabus
 
 _MOST_MATCHES = 96  # in one batch
 _EXAMPLES_A_MATCH = 4  # for one side; a low guess, to size the batches
+_SPARE = 2  # a match ends once it alone has given this many times the examples that are wanted
 _BATCHES_AT_ONCE = 2
 _STRAGGLERS = 0.2  # a batch ends when this share of its matches is left: few cost nearly as much as many
 
@@ -75,7 +76,8 @@ def _solve_batch(batch: _Batch) -> Solutions:
     pairings = [(0, 0), *(pair for other in range(1, len(sparring) + 1) for pair in ((0, other), (other, 0)))]
     places = np.resize(pairings, (len(batch.seeds), len(SIDES)))
     arena.reset(batch.seeds, [recorder, *(BASELINES[name] for name in sparring)], places)
-    for _ in range(arena.world.resource(Battle).rules.time_limit):
+    rules = arena.world.resource(Battle).rules
+    for _ in range(min(rules.time_limit, _SPARE * batch.preset.examples * rules.decide_every)):
         arena.world.step()
         if (arena.world.table(MatchState)["ending"] == 0).mean() <= _STRAGGLERS or not budget.left:
             break

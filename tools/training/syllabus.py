@@ -20,7 +20,7 @@ GENERATED = "generated"
 """In place of a scenario: an endless supply of generated ones."""
 _GENERATED_AT_ONCE = 13
 _VISITS = 20  # to a generated field before a new one takes its slot; loading one costs as much as two
-_GENERATED_EXAMS = 6
+_GENERATED_EXAMS, _GENERATED_A_LESSON = 6, 3
 _DEFAULT_SEED = 1
 
 
@@ -57,11 +57,12 @@ class Syllabus:
 
     def turn(self, number: int) -> Turn:
         visit, slot = divmod(number, self.slots)
-        changes = (visit + slot * _VISITS // self.slots) // _VISITS  # not all at once
-        return Turn(slot, (visit + slot) % len(SIDES), self.field_in(slot, changes))
+        changes = 0 if slot < len(self._given) else (visit + slot * _VISITS // self.slots) // _VISITS  # not all at once
+        return Turn(slot, (visit + slot) % len(SIDES), slot + self.slots * changes)
 
-    def field_in(self, slot: int, changes: int) -> int:
-        return slot + self.slots * changes * (slot >= len(self._given))
+    def fields_to_solve(self, lesson: int) -> list[int]:
+        first = len(self._given) + _GENERATED_A_LESSON * lesson
+        return [*range(len(self._given)), *range(first, first + _GENERATED_A_LESSON * self.generates)]
 
     def exams(self) -> list[int]:
         """The fields of the tests. Those that are generated are never trained on."""

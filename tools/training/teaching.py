@@ -16,7 +16,7 @@ from ...ecs.fields import Array
 from ...ecs.randomness import stream_seed
 from ...systems.nn_command.shared_network import SharedNetwork, softmax
 from .adam import batches_over
-from .budget import Budget, Report
+from .budget import Budget, Report, part_of
 from .fitting import Fit
 from .presets import Preset
 from .shared_learner import SharedLearner
@@ -75,16 +75,14 @@ def teach(
     """Solve and fit by turns. Returns the last fit, and all the solutions."""
     found: list[Solutions] = []
     pupil: SharedNetwork | None = None
-    lessons, each_field = 1 + preset.own_play, replace(preset, examples=math.ceil(preset.examples / syllabus.slots))
+    lessons = 1 + preset.own_play
     for lesson in range(lessons):
-        time_allowed = budget.share(1 / (lessons - lesson))
+        time_allowed, fields = budget.share(1 / (lessons - lesson)), syllabus.fields_to_solve(lesson)
         solving = time_allowed.share(_SOLVING)
-        for slot in range(syllabus.slots):
-
-            def told(stage: str, done: float, remark: str, before: int = lesson * syllabus.slots + slot) -> None:
-                report(stage, (before + done) / (lessons * syllabus.slots), f"lesson {before // syllabus.slots + 1}")
-
-            field, share = syllabus.field_in(slot, lesson), solving.share(1 / (syllabus.slots - slot))
+        each_field = replace(preset, examples=math.ceil(preset.examples / len(fields)))
+        for number, field in enumerate(fields):
+            told = part_of(report, lesson * len(fields) + number, lessons * len(fields))
+            share = solving.share(1 / (len(fields) - number))
             *_, solutions = gather_solutions(syllabus, field, each_field, pool, share, told, pupil, lesson)
             found.append(solutions)
         fitted = fit_shared(_by_roads(found), preset, stream_seed(syllabus.seed, "fit"), time_allowed.left)

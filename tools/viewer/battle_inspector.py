@@ -44,6 +44,9 @@ def overview_rows(match: MatchView) -> list[Row]:
     rows: list[Row] = [Heading("Commanders")]
     for side, name in enumerate(SIDES):
         rows.append(Pair(name, match.commanders[side], link=Pick("side", side), look=("flag", theme.SIDE_CODES[side])))
+    if match.seconds_gained:
+        rows.append(Heading("Income"))
+        rows += [Pair(name, f"waves come {gained:.0f} s sooner") for name, gained in zip(SIDES, match.seconds_gained)]
     rows.append(Heading("Coefficients: drag to command"))
     rows += [_road_row(match, road, [0, 1]) for road in range(len(match.graph.roads))]
     return [*rows, *_hand_back(match, [0, 1]), Heading("Squads, with their health"), *map(_squad_link, match.squads)]

@@ -112,7 +112,7 @@ def test_matches_with_a_plugins_commander_give_the_same_results(cluster, tmp_pat
 
 
 def test_solving_and_fitting_give_the_same_networks(cluster, tmp_path):
-    arguments = ["train", "thirteen_roads", "--examples", 4, "--stage", "fit"]
+    arguments = ["train", "thirteen_roads", "--examples", 4, "--stage", "fit", "--set", "battle.rules.time_limit=20"]
     for name, place in (("here", ["--workers", 1]), ("there", ["--scheduler", cluster.address])):
         result = entworld(*arguments, "--out", tmp_path / f"{name}.npz", *place)
         assert result.returncode == 0, result.stderr

@@ -118,7 +118,7 @@ class Studies:
             solutions = self._solutions(preset, self._examples)
             found = min(len(solutions.of_side(side)) for side in (BLUE, RED))
             for count in [*(each for each in _CURVE if each < found), found]:
-                settings = replace(preset, examples=count, most_iterations=_CURVE_ITERATIONS)
+                settings = replace(preset, examples=count, most_iterations=_CURVE_ITERATIONS, most_epochs=None)
                 pairs = self._fitted_pairs("Fit for the curve", solutions, settings, _REPEATS)
                 won, _, played = np.sum(
                     [self._record(pair, math.ceil(self._matches / _REPEATS)) for pair in pairs], axis=0

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..ecs import Entity, World, component, field
 from ..ecs.fields import NO_ENTITY, Array
+from .grounds import GroundCosts
 from .places import Goal
-from .tilemap import MAX_WAYS, NOWHERE
+from .tilemap import MAX_GROUNDS, MAX_WAYS, NOWHERE
 
 FAR = 1 << 28
 """The cost of what cannot be reached. A few of them can be added without overflow."""
@@ -81,15 +82,16 @@ class Route:
     walking: bool = field(default=False, doc="False for an ent that only keeps to its spot.")
     spot: int = field(default=NOWHERE, dtype=np.int32, doc="The goal, if that is one tile.")
     next: int = field(default=NOWHERE, dtype=np.int32, doc="The tile that it would like to step to.")
-    remaining: int = field(default=FAR, dtype=np.int32, doc="Ticks to the goal or the end of this leg.")
+    remaining: int = field(default=FAR, dtype=np.int32, doc="To the goal or the end of this leg, in `TileMap.unit`s.")
     best: int = field(default=FAR, dtype=np.int32, doc="The least that `remaining` has been.")
-    setback: int = field(default=0, dtype=np.int32, doc="The most by which `remaining` has since been above it.")
+    setback: int = field(default=0, dtype=np.int32, doc="The most ticks by which it has since been above that.")
     stalled: int = field(default=0, dtype=np.int32, doc="Ticks since `best` fell.")
     urgency: float = field(default=0.0, doc="Right of way: ticks since it was at its goal, and a tie-break.")
     trouble: Trouble = Trouble.NONE
     waited: int = field(default=0, dtype=np.int32, doc="Patience used.")
     crowded_out: int = field(default=0, dtype=np.int32, doc="Ticks off its spot since it came to rest.")
     adrift: bool = field(default=False, doc="It has given up its spot, and stays wherever it is pushed.")
+    heading: int = field(default=-1, dtype=np.int8, doc="The way of its last step.")
     has_legs: bool = False
     held_up: int = field(default=0, dtype=np.int16, doc="On legs: it rises in a tick without headway, and else falls.")
     backs_off: bool = field(default=False, doc="Until it gets on again, it lets ents of other teams push it.")
@@ -121,6 +123,9 @@ class Mover:
     patience: int = field(default=50, dtype=np.int32, min=0, doc="Ticks without a way on before a step fails.")
     yields: bool = field(default=True, doc="Whether others can push it aside.")
     team: int = field(default=0, dtype=np.int16, min=0, doc="Ents of two teams above 0 cannot push each other.")
+    costs: GroundCosts = field(
+        default=0, dtype=np.uint8, shape=(MAX_GROUNDS,), read_only=True, doc="In place of the tiles' own."
+    )
     debt: float = field(default=0.0, internal=True, doc="Ticks of its last step that are still to pass.")
     noticed_at: int = field(default=NOWHERE, dtype=np.int32, internal=True, doc="Its tile when perception last ran.")
     moves: int = field(default=0, internal=True)

@@ -11,7 +11,7 @@ from ..ecs import World
 from ..ecs.fields import Array
 from ..ecs.schema.nodes import Node, Problems, unknown
 from ..ecs.schema.reading import Reader, read_int
-from .tilemap import NOWHERE, Names, TileMap
+from .tilemap import NOWHERE, Names, TileMap, names_of
 
 Where = Sequence[int | str] | str | Array
 _SEQUENCES = (tuple, list)
@@ -133,7 +133,7 @@ class Goal:
     @classmethod
     def read(cls, node: Node, reader: Reader) -> "Goal":
         _map_for(node, reader.world)
-        names = reader.world.resource(Names)
+        names = names_of(reader.world)
         if isinstance(node.value, Goal):
             return node.value
         if isinstance(node.value, str):
@@ -186,6 +186,6 @@ class Named(str):
             return Goal.read(node, reader)  # for its error
         if reader.coming_names is None or reader.knows(node.value):
             return node.value
-        names = reader.world.resource(Names)
+        names = names_of(reader.world)
         known = [*names.rooms, *names.areas, *names.places, *names.doors, *reader.coming_names, *reader.world.names()]
         raise node.error(unknown("room, area, place or entity", node.value, known))

@@ -10,19 +10,19 @@ import numpy as np
 
 from ..components.abilities import MAX_HORIZON, Foresight, Pursuit
 from ..components.motion import FAR, Act, Intent, Mover, Position, Route
-from ..components.tilemap import DIRECTIONS, NOWHERE, Grid, TileMap
+from ..components.tilemap import DIRECTIONS, NOWHERE, Grid, TileMap, is_open
 from ..ecs import Phase, World, kernel, system
 from ..ecs.fields import Array, Row
 from ..ecs.jit.kernels import helper, inlined
 from ..ecs.jit.references import pinned
 from .movement.bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body
-from .navigation.guides import Navigation, remaining_from
+from .navigation.guides import Navigation, remaining_from, step_in_view
 from .navigation.route_guides import current_navigation
 from .perception.vision import Scenery, can_see, scenery_of
-from .terrain.geometry import IMPASSABLE, is_open, plain_costs, side_of, side_step
+from .terrain.geometry import IMPASSABLE, NOT_A_STEP, heading_of, headings_of, plain_costs, step_of
 
 # In steps. Keeping its heading makes an ent easy to predict, and two that meet head-on both turn right.
-TURNS = (0.0, 0.02, 0.04, 0.03)  # none, right, back, left
+TURNS = (0.0, 0.01, 0.02, 0.035, 0.04, 0.038, 0.03, 0.015)  # by eighths of a circle, round to the right
 STAND = 0.05
 HEAD_ON = 2.0
 """Waiting does not settle a meeting head-on, so its penalty must outweigh the two steps of a dodge."""
@@ -31,7 +31,8 @@ GIVE_UP_AFTER = 3
 
 _SPAN = 2 * MAX_HORIZON + 3
 _MIDDLE = _SPAN // 2
-_STAY = DIRECTIONS
+_STAY = NOT_A_STEP
+_DOWN, _RIGHT = (0, 1, 0, -1, 1, 1, -1, -1, 0), (1, 0, -1, 0, 1, -1, -1, 1, 0)  # by way, and last for staying
 
 
 class Window(NamedTuple):
@@ -77,10 +78,10 @@ def _look_ahead(
 ) -> None:
     for number in range(len(who)):
         position, _, intent, route = body(bodies, who[number])
-        side, foresight = side_of(nav.grid, intent.tile - position.tile), foresights[foresight_rows[number]]
+        side, foresight = heading_of(nav.grid, intent.tile - position.tile), foresights[foresight_rows[number]]
         if intent.action != Act.MOVE or not intent.routed or side == _STAY or route.stalled >= GIVE_UP_AFTER:
             continue
-        heading = side_of(nav.grid, position.tile - position.previous)
+        heading = heading_of(nav.grid, position.tile - position.previous)
         if _predict_others(scenery, bodies, who[number], foresight, by_tile, window):
             side = _best_first_step(nav, position.tile, route, heading, foresight.horizon, window)
         elif heading != _STAY:
@@ -88,15 +89,15 @@ def _look_ahead(
         if side == _STAY:
             intent.action, intent.tile = Act.WAIT, NOWHERE
         else:
-            intent.tile = position.tile + side_step(nav.grid.stride, side)
+            intent.tile = position.tile + step_of(nav.grid.stride, side)
 
 
 @inlined
 def _least_turn(grid: Grid, by_tile: Array, here: int, route: Row, heading: int, chosen: int) -> int:
     """Of the free steps that are as good as the chosen one, that which turns least."""
     best, least = chosen, 1.0
-    for side in range(DIRECTIONS):
-        tile, turn = here + side_step(grid.stride, side), TURNS[(side - heading) % DIRECTIONS]
+    for side in range(grid.moves):
+        tile, turn = here + step_of(grid.stride, side), _turn(heading, side)
         free = is_open(grid.tiles[tile]) and by_tile[tile] == NOBODY
         if free and route.ways[side] == route.ways[chosen] and turn < least:
             best, least = side, turn
@@ -104,9 +105,25 @@ def _least_turn(grid: Grid, by_tile: Array, here: int, route: Row, heading: int,
 
 
 @inlined
-def _direction(side: int) -> tuple[int, int]:
+def _eighths(way: int) -> int:
+    """Round from the east."""
+    return 2 * way if way < DIRECTIONS else 2 * (way - DIRECTIONS) + 1
+
+
+@inlined
+def _turn(heading: int, way: int) -> float:
+    return TURNS[(_eighths(way) - _eighths(heading)) & 7]
+
+
+@inlined
+def _direction(way: int) -> tuple[int, int]:
     """Down and right."""
-    return (side == 1) - (side == 3), (side == 0) - (side == 2)
+    return _DOWN[way], _RIGHT[way]
+
+
+@inlined
+def _steps_to(grid: Grid, down: int, right: int) -> int:
+    return abs(down) + abs(right) if grid.moves == DIRECTIONS else max(abs(down), abs(right))
 
 
 @helper
@@ -130,14 +147,14 @@ def _predict_others(
 def _predict(scenery: Scenery, own: Row, other: Row, foresight: Row, window: Window) -> bool:
     """Whether the other ent is about to be anywhere that this one could be by then."""
     grid, matters = scenery.grid, False
-    heading = side_of(grid, other.tile - other.previous)
+    heading = heading_of(grid, other.tile - other.previous)
     step_down, step_right = _direction(heading)
     head_on = own.tile - own.previous == other.previous - other.tile
     for steps in range(foresight.horizon + 2 if heading != _STAY else 0):
-        if steps and not is_open(grid.tiles[other.tile + steps * side_step(grid.stride, heading)]):
+        if steps and not is_open(grid.tiles[other.tile + steps * step_of(grid.stride, heading)]):
             break
         down, right = other.y - own.y + steps * step_down, other.x - own.x + steps * step_right
-        for tick in range(max(steps - 1, abs(down) + abs(right), 1), min(steps + 1, foresight.horizon) + 1):
+        for tick in range(max(steps - 1, _steps_to(grid, down, right), 1), min(steps + 1, foresight.horizon) + 1):
             if not (matters or can_see(scenery, own.tile, 0, other.tile)):
                 return False
             matters = True
@@ -148,18 +165,23 @@ def _predict(scenery: Scenery, own: Row, other: Row, foresight: Row, window: Win
 @helper
 def _best_first_step(nav: Navigation, here: int, route: Row, heading: int, horizon: int, window: Window) -> int:
     """The cheapest way through the window, worked out backwards from its last tick. Waiting is an option."""
-    grid, to_go, best_side = nav.grid, window.to_go, _STAY
+    grid, to_go, best_side, per_unit = nav.grid, window.to_go, _STAY, 1.0 / nav.grid.unit
+    view = nav.atlas.guides[route.guide].view_row
     for tick in range(horizon, -1, -1):
         for down in range(-tick, tick + 1):
-            for right in range(abs(down) - tick, tick - abs(down) + 1):
+            width = tick - abs(down) if grid.moves == DIRECTIONS else tick
+            for right in range(-width, width + 1):
                 tile, row, column = here + down * grid.stride + right, _MIDDLE + down, _MIDDLE + right
                 if tick == horizon:
                     usable = tile == here or (0 <= tile < len(grid.tiles) and is_open(grid.tiles[tile]))
-                    to_go[tick, row, column] = remaining_from(nav, route.guide, tile) if usable else FAR
+                    left = remaining_from(nav, route.guide, tile) if usable else FAR
+                    to_go[tick, row, column] = left * per_unit if left < FAR else FAR
                 elif to_go[horizon, row, column] == 0 or to_go[horizon, row, column] >= FAR:
                     to_go[tick, row, column] = to_go[horizon, row, column]
                 else:
-                    to_go[tick, row, column], best_side = _best_onward(grid, tile, tick, row, column, heading, window)
+                    to_go[tick, row, column], best_side = _best_onward(
+                        nav, view, tile, tick, row, column, heading, window
+                    )
     for tick in range(1, horizon + 1):
         for row in range(_MIDDLE - tick, _MIDDLE + tick + 1):
             for column in range(_MIDDLE - tick, _MIDDLE + tick + 1):
@@ -169,15 +191,21 @@ def _best_first_step(nav: Navigation, here: int, route: Row, heading: int, horiz
 
 @helper
 def _best_onward(
-    grid: Grid, tile: int, tick: int, row: int, column: int, heading: int, window: Window
+    nav: Navigation, view: int, tile: int, tick: int, row: int, column: int, heading: int, window: Window
 ) -> tuple[float, int]:
     best, best_side = float(FAR), _STAY
-    for side in range(DIRECTIONS + 1):
+    for way in range(nav.grid.moves + 1):
+        side = _STAY if way == nav.grid.moves else way
         down, right = _direction(side)
         cost = window.to_go[tick + 1, row + down, column + right] + window.penalty[tick + 1, row + down, column + right]
-        cost += 1 + STAND if side == _STAY else grid.tiles[tile + down * grid.stride + right].cost
-        if tick == 0 and side != _STAY and heading != _STAY:
-            cost += TURNS[(side - heading) % DIRECTIONS]
+        if cost + 1 >= best:
+            continue
+        if side == _STAY:
+            cost += 1 + STAND
+        else:
+            step = step_in_view(nav, view, tile, side)
+            cost += FAR if step == IMPASSABLE else step / nav.grid.unit
+            cost += _turn(heading, side) if tick == 0 and heading != _STAY else 0.0
         if cost < best:
             best, best_side = cost, side
     return best, best_side
@@ -187,7 +215,7 @@ def predicted_tiles(world: World, horizon: int = 3) -> Array:
     """The tiles on which ents that keep their heading will be in the next ticks."""
     tilemap, positions = world.resource(TileMap), world.table(Position)
     step = positions["tile"] - positions["previous"]
-    moving = np.isin(abs(step), (1, tilemap.stride))
+    moving = np.any(headings_of(tilemap.stride, step), axis=0)
     tiles, step, found = positions["tile"][moving], step[moving], []
     for _ in range(horizon):
         free = plain_costs(tilemap.tiles[tiles + step]) != IMPASSABLE

@@ -12,10 +12,11 @@ ORDER = (
     *("needs", "timeline", "perception", "threat", "battle_watch", "spotting"),
     *("nn_command", "squad_tactics", "online_search", "setting_out", "fighting_first", "chasing", "stations"),
     *("brain", "pursuit", "making_way"),
-    *("route_planning", "pathfinding", "unlocking", "bulldozing", "avoidance", "going_round"),
+    *("route_planning", "pathfinding", "unlocking", "bulldozing", "avoidance", "going_round", "opening_doors"),
     *("resupplying", "aiming", "untangling"),
     *("movement", "handling", "combat", "shooting", "casualties", "marching", "falling", "arriving"),
-    *("catching", "progress", "battle_clock", "reinforcements", "deployment", "outcome", "battle_news"),
+    *("closing_doors", "catching", "progress"),
+    *("battle_clock", "reinforcements", "deployment", "outcome", "battle_news"),
 )
 
 # Hooks and event handlers run by the folder that defines them, in this order. The brain lets go of an ent before its

@@ -155,5 +155,5 @@ def _place_behind(world: World, here: int, obstacle: int) -> int | None:
 
 def _strands_someone(tilemap: TileMap, spot: int, here: int) -> bool:
     """Whether an ent beside the spot would be left with no tile to step to."""
-    others = [tile for tile in tilemap.neighbours(spot) if tile != here and tilemap.occupant[tile] != NO_ENTITY]
+    others = [tile for tile in tilemap.touching(spot) if tile != here and tilemap.occupant[tile] != NO_ENTITY]
     return any(list(open_neighbours(tilemap, tile)) == [spot] for tile in others)

@@ -6,7 +6,7 @@ from ..components.minds import Usable
 from ..components.motion import Act, Intent, Mover, Position, Purpose, revise
 from ..components.needs import Needs
 from ..components.things import Delivered, Held, Inventory, Item, Match
-from ..components.tilemap import Terrain, TileMap
+from ..components.tilemap import NO_WAY, Terrain, TileMap, is_open
 from ..ecs import Entity, Phase, Refused, World, on_add, on_remove, system
 from ..ecs.fields import NO_ENTITY
 from ..ecs.registry import bare
@@ -14,15 +14,14 @@ from .navigation.beliefs import keys_held
 from .perception.queries import outermost, resting_place
 from .reporting.event_text import wording
 from .reservations import is_withheld, key_of_tile
-from .terrain.actions import door_name
+from .terrain.doors import door_name, hold_open, set_closed
 from .terrain.editing import about_to_change, edit_tile, glimpse
-from .terrain.geometry import is_open
 from .terrain.placing import check_free, put_at, takes_up_room
 
 PICKED_UP = wording("picked_up", "{who} picks up {what}")
 PUT_DOWN = wording("put_down", "{who} puts down {what}")
 STOWED = wording("stowed", "{who} leaves {what} with {holder}")
-OPENED = wording("opened", "{who} opens {what}")
+OPENED = wording("opened", "{who} opens {what}", by_nobody="{what} opens")
 USED = wording("used", "{who} {verb} {what}")
 MOST_NESTED_CONTENTS = 16
 
@@ -42,10 +41,17 @@ def _in_reach(world: World, entity: Entity, tile: int | None) -> bool:
     return tile == here or tile in world.resource(TileMap).neighbours(here)
 
 
-def _is_at_hand(world: World, entity: Entity, thing: Entity) -> bool:
+def _in_reach_or_linked(world: World, entity: Entity, tile: int | None) -> bool:
+    """An ent can clear its way at the far end of a link, as it can anywhere else on its route."""
+    ends = world.resource(TileMap).ends(world.get(entity, Position).tile)
+    return _in_reach(world, entity, tile) or any(end == tile and span != NO_WAY for end, span in ends)
+
+
+def _is_at_hand(world: World, entity: Entity, thing: Entity, *, clearing: bool = False) -> bool:
     """Whether a thing is on the ent's tile or a neighbouring one, and not shut away."""
     tile = resting_place(world, thing)
-    return bool(tile and _in_reach(world, entity, tile) and any(e.entity == thing for e in glimpse(world, tile).things))
+    is_near = (_in_reach_or_linked if clearing else _in_reach)(world, entity, tile)
+    return bool(tile and is_near and any(e.entity == thing for e in glimpse(world, tile).things))
 
 
 def has_room(world: World, holder: Entity, things: int = 1) -> bool:
@@ -86,7 +92,8 @@ def can_be_carried(world: World, thing: Entity) -> bool:
 
 def _pick_up(world: World, entity: Entity, intent: Intent) -> bool:
     thing = intent.thing
-    if not (can_be_carried(world, thing) and _is_at_hand(world, entity, thing) and has_room(world, entity)):
+    is_at_hand = _is_at_hand(world, entity, thing, clearing=intent.purpose == Purpose.CLEARING)
+    if not (can_be_carried(world, thing) and is_at_hand and has_room(world, entity)):
         return False
     if is_withheld(world, entity, thing):
         return False
@@ -144,7 +151,7 @@ def _hand_over(world: World, entity: Entity, intent: Intent) -> bool:
 
 def _unlock(world: World, entity: Entity, intent: Intent) -> bool:
     tiles = world.resource(TileMap).tiles
-    if not _in_reach(world, entity, intent.tile) or tiles["terrain"][intent.tile] != Terrain.DOOR:
+    if not _in_reach_or_linked(world, entity, intent.tile) or tiles["terrain"][intent.tile] != Terrain.DOOR:
         return False
     if tiles["locked"][intent.tile]:
         if tiles["key"][intent.tile] not in keys_held(world, entity):
@@ -154,7 +161,20 @@ def _unlock(world: World, entity: Entity, intent: Intent) -> bool:
     return True
 
 
+def _open_door(world: World, entity: Entity, door: int) -> bool:
+    tilemap, here = world.resource(TileMap), world.get(entity, Position).tile
+    if not _in_reach_or_linked(world, entity, door):
+        return False
+    if tilemap.tiles["terrain"][door] != Terrain.DOOR or tilemap.tiles["locked"][door]:
+        return False
+    set_closed(world, door, False, entity)
+    hold_open(world, tilemap.neighbours(here))  # a diagonal step can need three of them open at once
+    return True
+
+
 def _open(world: World, entity: Entity, intent: Intent) -> bool:
+    if intent.thing == NO_ENTITY:
+        return _open_door(world, entity, intent.tile)
     inventory = world.try_get(intent.thing, Inventory)
     if inventory is None or not _is_at_hand(world, entity, intent.thing):
         return False

@@ -7,6 +7,7 @@ from ..components.minds import Attention, Frame, Tasks, Usable
 from ..components.motion import FAR, Mover, Position, Route
 from ..components.reservations import Reservations, Standing, Ticket
 from ..components.things import Held
+from ..components.tilemap import TileMap
 from ..ecs import Entity, World, on_remove
 
 LEAD = 5
@@ -77,7 +78,7 @@ def ticks_to_come(world: World, ticket: Ticket) -> float:
     route = world.get(ticket.ent, Route)
     if route.remaining >= FAR or route.has_legs:
         return ticket.ticks_away + route.stalled + route.waited
-    return route.remaining / world.get(ticket.ent, Mover).speed + route.stalled
+    return route.remaining / world.resource(TileMap).unit / world.get(ticket.ent, Mover).speed + route.stalled
 
 
 def reserve(world: World, ent: Entity, frame: Frame, key: int, standing: Standing, ticks_away: int = 0) -> None:

@@ -7,14 +7,16 @@ from ..components.motion import Mover, Position
 from ..components.places import Goal
 from ..components.reservations import Reservations, Standing
 from ..components.things import Item
-from ..components.tilemap import DIRECTIONS, Terrain, TileMap
+from ..components.tilemap import Terrain, TileMap, is_open
 from ..ecs import Entity, Phase, World, system
 from ..ecs.fields import NO_ENTITY
 from .movement.bodies import gives_way_to, stands_still
 from .navigation.goals import keep_to_spot
 from .perception.queries import sees_tile
+from .perception.vision import scenery_of
 from .reservations import is_withheld, key_of_tile, tickets_of_others
-from .terrain.geometry import is_open
+from .terrain.geometry import plain_costs, steps_from
+from .terrain.placing import costs_of
 from .terrain.regions import has_reached
 
 MOST_TILES_TO_LOOK_AT = 40
@@ -39,12 +41,12 @@ def blocks(world: World, thing: Entity) -> bool:
 
 def nearby(world: World, entity: Entity) -> Iterator[tuple[int, int]]:
     """The open tiles in view, the nearest first, each after the first step towards it."""
-    tilemap, here = world.resource(TileMap), world.get(entity, Position).tile
+    grid, here, costs = scenery_of(world).grid, world.get(entity, Position).tile, world.get(entity, Mover).costs
     first_steps, reached = {here: here}, [here]
     for tile in reached:
         yield first_steps[tile], tile
-        for beside in tilemap.neighbours(tile) if len(reached) < MOST_TILES_TO_LOOK_AT else ():
-            if beside not in first_steps and is_open(tilemap.tiles[beside]) and sees_tile(world, entity, beside):
+        for beside in steps_from(grid, tile, costs, opens_doors=True) if len(reached) < MOST_TILES_TO_LOOK_AT else ():
+            if beside not in first_steps and sees_tile(world, entity, beside):
                 first_steps[beside] = beside if tile == here else first_steps[tile]
                 reached.append(beside)
 
@@ -60,7 +62,7 @@ def fit_of(world: World, entity: Entity, thing: Entity, tile: int) -> Fit:
     if not is_open(tilemap.tiles[tile]) and tilemap.tiles["terrain"][tile] == Terrain.FLOOR:
         on_furniture = any(blocks(world, each) and world.get(each, Item).fixed for each in tilemap.things[tile])
         return Fit.IN_THE_WAY if on_furniture else Fit.HEAP
-    beside_door = Terrain.DOOR in tilemap.tiles["terrain"][tilemap.neighbours(tile)]
+    beside_door = Terrain.DOOR in tilemap.tiles["terrain"][tilemap.touching(tile)]
     if beside_door or not is_bare_floor(tilemap, tile) or not stay_joined(tilemap, tile, None):
         return Fit.IN_THE_WAY
     return Fit.TAKEN if is_spoken_for or tilemap.occupant[tile] not in (NO_ENTITY, entity) else Fit.FREE
@@ -68,7 +70,7 @@ def fit_of(world: World, entity: Entity, thing: Entity, tile: int) -> Fit:
 
 def _within_reach(world: World, thing: Entity, stand: int) -> list[int]:
     tilemap = world.resource(TileMap)
-    tiles = [*([] if blocks(world, thing) else [stand]), *tilemap.neighbours(stand)[:DIRECTIONS]]
+    tiles = [*([] if blocks(world, thing) else [stand]), *tilemap.sides(stand), *tilemap.diagonals(stand)]
     return [tile for tile in tiles if tilemap.tiles["terrain"][tile] != Terrain.WALL]
 
 
@@ -124,8 +126,11 @@ def can_step_aside(world: World, tile: int) -> bool:
 def _spot_aside(world: World, entity: Entity, tile: int, others_tile: int) -> int | None:
     """The nearest free tile, and if it can be, not one where the thing would shut the ent in."""
     tilemap = world.resource(TileMap)
+    tiles, costs = tilemap.tiles, costs_of(world, entity)
     sides = {
-        side: _region(tilemap, side, tile) for side in open_neighbours(tilemap, tile) if is_open(tilemap.tiles[side])
+        side: _region(tilemap, side, tile)
+        for side in open_neighbours(tilemap, tile)
+        if plain_costs(tiles[[side]], costs).all()
     }
     roomy = [side for side, region in sides.items() if len(region) >= MOST_TILES_TO_LOOK_AT or others_tile in region]
     for side in roomy:
@@ -142,7 +147,7 @@ def _region(tilemap: TileMap, start: int, without: int) -> list[int]:
     reached = [start]
     for tile in reached:
         if len(reached) < MOST_TILES_TO_LOOK_AT:
-            beside = [each for each in tilemap.neighbours(tile) if is_open(tilemap.tiles[each])]
+            beside = [each for each in tilemap.touching(tile) if is_open(tilemap.tiles[each])]
             reached += [each for each in beside if each != without and each not in reached]
     return reached
 
@@ -159,7 +164,7 @@ def is_bare_floor(tilemap: TileMap, tile: int) -> bool:
 
 def open_neighbours(tilemap: TileMap, tile: int) -> Iterator[int]:
     tiles = tilemap.tiles
-    return (each for each in tilemap.neighbours(tile) if is_open(tiles[each]) or tiles["locked"][each])
+    return (each for each in tilemap.touching(tile) if is_open(tiles[each]) or tiles["locked"][each])
 
 
 def stay_joined(tilemap: TileMap, spot: int, leaving_out: int | None) -> bool:

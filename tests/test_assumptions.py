@@ -41,7 +41,7 @@ def test_esper_keeps_its_containers_for_the_life_of_a_context():
 
 def test_numba_lays_an_array_out_as_we_write_it():
     """ecs/jit/references.py fills in its words by hand. If they differ, kernels get plain tuples, and are slower."""
-    grid = Grid(np.zeros(4), np.zeros(4), np.zeros((1, 4)), 2, 4)
+    grid = Grid(np.zeros(4), np.zeros(4), np.zeros((1, 4)), np.zeros(4), np.zeros(4), 2, 4, 4, 1, 1)
     assert pinned(grid) is not grid
 
 

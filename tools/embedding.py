@@ -7,7 +7,7 @@ import numpy as np
 
 from ..components.motion import Mover, Position
 from ..components.places import Where, read_position
-from ..components.tilemap import NO_ROOM, Names, Terrain, TileMap
+from ..components.tilemap import NO_ROOM, Terrain, TileMap, names_of
 from ..content import load
 from ..content.loading.documents import PACKS
 from ..ecs import Entity, Identity, World
@@ -62,7 +62,7 @@ def tiles(world: World) -> Tiles:
 def room_at(world: World, where: Where) -> str | None:
     """The name of the room at a position, or None for a wall or a door. One without a name is `room 3` or the like."""
     room = room_of(world.resource(TileMap), read_position(world, where, "room_at"))
-    return None if room == NO_ROOM else world.resource(Names).room(room)
+    return None if room == NO_ROOM else names_of(world).room(room)
 
 
 def pose(world: World, who: str | Entity) -> Pose | None:
@@ -81,7 +81,7 @@ def _pose(world: World, entity: Entity, tile: int, previous: int) -> Pose:
     tilemap, identity = world.resource(TileMap), world.try_get(entity, Identity) or Identity(world.name_of(entity))
     at, before = tilemap.position_of(tile), tilemap.position_of(previous)
     dx, dy, climb = (now - then for now, then in zip(at, before))
-    heading = (dx, dy) if not climb and abs(dx) + abs(dy) == 1 else (0, 0)
+    heading = (dx, dy) if not climb and max(abs(dx), abs(dy)) == 1 else (0, 0)
     return Pose(identity.name, identity.prototype, world.has(entity, Mover), at, before, heading)
 
 

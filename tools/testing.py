@@ -33,6 +33,8 @@ def scene(
     doors: Mapping[str, Any] | None = None,
     areas: Mapping[str, Any] | None = None,
     stairs: list[Any] | None = None,
+    links: list[Any] | None = None,
+    moves: int = 4,
     plugins: object = (),
     mods: Any = (),
     trust: bool = False,
@@ -54,7 +56,15 @@ def scene(
                         raise error_at("drawing", f"{symbol} marks both {places[symbol]} and {[x, y, level]}")
                     places[symbol] = [x, y, level]
     unmarked = str.maketrans(dict.fromkeys(places, "."))
-    parts = {"legend": legend, "rooms": rooms, "doors": doors, "areas": areas, "stairs": stairs, "places": places}
+    parts: dict[str, Any] = {
+        "legend": legend,
+        "rooms": rooms,
+        "doors": doors,
+        "areas": areas,
+        "stairs": stairs,
+        "places": places,
+    }
+    parts |= {"links": links, "moves": moves}
     parts["floors"] = {name: [row.translate(unmarked) for row in rows] for name, rows in floors.items()}
     return Scene(load({"map": parts, "entities": entities, **sections}, plugins=plugins, mods=mods, trust=trust))
 

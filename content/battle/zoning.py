@@ -11,7 +11,7 @@ from ...components.battle.siege import TileRules
 from ...components.battle.zones import NO_ZONE
 from ...components.tilemap import NO_ROOM, Names, Terrain, TileMap
 from ...ecs.fields import Array
-from ...systems.terrain.geometry import IMPASSABLE, entry_costs, positions_of
+from ...systems.terrain.geometry import IMPASSABLE, TICKS, entries_for, positions_of
 
 _TICKS_TO_CLEAR = 1
 
@@ -41,10 +41,10 @@ class _Ground:
     """The tiles that a soldier without keys can get onto, if need be by clearing them."""
 
     def __init__(self, tilemap: TileMap) -> None:
-        costs = entry_costs(tilemap.tiles, _TICKS_TO_CLEAR, np.zeros(0, np.int64))
+        costs = entries_for(tilemap.tiles, _TICKS_TO_CLEAR) & TICKS
         tiles = np.flatnonzero(costs != IMPASSABLE)
         self.cost: dict[int, int] = dict(zip(tiles.tolist(), costs[tiles].tolist()))
-        self.beside = {tile: [each for each in tilemap.neighbours(tile) if each in self.cost] for tile in self.cost}
+        self.beside = {tile: [each for each in _both_ways(tilemap, tile) if each in self.cost] for tile in self.cost}
         self.doors = set(tiles[tilemap.tiles["terrain"][tiles] == Terrain.DOOR].tolist())
 
     def walks(self, start: int, zone_of: Mapping[int, object]) -> dict[int, int]:
@@ -66,6 +66,12 @@ class _Ground:
             for each in self.beside[tile]:
                 if zone_of.get(each, zone_of[tile]) != zone_of[tile]:
                     yield tile, each
+
+
+def _both_ways(tilemap: TileMap, tile: int) -> list[int]:
+    """Zones are the same for 4 moves and 8. A squad must be able to fall back, so a one-way link joins none."""
+    links = [end for end, span in tilemap.ends(tile) if span > 0 and dict(tilemap.ends(end))[tile] > 0]
+    return tilemap.touching(tile) + links
 
 
 def cut_into_zones(tilemap: TileMap, names: Names, rules: TileRules, whole: Mapping[str, Array]) -> Zoning:

@@ -53,7 +53,7 @@ def default_of(declared: Field) -> str:
     """In YAML, or empty where the default is nothing at all."""
     if declared.make_default is None:
         return _REQUIRED
-    value = declared.make_default()
+    value = None if declared.options.shape and hasattr(declared.type, "read") else declared.make_default()
     if isinstance(value, bool | Enum):
         return f"`{(value.name if isinstance(value, Enum) else str(value)).lower()}`"
     if isinstance(value, int | float):

@@ -22,6 +22,7 @@ from ..loading.documents import FORMAT
 from ..loading.gathering import MANIFEST_KEYS
 from ..loading.scenario import builders
 from ..sections import battle
+from ..sections.map import Link
 from .declarations import choices_of, doc_of, is_record, is_union, visible
 
 Schema = dict[str, Any]
@@ -123,7 +124,15 @@ class _Maker:
 
     def _map(self) -> Schema:
         position, drawing = _ref("position"), _several(_TEXT)
-        door = _object({"at": position, "locked": self._value(bool), "key": _ref("prototype")})
+        door = _object(
+            {
+                "at": position,
+                "locked": self._value(bool),
+                "key": _ref("prototype"),
+                "closed": self._value(bool),
+                "closes_after": self._value(int | None, Options(min=1)),
+            }
+        )
         meaning = _any(_several(_ref("prototype")), self._value(TileSpec), _ref("entity"))
         pair = _any({"type": "array", "items": position, "minItems": 2, "maxItems": 2}, _PARAMETER)
         plan = {"rooms": _named(drawing), "doors": {}, "stairs": _several(pair), "places": _named(position)}
@@ -138,7 +147,9 @@ class _Maker:
                 "rooms": _about("Names the room that has a tile.", _named(position)),
                 "areas": _about("Names a rectangle by two corners.", _named(pair)),
                 "places": _about("Names a tile.", _named(position)),
-                "doors": _about("Names a door, and may lock it.", _named(_any(position, door))),
+                "doors": _about("Names a door, and may lock or close it.", _named(_any(position, door))),
+                "moves": _about("8 allows diagonal steps.", _any({"enum": [4, 8, "4", "8"]}, _PARAMETER)),
+                "links": _about("Ways between tiles, each with a duration.", _several(self._value(Link))),
                 "stairs": _about("Joins pairs of tiles.", _several(pair)),
             }
         )

@@ -1,6 +1,7 @@
 """Warnings about a scenario: sealed rooms, unpaired stairs, unreachable goals and the like."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,7 +10,7 @@ from ...components.battle.plan import Battle
 from ...components.minds import Mind, Orders
 from ...components.motion import Mover, Position
 from ...components.places import Goal
-from ...components.tilemap import NO_ROOM, Names, Terrain, TileMap
+from ...components.tilemap import NEVER_ENTERS, NO_ROOM, STRAIGHT, Names, Terrain, TileMap, names_of
 from ...ecs import Entity, Identity, World
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import Node, Place, Problem
@@ -18,11 +19,15 @@ from ...systems.reporting.event_text import likely_misspelling
 from ...systems.steps.flow import WaitFor
 from ...systems.steps.going import GoTo
 from ...systems.steps.roaming import Patrol
+from ...systems.terrain.actions import NameRoom, SetTile
 from ...systems.terrain.actions import Place as PlaceAction
-from ...systems.terrain.actions import SetTile, Unlock
-from ...systems.terrain.building import GOING_DOWN, GOING_UP, make_map
+from ...systems.terrain.building import GOING_DOWN, GOING_UP, enclosures_of
+from ...systems.terrain.doors import Unlock
+from ...systems.terrain.geometry import PLAIN_COSTS
+from ...systems.terrain.placing import costs_of
 from ...systems.terrain.regions import goal_tiles
 from ...systems.timeline import Spawn, Timeline
+from ..loading.documents import SCENARIO_PACK
 from ..loading.scenario import Scenario
 from .battle_warnings import idle_links, stacked_zones, unused_zones
 
@@ -53,10 +58,9 @@ def _actions(world: World, kind: type[T]) -> list[T]:
     return [each for due in timeline.entries.values() for each in due if isinstance(each, kind)] if timeline else []
 
 
-def _pieces(tilemap: TileMap, passable: Array) -> Array:
-    """For each tile, a number that it shares with all that can be reached from it. NO_ROOM if not passable."""
-    terrain = tilemap.by_floor(np.where(passable, Terrain.FLOOR, Terrain.WALL))
-    piece = make_map(terrain, np.ones_like(terrain), tilemap.floors).room
+def _pieces(tilemap: TileMap, passable: Array, *, by_links: bool) -> Array:
+    """For each tile, a number that it shares with all that are joined to it. NO_ROOM if not passable."""
+    piece = enclosures_of(np.where(passable, Terrain.FLOOR, Terrain.WALL), tilemap.stride)
     leaders = list(range(piece.max() + 1))  # a union-find over the pieces that stairs join
 
     def leader_of(each: int) -> int:
@@ -66,7 +70,7 @@ def _pieces(tilemap: TileMap, passable: Array) -> Array:
         return each
 
     for tile in np.flatnonzero((tilemap.stair > 0) & passable).tolist():
-        for other in filter(passable.__getitem__, tilemap.neighbours(tile)):
+        for other in [end for end, span in tilemap.ends(tile) if passable[end] and (by_links or span == STRAIGHT)]:
             leaders[leader_of(piece[other])] = leader_of(piece[tile])
     joined: Array = np.array([*map(leader_of, range(len(leaders))), NO_ROOM])  # the last entry serves NO_ROOM
     return joined[piece]
@@ -92,11 +96,11 @@ def _half_locked_doors(world: World) -> Iterator[Problem]:
     tilemap = world.resource(TileMap)
 
     def rooms_beside(door: int) -> set[int]:
-        return set(tilemap.room[tilemap.neighbours(door)].tolist()) - {NO_ROOM}
+        return set(tilemap.room[tilemap.touching(door)].tolist()) - {NO_ROOM}
 
     unlocked = (tilemap.tiles["terrain"] == Terrain.DOOR) & ~tilemap.tiles["locked"]
     for tile in np.flatnonzero(tilemap.tiles["locked"]).tolist():
-        if any(unlocked[each] and rooms_beside(each) == rooms_beside(tile) for each in tilemap.neighbours(tile)):
+        if any(unlocked[each] and rooms_beside(each) == rooms_beside(tile) for each in tilemap.touching(tile)):
             door = f"the door at {list(tilemap.position_of(tile))}"
             message = f"{door} is locked, but the one beside it is not; each tile of a wide door has its own lock"
             yield Problem(_place_of(world, tile), message)
@@ -109,7 +113,9 @@ def _sealed_rooms(world: World) -> Iterator[Problem]:
     if "file" in given and given["file"].text().lower().endswith(".map"):
         return
     tiles = np.flatnonzero(tilemap.room != NO_ROOM)
-    _, firsts, sizes = np.unique(_pieces(tilemap, _ever_not_wall(world))[tiles], return_index=True, return_counts=True)
+    _, firsts, sizes = np.unique(
+        _pieces(tilemap, _ever_not_wall(world), by_links=True)[tiles], return_index=True, return_counts=True
+    )
     for tile in sorted(tiles[np.delete(firsts, sizes.argmax())].tolist()) if len(tiles) else ():
         room = names.of_room.get(int(tilemap.room[tile]), f"the room at {list(tilemap.position_of(tile))}")
         yield Problem(_place_of(world, tile), f"{room} is sealed: no door or stairs join it to the rest of the map")
@@ -142,13 +148,14 @@ class _GoalReader(Reader):
         return value
 
 
-def _ever_passable(world: World) -> Array:
+def _ever_passable(world: World, costs: bytes) -> Array:
     """At best: every key that exists is found, and everything that can be carried is cleared."""
     tilemap = world.resource(TileMap)
     things = {name for _, each in world.query(Identity) for name in (each.name, *each.lineage)}
     may_appear = bool(_actions(world, Spawn))
     opens = np.array([bool(key) and (may_appear or key in things) for key in tilemap.keys])
     shut = tilemap.tiles["locked"] & ~opens[tilemap.tiles["key"]]
+    shut |= np.frombuffer(costs, np.uint8)[tilemap.tiles["ground"]] == NEVER_ENTERS
     shut[[each.door for each in _actions(world, Unlock)] + [each.at for each in _actions(world, SetTile)]] = False
     passable: Array = _ever_not_wall(world) & ~shut & (tilemap.tiles["fixed"] == 0)
     return passable
@@ -156,7 +163,8 @@ def _ever_passable(world: World) -> Array:
 
 def _ents_that_cannot_act(world: World) -> Iterator[Problem]:
     entities = world.resource(Scenario).sections.get("entities")
-    pieces = _pieces(world.resource(TileMap), _ever_passable(world))
+    tilemap = world.resource(TileMap)
+    pieces_for = cache(lambda costs: _pieces(tilemap, _ever_passable(world, costs), by_links=False))
     moved = {each.who for each in _actions(world, PlaceAction)}
     for name, node in entities.mapping().items() if entities else ():
         entries = dict(node.mapping())
@@ -168,12 +176,17 @@ def _ents_that_cannot_act(world: World) -> Iterator[Problem]:
         for cls, given in world.prototypes.resolve(Node(entries, node.place)).active.items():
             if cls in (Orders, Mind):
                 reader.read(cls, given)
+            elif cls is Mover and given.is_mapping and "costs" in given.value:
+                for ground, entry in given.value["costs"].mapping().items():
+                    if ground not in tilemap.grounds and entry.place.pack == SCENARIO_PACK:
+                        yield Problem(entry.key_place or entry.place, f"this map has no ground called '{ground}'")
         for step, kind in reader.awaited:
             if meant := likely_misspelling(world, kind):
                 yield Problem(step.place, f"no built-in event is called '{kind}'; did you mean {meant}?")
         if not world.has(ents[0], Position) and name not in moved:
             yield Problem(node.key_place or node.place, f"{name} is nowhere, and so does nothing; give it `at`")
         placed = [ent for ent in reversed(ents) if world.has(ent, Position) and world.name_of(ent) not in moved]
+        pieces = pieces_for(costs_of(world, ents[0]))
         starts = {int(pieces[world.get(ent, Position).tile]): ent for ent in placed}
         yield from _unreachable(world, reader.goals, starts, pieces)
 
@@ -183,12 +196,30 @@ def _unreachable(
 ) -> Iterator[Problem]:
     """`starts` has an ent for each piece of the map in which some begin."""
     neighbours = world.resource(TileMap).neighbours
+    reached = {
+        ent: _downstream(world.resource(TileMap), pieces, piece) for piece, ent in starts.items() if piece != NO_ROOM
+    }
+    named_later = set(world.resource(TileMap).later_rooms.values()) | {
+        names_of(world).rooms.get(each.name) for each in _actions(world, NameRoom)
+    }
     for node, goal, stands_on_it in goals:
+        if not named_later.isdisjoint(goal.rooms):
+            continue
         tiles = goal_tiles(world, goal)
         if not stands_on_it:
             tiles = np.array([each for tile in tiles.tolist() for each in (tile, *neighbours(tile))])
-        for ent in [ent for piece, ent in starts.items() if piece != NO_ROOM and piece not in pieces[tiles]][:1]:
+        for ent in [ent for ent, own in reached.items() if not np.isin(pieces[tiles], own).any()][:1]:
             yield Problem(node.place, f"{world.name_of(ent)} can never get here: {_cause(world, tiles, pieces, ent)}")
+
+
+def _downstream(tilemap: TileMap, pieces: Array, first: int) -> list[int]:
+    """The pieces that links lead to from one, with itself."""
+    ends = np.flatnonzero(tilemap.stair).tolist()
+    links = {(int(pieces[tile]), int(pieces[end])) for tile in ends for end, span in tilemap.ends(tile) if span > 0}
+    reached = [first]
+    for piece in reached:
+        reached += {end for start, end in links if start == piece and end != NO_ROOM} - set(reached)
+    return reached
 
 
 def _cause(world: World, tiles: Array, pieces: Array, ent: Entity) -> str:
@@ -197,5 +228,13 @@ def _cause(world: World, tiles: Array, pieces: Array, ent: Entity) -> str:
         return "it is a wall"
     if (pieces[tiles] == NO_ROOM).all() and tilemap.tiles["fixed"][tiles].any():
         return "something fixed stands on it; go_near goes beside it"
-    start = list(tilemap.position_of(world.get(ent, Position).tile))
+    here = world.get(ent, Position).tile
+    start = list(tilemap.position_of(here))
+    on_any_ground = _pieces(tilemap, _ever_passable(world, PLAIN_COSTS), by_links=False)
+    if np.isin(on_any_ground[tiles], _downstream(tilemap, on_any_ground, int(on_any_ground[here]))).any():
+        never = [name for name, cost in zip(tilemap.grounds, costs_of(world, ent)) if cost == NEVER_ENTERS]
+        return f"every way from {start} leads over {' or '.join(never)}, which it never enters"
+    by_links = _pieces(tilemap, _ever_passable(world, PLAIN_COSTS), by_links=True)
+    if by_links[here] in by_links[tiles]:
+        return f"every way from {start} takes a link in the wrong direction"
     return f"walls, fixed things or doors without a key close every way from {start}"

@@ -24,9 +24,20 @@ def outline(world: World) -> list[Any]:
     """What no run ever changes: the sizes and types of arrays, and who belongs to whom in a battle."""
     found: list[Any] = [world.table(cls)[["entity", *columns]].tolist() for cls, columns in _FIXED_COLUMNS.items()]
     if tilemap := world.try_resource(TileMap):
-        arrays = tilemap.tiles, tilemap.room, tilemap.varied, tilemap.drawn, tilemap.stair, tilemap.occupant
-        found += [repr((tilemap.width, tilemap.height, tilemap.floors)), *((a.shape, a.dtype) for a in arrays)]
-        found += [tilemap.links.shape[1:], tilemap.links.dtype]
+        arrays: tuple[Any, ...] = (
+            tilemap.tiles,
+            tilemap.room,
+            tilemap.varied,
+            tilemap.drawn,
+            tilemap.stair,
+            tilemap.occupant,
+        )
+        arrays += (tilemap.enclosure, tilemap.closed)
+        found += [
+            repr((tilemap.width, tilemap.height, tilemap.floors, tilemap.moves)),
+            *((a.shape, a.dtype) for a in arrays),
+        ]
+        found += [tilemap.links.shape[1:], tilemap.links.dtype, tilemap.spans.dtype]
     if board := world.try_resource(Board):
         found += [(each.shape, each.dtype) for each in (board.owners, board.coefficients)]
     if battle := world.try_resource(Battle):

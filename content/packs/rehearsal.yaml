@@ -23,7 +23,7 @@ map:
       #>....#
       #######
   places: {start: [1, 1, ground], attic: [5, 1, upper], far: [44, 5, ground]}
-  doors: {gate: {at: [3, 6, ground], locked: true, key: key}}
+  doors: {gate: {at: [3, 6, ground], locked: true, key: key}, hatch: {at: [12, 2, ground], closed: true}}
 
 entities:
   walker: {is: walker, at: start, do: [{go_to: far}, {go_to: attic}]}

@@ -6,9 +6,11 @@ default needs none, nor does a new resource, a newly required component, or anot
 
 import numpy as np
 
-from ...components.tilemap import TILE
+from ...components.tilemap import MAX_CLUTTER, NO_ROOM, TILE
 from ...ecs.fields import Array
+from ...ecs.state.codec import Unfit
 from ...ecs.state.migrations import Migration, StoredState, migrate
+from ...systems.terrain.building import enclosures_of, sizes_of
 
 _USING = 4
 
@@ -38,7 +40,28 @@ def _replace_claims_by_reservations(stored: StoredState) -> None:
     stored.put_resource("resource Reservations", {"lines": stored_lines, "issued": issued})
 
 
-MIGRATIONS: list[Migration] = [_drop_cached_columns, _replace_claims_by_reservations]
+def _add_enclosures_doors_and_links(stored: StoredState) -> None:
+    """Sight went by the rooms as drawn, so everyone looks round again."""
+    for tilemap in stored.instances("resource TileMap"):
+        tiles, room, links = (stored.read_array(tilemap[name]) for name in ("tiles", "room", "links"))
+        if len(tiles) != len(room) or not _has_its_border(tiles["terrain"], tilemap["width"] + 2):
+            raise Unfit("the map's walls do not agree")
+        enclosure = enclosures_of(tiles["terrain"], tilemap["width"] + 2)
+        added = {"enclosure": enclosure, "closed": np.zeros(len(tiles), bool), "spans": np.zeros_like(links)}
+        tilemap |= {name: stored.stored_array(array) for name, array in added.items()}
+        tilemap["room_sizes"] = ["list", *sizes_of(room.clip(NO_ROOM, len(room)))]
+        tilemap["enclosure_sizes"] = ["list", *sizes_of(enclosure)]
+    if sights := stored.take_table("component Sight"):
+        sights |= {"missed": np.ones_like(sights["missed"]), "rooms": np.full_like(sights["rooms"], NO_ROOM)}
+        stored.put_table("component Sight", sights)
+
+
+def _has_its_border(terrain: Array, stride: int) -> bool:
+    """Enough for a flood to stay within the array."""
+    return 2 < stride < len(terrain) and not (terrain[:stride].any() or terrain[-stride:].any())
+
+
+MIGRATIONS: list[Migration] = [_drop_cached_columns, _replace_claims_by_reservations, _add_enclosures_doors_and_links]
 
 
 def current_format() -> int:
@@ -65,5 +88,5 @@ def _repack_tiles(stored: StoredState) -> None:
 def _repacked(tiles: Array) -> Array:
     records = np.zeros(len(tiles), TILE)
     for name in set(tiles.dtype.names or ()) & set(TILE.names or ()):
-        records[name] = tiles[name]
+        records[name] = tiles[name].clip(0, MAX_CLUTTER) if name == "clutter" else tiles[name]
     return records

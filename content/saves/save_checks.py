@@ -14,7 +14,20 @@ from ...components.places import Goal, Tile
 from ...components.reservations import Reservations, Ticket
 from ...components.senses import MANY_ROOMS, Ghosts, Memory, Sight
 from ...components.things import Held, Inventory
-from ...components.tilemap import MAX_COST, NO_ROOM, NOWHERE, TILE, Glimpse, Terrain, Thing, TileMap
+from ...components.tilemap import (
+    DIAGONAL,
+    MAX_COST,
+    MAX_GROUNDS,
+    MAX_LINK_TICKS,
+    NO_ROOM,
+    NO_WAY,
+    NOWHERE,
+    TILE,
+    Glimpse,
+    Terrain,
+    Thing,
+    TileMap,
+)
 from ...ecs import Identity, Snapshot, World
 from ...ecs.definitions import component_options
 from ...ecs.fields import Array
@@ -22,7 +35,8 @@ from ...ecs.world import Ledger
 from ...systems.movement.stalls import Manoeuvre
 from ...systems.nn_command.command import Commanders
 from ...systems.pursuit.steps import Flee
-from ...systems.terrain.actions import Door
+from ...systems.terrain.building import is_room_floor, sizes_of
+from ...systems.terrain.doors import Door
 from .state_checker import StateChecker, Test, between, require
 
 OnMap = NewType("OnMap", int)  # a tile, and not of the border
@@ -30,6 +44,7 @@ OnMapOrNowhere = NewType("OnMapOrNowhere", int)
 AnyTile = NewType("AnyTile", int)
 TileState = NewType("TileState", int)
 Room = NewType("Room", int)
+Enclosure = NewType("Enclosure", int)
 RoomInView = NewType("RoomInView", int)
 Id = NewType("Id", int)  # of an entity that is or was, or of none
 Present = NewType("Present", int)  # an entity that is
@@ -48,6 +63,11 @@ MEANINGS: dict[type, dict[str, Any]] = {
         "things": dict[OnMap, list[Present]],
         "before": dict[OnMap, Glimpse],
         "at_first": dict[OnMap, Glimpse],
+        "later_rooms": dict[str, Room],
+        "closes_after": dict[OnMap, Count],
+        "closes_at": dict[OnMap, Any],
+        "swung": set[OnMap],
+        "regrouped": dict[Enclosure, bool],
     },
     Glimpse: {"state": TileState},
     Thing: {"entity": Id, "inside": Id},
@@ -117,7 +137,7 @@ def _ranges(world: World, snapshot: Snapshot) -> dict[Any, Test]:
         world.try_resource(Commanders),
     )
     inside = _inside(tilemap) if tilemap else np.zeros(1, bool)
-    rooms = int(tilemap.room.max()) + 1 if tilemap else 0
+    rooms, enclosures = (len(tilemap.room_sizes), len(tilemap.enclosure_sizes)) if tilemap else (0, 0)
 
     def on_map(tiles: Any) -> Any:
         return inside.take(tiles, mode="clip")  # the first and the last are of the border
@@ -128,7 +148,8 @@ def _ranges(world: World, snapshot: Snapshot) -> dict[Any, Test]:
         AnyTile: between(0, len(inside)),
         TileState: lambda state: tilemap and _are_sound(np.array([state], np.int64).view(TILE), tilemap),
         Room: between(0, rooms),
-        RoomInView: between(MANY_ROOMS, rooms),
+        Enclosure: between(0, enclosures),
+        RoomInView: between(MANY_ROOMS, enclosures),
         Id: between(0, snapshot.next_entity),
         ThingOrTile: between(1 - len(inside), snapshot.next_entity),
         Present: world.exists,
@@ -168,6 +189,7 @@ def _inside(tilemap: TileMap) -> Array:
 def _are_sound(tiles: Array, tilemap: TileMap) -> bool:
     costs = np.where(tiles["terrain"] == Terrain.WALL, 1, tiles["cost"])
     known = (tiles["terrain"] <= max(Terrain)) & (tiles["key"] < len(tilemap.keys))
+    known &= (tiles["ground"] < len(tilemap.grounds)) & (len(tilemap.grounds) <= MAX_GROUNDS)
     return bool((known & between(1, MAX_COST + 1)(costs)).all())
 
 
@@ -179,6 +201,20 @@ def _check_map(tilemap: TileMap) -> None:
     in_rooms = tilemap.room != NO_ROOM
     require(between(NO_ROOM, len(inside))(tilemap.room).all() and ever_open[in_rooms].all(), "a room is off the map")
     require(in_rooms[~np.isin(terrain, (Terrain.WALL, Terrain.DOOR))].all(), "a floor tile is in no room")
+    is_floor, numbers = is_room_floor(terrain), tilemap.enclosure
+    require(
+        between(NO_ROOM, len(inside))(numbers).all() and np.array_equal(numbers != NO_ROOM, is_floor),
+        "an enclosure is off its floor",
+    )
+    for sizes, numbered in ((tilemap.room_sizes, tilemap.room), (tilemap.enclosure_sizes, numbers)):
+        counted = sizes_of(numbered)
+        require(sizes == counted + [0] * (len(sizes) - len(counted)), "the sizes of rooms do not agree")
+    closed = terrain[tilemap.closed]
+    require((closed == Terrain.DOOR).all() and len(closed) == tilemap.closed_doors, "what is closed is no door")
+    require(tilemap.closes_at.keys() <= tilemap.closes_after.keys(), "a door closes at no set time")
+    require((terrain[list(tilemap.closes_after)] == Terrain.DOOR).all(), "what is closed is no door")
+    spans_fit = tilemap.spans.shape == tilemap.links.shape and between(NO_WAY, MAX_LINK_TICKS + 1)(tilemap.spans).all()
+    require(spans_fit and DIAGONAL not in tilemap.spans, "a link is of no known kind")
     require(len(tilemap.links) and between(0, len(tilemap.links))(tilemap.stair).all(), "stairs lead off the map")
     ends = np.flatnonzero(tilemap.stair)
     rows = zip(ends.tolist(), tilemap.links[tilemap.stair[ends]].tolist())

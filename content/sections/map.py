@@ -1,17 +1,32 @@
 """`map`: the drawing, its legend, and the names of its parts."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...components.motion import Placement, Position
 from ...components.places import Tile, read_tile
 from ...components.senses import Memory
-from ...components.tilemap import NO_ROOM, SYMBOLS, Names, Terrain, TileMap, TileSpec
-from ...ecs import Refused
+from ...components.tilemap import (
+    MAX_GROUNDS,
+    MAX_LINK_TICKS,
+    NO_ROOM,
+    NO_WAY,
+    STEP_COSTS,
+    STRAIGHT,
+    SYMBOLS,
+    Names,
+    Terrain,
+    TileMap,
+    TileSpec,
+)
+from ...ecs import Refused, field
+from ...ecs.fields import Options
 from ...ecs.schema.nodes import Node, Problems, error_at
 from ...ecs.schema.reading import Reader, read_bool
-from ...systems.terrain.actions import TileKind, read_key
+from ...systems.terrain.actions import TileKind, read_key, room_called
 from ...systems.terrain.building import join, make_map
-from ...systems.terrain.editing import edit_tile, key_index, set_terrain
+from ...systems.terrain.editing import edit_tile, key_index, set_closing, set_terrain, swing
 from ...systems.terrain.placing import fixed_places
 from ..loading.assembly import POPULATE, Assembly, section
 from ..loading.documents import beside
@@ -20,8 +35,21 @@ from ..maps.movingai import map_drawing
 from ..maps.room_plans import lay_out
 from ..maps.tiled import import_tiled
 
-KEYS = ("legend", "floors", "file", "plan", "classes", "groups", "rooms", "areas", "places", "doors", "stairs")
+KEYS = (
+    *("legend", "floors", "file", "plan", "classes", "groups", "moves"),
+    *("rooms", "areas", "places", "doors", "stairs", "links"),
+)
 _TILED = (".tmx", ".tmj", ".json")
+
+
+@dataclass(slots=True)
+class Link:
+    """A way from one tile to another, such as a drop, a ladder or a lift. Sight and reach do not pass through it."""
+
+    start: Tile = field(key="from")
+    end: Tile = field(key="to")
+    ticks: int = field(default=1, min=1, max=MAX_LINK_TICKS, doc="How long it takes at full speed.")
+    both_ways: bool = False
 
 
 @section("map", 5)
@@ -64,7 +92,7 @@ def _legend(node: Node) -> dict[str, Node]:
 
 
 def _is_tile(entry: Node) -> bool:
-    return entry.is_mapping and "is" not in entry.value and bool({"tile", "cost"} & entry.value.keys())
+    return entry.is_mapping and "is" not in entry.value and bool({"tile", "cost", "ground"} & entry.value.keys())
 
 
 def _occurrences(floors: dict[str, Floor], symbols: set[str]) -> list[tuple[str, int, int, int]]:
@@ -79,6 +107,32 @@ def _occurrences(floors: dict[str, Floor], symbols: set[str]) -> list[tuple[str,
     ]
 
 
+def _moves(node: Node, reader: Reader) -> int:
+    moves: int = reader.read(int, node.value["moves"]) if "moves" in node.value else 4
+    if moves not in STEP_COSTS:
+        raise node.value["moves"].expected("4 or 8")
+    return moves
+
+
+def _timeline_nodes(assembly: Assembly, action: str, *path: str) -> list[Node]:
+    """What the timeline's actions of one kind give for a field. Their faults are reported when they are read."""
+    timeline = assembly.sections.get("timeline")
+    nodes = timeline.items() if timeline else []
+    for key in (action, *path):
+        nodes = [each.value[key] for each in nodes if each.is_mapping and key in each.value]
+    return [each for each in nodes if not (each.is_mapping or each.is_list or each.is_null)]
+
+
+def _grounds(assembly: Assembly, legend: dict[str, Node]) -> list[str]:
+    drawn = [entry.value["ground"] for entry in legend.values() if _is_tile(entry) and "ground" in entry.value]
+    grounds = {"": None}
+    for each in drawn + _timeline_nodes(assembly, "set_tile", "to", "ground"):
+        grounds[each.text()] = None
+        if len(grounds) > MAX_GROUNDS:
+            raise each.error(f"a map can have at most {MAX_GROUNDS - 1} kinds of ground")
+    return list(grounds)
+
+
 @section("map", 10)
 def lay_tiles(assembly: Assembly, node: Node) -> None:
     floors, legend = _floors(node), _legend(node)
@@ -90,6 +144,7 @@ def lay_tiles(assembly: Assembly, node: Node) -> None:
     kinds = {symbol: TileSpec(terrain) for symbol, terrain in SYMBOLS.items()}
     kinds |= dict.fromkeys(legend, TileSpec()) | names.legend
 
+    grounds, moves = _grounds(assembly, legend), _moves(node, any_name)
     height = max(len(floor.rows) for floor in floors.values())
     width = max(len(row) for floor in floors.values() for row in floor.rows)
     size_checked(node, len(floors), height, width)
@@ -97,11 +152,11 @@ def lay_tiles(assembly: Assembly, node: Node) -> None:
     for level, floor in enumerate(floors.values()):
         drawing[level, : len(floor.rows)] = floor.rows
     codes = drawing.view(np.uint32).reshape(len(floors), height, width)
-    by_code = np.tile(np.array([[Terrain.WALL], [1]], np.uint8), codes.max() + 1)
+    by_code = np.tile(np.array([[Terrain.WALL], [1], [0]], np.uint8), codes.max() + 1)
     for symbol, kind in kinds.items():
         if ord(symbol) < by_code.shape[1]:
-            by_code[:, ord(symbol)] = kind.tile, kind.cost
-    terrain, costs = by_code[0][codes], by_code[1][codes]
+            by_code[:, ord(symbol)] = kind.tile, kind.cost, grounds.index(kind.ground)
+    terrain, costs, ground = by_code[:, codes]
 
     strays = {symbol for floor in floors.values() for row in floor.rows for symbol in set(row)} - kinds.keys()
     for symbol, x, y, level in _occurrences(floors, strays):
@@ -111,10 +166,14 @@ def lay_tiles(assembly: Assembly, node: Node) -> None:
             place = list(floors.values())[level].place_of(x, y)
             hint = "; draw with spaces, not tabs" if symbol == "\t" else ""
             assembly.problems.found += error_at(place, f"{symbol!r} at [{x}, {y}] is not in the legend{hint}").problems
-    tilemap = make_map(terrain, costs, list(floors))
-    tilemap.at_first = None
+    try:
+        tilemap = make_map(terrain, costs, list(floors), ground, moves)
+    except Refused as refusal:
+        raise node.key_error(str(refusal)) from None
+    tilemap.at_first, tilemap.grounds = None, grounds
     assembly.world.add_resource(tilemap)
-    for symbol, x, y, level in _occurrences(floors, {each for each, kind in kinds.items() if kind.locked or kind.key}):
+    fitted = {each for each, kind in kinds.items() if kind.locked or kind.key or kind.closed or kind.closes_after}
+    for symbol, x, y, level in _occurrences(floors, fitted):
         set_terrain(assembly.world, tilemap.tile_at(x, y, level), kinds[symbol])
 
 
@@ -131,7 +190,16 @@ def name_parts(assembly: Assembly, node: Node) -> None:
                     _warn_of_second_name(assembly, name, entry)
     for entry in node.value["stairs"].items() if "stairs" in node.value else ():
         with assembly.problems.gather():
-            _add_stairs(assembly.reader, entry)
+            assembly.reader.read(tuple[Tile, Tile], entry)
+            _join(assembly.reader, entry, entry.value, STRAIGHT, STRAIGHT)
+    for entry in node.value["links"].items() if "links" in node.value else ():
+        with assembly.problems.gather():
+            link = assembly.reader.record(Link, entry)
+            back = link.ticks if link.both_ways else NO_WAY
+            _join(assembly.reader, entry, [entry.value["from"], entry.value["to"]], link.ticks, back)
+    for entry in _timeline_nodes(assembly, "name_room", "name"):  # so that steps can name them beforehand
+        if entry.text() not in taken:
+            room_called(assembly.world, entry.text())
     for entry in filter(_is_tile, _legend(node).values()):
         with assembly.problems.gather():
             TileKind.read(entry, assembly.reader)
@@ -142,7 +210,7 @@ def _add_place(reader: Reader, name: str, node: Node) -> None:
 
 
 def _add_door(reader: Reader, name: str, node: Node) -> None:
-    entries = node.mapping("at", "locked", "key") if node.is_mapping else {"at": node}
+    entries = node.mapping("at", "locked", "key", "closed", "closes_after") if node.is_mapping else {"at": node}
     if "at" not in entries:
         raise node.error("a door needs `at`")
     world, tile = reader.world, read_tile(entries["at"], reader)
@@ -154,6 +222,10 @@ def _add_door(reader: Reader, name: str, node: Node) -> None:
         edit_tile(world, tile, locked=read_bool(entries["locked"]))
     if "key" in entries:
         edit_tile(world, tile, key=key_index(tilemap, read_key(entries["key"], reader)))
+    if "closes_after" in entries:
+        set_closing(world, tile, reader.read(int | None, entries["closes_after"], Options(min=1)))
+    if "closed" in entries:
+        swing(world, tile, closed=read_bool(entries["closed"]))
 
 
 def _add_room(reader: Reader, name: str, node: Node) -> None:
@@ -183,14 +255,14 @@ def _add_area(reader: Reader, name: str, node: Node) -> None:
     reader.world.resource(Names).areas[name] = corners
 
 
-def _add_stairs(reader: Reader, node: Node) -> None:
-    tilemap = reader.world.resource(TileMap)
-    ends = reader.read(tuple[Tile, Tile], node)
-    for tile, end in zip(ends, node.value):
+def _join(reader: Reader, node: Node, ends: list[Node], there: int, back: int) -> None:
+    tilemap, tiles = reader.world.resource(TileMap), [read_tile(end, reader) for end in ends]
+    for tile, end in zip(tiles, ends):
         if tilemap.tiles["terrain"][tile] == Terrain.WALL:
-            raise end.error(f"stairs cannot end at {list(tilemap.position_of(tile))}, which is a wall")
+            what = "stairs" if there == STRAIGHT else "a link"
+            raise end.error(f"{what} cannot end at {list(tilemap.position_of(tile))}, which is a wall")
     try:
-        join(tilemap, *ends)
+        join(tilemap, tiles[0], tiles[1], there, back)
     except Refused as refusal:
         raise node.error(str(refusal)) from None
 

@@ -10,7 +10,7 @@ from ...components.motion import FAR, Act, Mover, Position
 from ...components.places import Goal, Named, Reach, Tile
 from ...components.reservations import Standing
 from ...components.things import Inventory, Match, Someone
-from ...components.tilemap import NOWHERE, Names, TileMap
+from ...components.tilemap import NOWHERE, TileMap, names_of
 from ...ecs import Entity, World
 from ...ecs.fields import NO_ENTITY
 from ...ecs.schema.nodes import Node
@@ -49,7 +49,7 @@ class Actor:
     def room(self) -> str | None:
         """The name of its room, or None in a doorway."""
         room = room_of(self.world.resource(TileMap), self.tile)
-        return self.world.resource(Names).room(room) if room >= 0 else None
+        return names_of(self.world).room(room) if room >= 0 else None
 
     @property
     def patience(self) -> int:

@@ -7,6 +7,7 @@ the ent is nearer than ever or has learnt more of the map, so a detour of any le
 from ...components.minds import Headway, Task
 from ...components.motion import FAR, Destination, Mover, Route
 from ...components.senses import Memory
+from ...components.tilemap import TileMap
 from ...ecs import Entity, World
 from ..navigation.queries import believed_cost
 from .behaviours import Errand
@@ -43,7 +44,8 @@ def check(world: World, entity: Entity, task: Task) -> None:
     headway, memory = task.headway, world.try_get(entity, Memory)
     distance = route.remaining if is_walking else FAR
     if is_walking and route.has_legs:
-        distance = believed_cost(world, entity, world.get(entity, Destination).goal)
+        ticks = believed_cost(world, entity, world.get(entity, Destination).goal)
+        distance = min(round(ticks * world.resource(TileMap).unit), FAR)
     known = len(memory.tiles) - len(memory.unknown_rooms) if memory else 0
     if distance < headway.closest or known > headway.known:
         headway.closest, headway.known, headway.relapses = min(distance, headway.closest), max(known, headway.known), 0

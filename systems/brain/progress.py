@@ -13,7 +13,7 @@ from ..navigation.detours import has_a_route_but_for_detours
 from ..navigation.goals import give_up_spot, keep_to_goal
 from ..navigation.queries import locked_door_in_the_way
 from ..reporting.event_text import wording
-from ..terrain.actions import door_name
+from ..terrain.doors import door_name
 from ..terrain.regions import has_reached
 from . import headway
 from .running import abandon, end_wait

@@ -10,15 +10,15 @@ from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
 from ...ecs.jit.references import pinned
-from ..navigation.guides import Navigation, cost_in_view, remaining_from
+from ..navigation.guides import Navigation, remaining_from, step_in_view
 from ..navigation.route_guides import current_navigation
-from ..terrain.geometry import IMPASSABLE, is_open, neighbour, ways_from
+from ..terrain.geometry import IMPASSABLE, can_step, neighbour, ways_from
 from .bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body, is_at_rest
 
 LONGEST_WAY_ROUND = 8
 """In ticks, to a tile beyond the ent in the way. It is below the ticks after which an ent counts as stalled."""
-_MOST_TILES = 2 * (LONGEST_WAY_ROUND + 1) ** 2
-_STEP = np.dtype([("tile", np.int32), ("first", np.int32), ("ticks", np.int32)])
+_MOST_TILES = (2 * LONGEST_WAY_ROUND + 1) ** 2
+_STEP = np.dtype([("tile", np.int32), ("first", np.int32), ("spent", np.int32)])
 
 
 class _Search(NamedTuple):
@@ -40,7 +40,7 @@ def going_round(world: World) -> None:
 @kernel(allocates=False)
 def _steer_round(nav: Navigation, bodies: Bodies, by_tile: Array, search: _Search) -> None:
     for index in range(bodies.rows.shape[1]):
-        position, _, intent, route = body(bodies, index)
+        position, mover, intent, route = body(bodies, index)
         if route.remaining < route.skirting or route.stalled >= LONGEST_WAY_ROUND:
             route.skirting = 0
         if intent.action != Act.MOVE or not intent.routed or route.stalled >= LONGEST_WAY_ROUND:
@@ -48,7 +48,7 @@ def _steer_round(nav: Navigation, bodies: Bodies, by_tile: Array, search: _Searc
         if not route.skirting and _stands(bodies, by_tile[intent.tile]):
             route.skirting = max(min(remaining_from(nav, route.guide, intent.tile), route.remaining), 1)
         if route.skirting:
-            first = _way_round(nav, bodies, by_tile, search, route, position.tile)
+            first = _way_round(nav, bodies, by_tile, search, route, mover.costs, position.tile)
             if first == NOWHERE:
                 route.skirting = 0
             else:
@@ -61,22 +61,28 @@ def _stands(bodies: Bodies, index: int) -> bool:
 
 
 @helper
-def _way_round(nav: Navigation, bodies: Bodies, by_tile: Array, search: _Search, route: Row, here: int) -> int:
+def _way_round(
+    nav: Navigation, bodies: Bodies, by_tile: Array, search: _Search, route: Row, costs: Array, here: int
+) -> int:
     """The first step towards the nearest tile from which less than `skirting` remains, past nobody who stands."""
     steps, view, found = search.steps, nav.atlas.guides[route.guide].view_row, NOWHERE
-    steps[0].tile, steps[0].first, steps[0].ticks, search.is_reached[here] = here, NOWHERE, 0, True
+    steps[0].tile, steps[0].first, steps[0].spent, search.is_reached[here] = here, NOWHERE, 0, True
     head, tail = 0, 1
     while head < tail and found == NOWHERE:
         step = steps[head]
         head += 1
         for way in range(ways_from(nav.grid, step.tile)):
             tile = neighbour(nav.grid, step.tile, way)
-            if search.is_reached[tile] or not is_open(nav.grid.tiles[tile]) or _stands(bodies, by_tile[tile]):
+            if (
+                search.is_reached[tile]
+                or not can_step(nav.grid, step.tile, way, costs)
+                or _stands(bodies, by_tile[tile])
+            ):
                 continue
-            cost = cost_in_view(nav.atlas, view, tile)
-            if cost == IMPASSABLE or step.ticks + cost > LONGEST_WAY_ROUND or tail == _MOST_TILES:
+            cost = step_in_view(nav, view, step.tile, way)
+            if cost == IMPASSABLE or step.spent + cost > LONGEST_WAY_ROUND * nav.grid.unit or tail == _MOST_TILES:
                 continue
-            steps[tail].tile, steps[tail].first, steps[tail].ticks = tile, step.first or tile, step.ticks + cost
+            steps[tail].tile, steps[tail].first, steps[tail].spent = tile, step.first or tile, step.spent + cost
             search.is_reached[tile], tail = True, tail + 1
             if remaining_from(nav, route.guide, tile) < route.skirting:
                 found = step.first or tile

@@ -16,7 +16,9 @@ Move = tuple[int, int, int]
 class Puzzle:
     """The first ent leads: it must get to where less than `to_beat` remains, and no other may end worse off."""
 
-    neighbours: dict[int, list[int]]
+    steps: list[dict[int, list[int]]]
+    """For each ent, where it can step from each tile."""
+    unit: int
     starts: tuple[int, ...]
     remaining: list[dict[int, int]]
     resting: list[bool]
@@ -43,12 +45,14 @@ def solve(puzzle: Puzzle, *, displace_resting: bool) -> list[Move]:
         if left == 0:
             return _retrace(came_by, state)
         for index, tile in enumerate(state):
-            for beside in puzzle.neighbours[tile]:
+            for beside in puzzle.steps[index][tile]:
                 after = (*state[:index], beside, *state[index + 1 :])
                 if beside not in state and after not in came_by:
                     came_by[after] = index, tile, beside
                     still_left = left + excess[index][beside] - excess[index][tile]
-                    heapq.heappush(frontier, (spent + 1 + _GREED * still_left, spent + 1, still_left, after))
+                    heapq.heappush(
+                        frontier, (spent + 1 + _GREED * still_left // puzzle.unit, spent + 1, still_left, after)
+                    )
     return []
 
 

@@ -9,13 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.motion import FAR
-from ...components.tilemap import MAX_WAYS, NOWHERE, Grid
+from ...components.tilemap import DIRECTIONS, MAX_WAYS, NOWHERE, Grid
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
 from ...ecs.randomness import mix
 from ..navigation.descent import OCCUPIED, remaining_after, survey, tie_break
 from ..navigation.guides import Navigation, remaining_from
-from ..terrain.geometry import is_open, neighbour, ways_from
+from ..terrain.geometry import (
+    NOT_A_STEP,
+    can_step,
+    can_step_now,
+    corners,
+    heading_of,
+    is_one_way,
+    neighbour,
+    way_to,
+    ways_from,
+)
 from .bodies import NOBODY, makes_way
 
 # In steps. A pushed ent that moves along its pusher's way will only be pushed again.
@@ -25,6 +35,8 @@ OWN_CHOICE = -1e9
 AGENT = np.dtype(
     [
         *[(name, np.int32) for name in ("tile", "wish", "next", "route", "pusher", "partner", "tried", "count")],
+        ("mover", np.int32),
+        ("lag", np.float64),  # the part of this tick that passes before it can start a step
         ("seeks", np.int32),  # the spot that it was pushed off, or NOWHERE
         ("team", np.int16),
         ("yields", np.bool_),
@@ -42,6 +54,7 @@ class Crowd(NamedTuple):
     agents: Array
     squares: Array
     routes: Array
+    movers: Array
     scores: Array
     dice: Array  # one number: the key of this tick's tie-breaks
 
@@ -51,7 +64,8 @@ def settle(nav: Navigation, crowd: Crowd, first: int) -> None:
     """Decide the move of one ent, and of all that it has to push. The `pusher` fields are the stack."""
     agents, squares = crowd.agents, crowd.squares
     own, square = agents[first], squares[agents[first].wish]
-    if square.agent == NOBODY and not square.claimed and _ways_on(nav.grid, crowd, own.tile, own.wish)[0] >= 2:
+    is_free = square.agent == NOBODY and not square.claimed and not would_cross(nav.grid, crowd, own.tile, own.wish)
+    if is_free and _ways_on(nav.grid, crowd, own, own.tile, own.wish)[0] >= 2:
         own.next, square.claimed = own.wish, True  # the usual case: a free tile, in the open
         return
     current, pusher, is_new = first, NOBODY, True
@@ -69,12 +83,14 @@ def settle(nav: Navigation, crowd: Crowd, first: int) -> None:
         other = squares[tile].agent
         if squares[tile].claimed or (other != NOBODY and other != current and _bars(agents[other], agent)):
             continue
+        if would_cross(nav.grid, crowd, agent.tile, tile):
+            continue
         agent.next, squares[tile].claimed = tile, True
         if other != NOBODY and agents[other].next == NOWHERE:
             current, pusher, is_new = other, current, True
             continue
         while current != NOBODY:
-            _draw_partner(agents, squares, agents[current])
+            _draw_partner(nav.grid, crowd, agents[current])
             current = agents[current].pusher
 
 
@@ -87,11 +103,29 @@ def _bars(other: Row, agent: Row) -> bool:
 
 
 @inlined
-def _draw_partner(agents: Array, squares: Array, agent: Row) -> None:
+def would_cross(grid: Grid, crowd: Crowd, tile: int, onward: int) -> bool:
+    """Whether this is a diagonal step, and another ent has been given the other diagonal of its square."""
+    way = heading_of(grid, onward - tile) if grid.moves > DIRECTIONS else 0
+    if way < DIRECTIONS:
+        return False
+    one, other = corners(grid, tile, way)
+    first, second = crowd.squares[one].agent, crowd.squares[other].agent
+    return bool(
+        (first != NOBODY and crowd.agents[first].next == other)
+        or (second != NOBODY and crowd.agents[second].next == one)
+    )
+
+
+@helper
+def _draw_partner(grid: Grid, crowd: Crowd, agent: Row) -> None:
     """An ent that backs out for a swap draws the other after it."""
-    free = not squares[agent.tile].claimed
-    if agent.partner != NOBODY and agent.tried == 1 and free and agents[agent.partner].next == NOWHERE:
-        agents[agent.partner].next, squares[agent.tile].claimed = agent.tile, True
+    if agent.partner == NOBODY or agent.tried != 1 or crowd.squares[agent.tile].claimed:
+        return
+    partner = crowd.agents[agent.partner]
+    way = way_to(grid, partner.tile, agent.tile)
+    can_follow = way != NOT_A_STEP and can_step_now(grid, partner.tile, way, crowd.movers[partner.mover].costs)
+    if can_follow and partner.next == NOWHERE and not would_cross(grid, crowd, partner.tile, agent.tile):
+        partner.next, crowd.squares[agent.tile].claimed = agent.tile, True
 
 
 @helper
@@ -113,15 +147,17 @@ def _rank(nav: Navigation, crowd: Crowd, agent: Row, backing_out: bool) -> None:
     """Sort staying and each possible step into `options`: best first, or worst first when backing out."""
     grid, route, scores = nav.grid, crowd.routes[agent.route], crowd.scores
     dice, ways, agent.count = mix(crowd.dice[0], route.entity), ways_from(grid, agent.tile), 0
-    pusher = crowd.agents[agent.pusher]
+    pusher, per_unit = crowd.agents[agent.pusher], 1.0 / grid.unit
     pushers_route = crowd.routes[pusher.route]
     is_pushed = agent.pusher != NOBODY and not backing_out
     pusher_from_here = remaining_after(nav, pushers_route, pusher.tile, agent.tile) if is_pushed else 0
     for way in range(ways + 1):
         tile = agent.tile if way == ways else neighbour(grid, agent.tile, way)
-        if way < ways and not is_open(grid.tiles[tile]):
+        if way < ways and not can_step_now(grid, agent.tile, way, crowd.movers[agent.mover].costs):
             continue
-        score = (route.remaining + 1 if way == ways else route.ways[way]) + tie_break(dice, way)
+        if way < ways and is_one_way(grid, agent.tile, way) and tile != agent.wish:  # nobody is pushed past return
+            continue
+        score = (route.remaining + grid.unit if way == ways else route.ways[way]) * per_unit + tie_break(dice, way)
         if backing_out:
             score = -score
         elif tile == agent.wish and agent.pusher == NOBODY:
@@ -146,33 +182,33 @@ def _rank(nav: Navigation, crowd: Crowd, agent: Row, backing_out: bool) -> None:
 def _swap_partner(nav: Navigation, crowd: Crowd, agent: Row) -> int:
     """The ent that this one must let past by backing out of a corridor, or NOBODY."""
     grid, here, ahead = nav.grid, agent.tile, agent.options[0]
-    if ahead == here or _ways_on(grid, crowd, here, ahead)[0] >= 2:
+    if ahead == here or _ways_on(grid, crowd, agent, here, ahead)[0] >= 2:
         return NOBODY
     own_guide, partner = crowd.routes[agent.route].guide, NOBODY
     for way in range(ways_from(grid, here)):
         beside = neighbour(grid, here, way)
         index = crowd.squares[beside].agent
-        if index == NOBODY:
+        if index == NOBODY or not _is_two_way(grid, crowd, agent, here, way):
             continue
         other = crowd.agents[index]
         if not (makes_way(other, agent) or other.backs_off or (agent.backs_off and other.yields)):
             continue
         guide = crowd.routes[other.route].guide
         if beside == ahead:
-            if other.next == NOWHERE and _must_swap(nav, crowd, own_guide, guide, here, ahead):
+            if other.next == NOWHERE and _must_swap(nav, crowd, agent, own_guide, guide, here, ahead):
                 partner = index
                 break
-        elif partner == NOBODY and _must_swap(nav, crowd, guide, own_guide, here, ahead):
+        elif partner == NOBODY and _must_swap(nav, crowd, agent, guide, own_guide, here, ahead):
             partner = index  # it would follow this ent in, and then need to get past
-    return partner if partner != NOBODY and _junction_behind(grid, crowd, here, ahead) else NOBODY
+    return partner if partner != NOBODY and _junction_behind(grid, crowd, agent, here, ahead) else NOBODY
 
 
 @helper
-def _must_swap(nav: Navigation, crowd: Crowd, pusher: int, pushed: int, back: int, front: int) -> bool:
+def _must_swap(nav: Navigation, crowd: Crowd, agent: Row, pusher: int, pushed: int, back: int, front: int) -> bool:
     """Play the push forward: does it end, short of any junction, with the pushed ent wanting to come back?"""
     behind, before = remaining_from(nav, pusher, back), remaining_from(nav, pusher, front)
     while before < behind:
-        count, onward = _ways_on(nav.grid, crowd, back, front)
+        count, onward = _ways_on(nav.grid, crowd, agent, back, front)
         if count >= 2:
             return False
         if count == 0:
@@ -185,10 +221,10 @@ def _must_swap(nav: Navigation, crowd: Crowd, pusher: int, pushed: int, back: in
 
 
 @helper
-def _junction_behind(grid: Grid, crowd: Crowd, here: int, ahead: int) -> bool:
+def _junction_behind(grid: Grid, crowd: Crowd, agent: Row, here: int, ahead: int) -> bool:
     previous, tile = ahead, here
     while tile != ahead:
-        count, onward = _ways_on(grid, crowd, previous, tile)
+        count, onward = _ways_on(grid, crowd, agent, previous, tile)
         if count != 1:
             return count >= 2
         previous, tile = tile, onward
@@ -198,18 +234,23 @@ def _junction_behind(grid: Grid, crowd: Crowd, here: int, ahead: int) -> bool:
 
 
 @inlined
-def _ways_on(grid: Grid, crowd: Crowd, previous: int, tile: int) -> tuple[int, int]:
+def _is_two_way(grid: Grid, crowd: Crowd, agent: Row, tile: int, way: int) -> bool:
+    return can_step(grid, tile, way, crowd.movers[agent.mover].costs) and not is_one_way(grid, tile, way)
+
+
+@inlined
+def _ways_on(grid: Grid, crowd: Crowd, agent: Row, previous: int, tile: int) -> tuple[int, int]:
     """How many tiles one can go on to, up to 2, and one of them. A niche whose occupant is at home does not count."""
     count, onward = 0, NOWHERE
     for way in range(ways_from(grid, tile)):
         beside = neighbour(grid, tile, way)
-        if beside == previous or not is_open(grid.tiles[beside]):
+        if beside == previous or beside == onward or not _is_two_way(grid, crowd, agent, tile, way):
             continue
         index = crowd.squares[beside].agent
         if index != NOBODY and crowd.routes[crowd.agents[index].route].remaining == 0:
             exits = 0
             for other_way in range(ways_from(grid, beside)):
-                exits += is_open(grid.tiles[neighbour(grid, beside, other_way)])
+                exits += _is_two_way(grid, crowd, agent, beside, other_way)
             if exits == 1:
                 continue
         count, onward = count + 1, beside

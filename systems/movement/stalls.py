@@ -7,14 +7,14 @@ import numpy as np
 
 from ...components.battle.siege import Fighter
 from ...components.motion import FAR, Act, Destination, Intent, Mover, Position, Route, Trouble, revise
-from ...components.tilemap import NOWHERE, Grid, TileMap
+from ...components.tilemap import NOWHERE, Grid, TileMap, is_open
 from ...ecs import Entity, Phase, World, field, kernel, resource, system
 from ...ecs.fields import NO_ENTITY, Array
 from ..navigation.detours import avoid
 from ..navigation.guides import remaining_from
 from ..navigation.route_guides import current_navigation
 from ..perception.vision import scenery_of
-from ..terrain.geometry import is_open, neighbour, ways_from
+from ..terrain.geometry import neighbour, steps_from, ways_from
 from .bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body, gives_way_to
 from .joint_search import Puzzle, solve
 
@@ -154,10 +154,10 @@ def _untangle(world: World, knot: list[Entity]) -> Manoeuvre | None:
 def _puzzle(world: World, leader: Entity) -> tuple[Puzzle, list[Entity]]:
     """The tiles round the leader and the nearest ents on them. Those that cannot take part are walls."""
     tilemap = world.resource(TileMap)
-    members, tiles = [leader], [world.get(leader, Position).tile]
+    members, tiles, grid = [leader], [world.get(leader, Position).tile], scenery_of(world).grid
     for tile in tiles:
-        for beside in tilemap.neighbours(tile):
-            if beside in tiles or len(tiles) >= MOST_TILES or not is_open(tilemap.tiles[beside]):
+        for beside in steps_from(grid, tile, world.get(leader, Mover).costs):
+            if beside in tiles or len(tiles) >= MOST_TILES:
                 continue
             if (other := int(tilemap.occupant[beside])) != NO_ENTITY:
                 if len(members) == MOST_ENTS or not _can_take_part(world, other, leader):
@@ -168,8 +168,14 @@ def _puzzle(world: World, leader: Entity) -> tuple[Puzzle, list[Entity]]:
         current_navigation(world),
         [world.get(entity, Route) for entity in members],
     )
+    costs = {each.tobytes(): each for each in (world.get(entity, Mover).costs for entity in members)}
+    steps = {
+        key: {tile: [each for each in steps_from(grid, tile, own) if each in tiles] for tile in tiles}
+        for key, own in costs.items()
+    }
     puzzle = Puzzle(
-        neighbours={tile: [each for each in tilemap.neighbours(tile) if each in tiles] for tile in tiles},
+        steps=[steps[world.get(entity, Mover).costs.tobytes()] for entity in members],
+        unit=tilemap.unit,
         starts=tuple(world.get(entity, Position).tile for entity in members),
         remaining=[{tile: remaining_from(nav, route.guide, tile) for tile in tiles} for route in routes],
         resting=[not route.walking for route in routes],
@@ -182,7 +188,8 @@ def _go_another_way(world: World, entity: Entity, knot: list[Entity]) -> bool:
     """Treat the tiles of the others as shut, if that leaves the ent a route."""
     tilemap, before = world.resource(TileMap), world.get(entity, Destination).avoided
     here = world.get(entity, Position).tile
-    in_the_way = [tile for tile in tilemap.neighbours(here) if tilemap.occupant[tile] in knot and tile not in before]
+    ahead = [*tilemap.neighbours(here), *(end for end, span in tilemap.ends(here) if span > 0)]
+    in_the_way = [tile for tile in ahead if tilemap.occupant[tile] in knot and tile not in before]
     return bool(in_the_way) and avoid(world, entity, in_the_way)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...components.motion import FAR, Act, Mover, Trouble
-from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, Names, Terrain, TileMap
+from ...components.tilemap import MAX_WAYS, NO_ROOM, NOWHERE, Terrain, TileMap, names_of
 from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.jit.kernels import helper, inlined
@@ -13,9 +13,9 @@ from ..navigation.goals import give_up_spot, stay_here
 from ..navigation.guides import Navigation
 from ..navigation.route_guides import MOST_HELD_UP, current_navigation
 from ..reporting.event_text import wording
-from ..terrain.geometry import are_neighbours, coordinates, is_open
+from ..terrain.geometry import NOT_A_STEP, can_step_now, coordinates, ticks_of_step, way_to
 from .bodies import NOBODY, Bodies, bodies_of, body, is_mid_step
-from .right_of_way import AGENT, SQUARE, Crowd, settle
+from .right_of_way import AGENT, SQUARE, Crowd, settle, would_cross
 
 ENTERED = wording("entered", "{who} enters {room}")
 MOST_TICKS_CROWDED_OUT = 40
@@ -50,14 +50,14 @@ def movement(world: World) -> None:
         scratch.agents = np.zeros(count, AGENT)
     scratch.dice[0] = step_dice(world)
     crowd = world.cache(PinnedCache).pin(
-        Crowd(scratch.agents, scratch.squares, bodies.routes, scratch.scores, scratch.dice)
+        Crowd(scratch.agents, scratch.squares, bodies.routes, bodies.movers, scratch.scores, scratch.dice)
     )
     order, news = np.empty(count, np.int64), np.zeros(count, np.uint8)
     _urgency_keys(bodies, order)
     order.sort()
     _move(nav, crowd, bodies, order, tilemap.occupant, tilemap.room, news)
 
-    names, concerned = world.resource(Names), news.nonzero()[0]
+    names, concerned = names_of(world), news.nonzero()[0]
     rows, positions = bodies.rows[0][concerned], bodies.positions
     rooms = tilemap.room[positions["tile"][rows]].tolist()
     for entity, room, bits in zip(positions["entity"][rows].tolist(), rooms, news[concerned].tolist()):
@@ -86,16 +86,42 @@ def _move(
 
 @helper
 def _decide(nav: Navigation, crowd: Crowd, bodies: Bodies, order: Array, news: Array) -> None:
-    _line_up(nav, crowd, bodies)
+    any_lag = _line_up(nav, crowd, bodies)
     _find_the_crowded_out(crowd, news)
     for key in order:
         index = key & (_INDICES - 1)
         agent = crowd.agents[index]
         if agent.next == NOWHERE and agent.wish != agent.tile and not news[index]:
             settle(nav, crowd, index)
+    if any_lag:
+        _pass_on_lags(crowd)
     for agent in crowd.agents:
         crowd.squares[agent.tile].agent, crowd.squares[agent.next].claimed = NOBODY, False
         crowd.squares[agent.seeks].is_sought = False
+
+
+@helper
+def _pass_on_lags(crowd: Crowd) -> None:
+    """An ent that steps where another is leaving can start no earlier in the tick than that one does.
+
+    Without this, a queue would gain the rest of a tick at every place, and flows would depend on the tick's length.
+    """
+    agents = crowd.agents
+    for agent in agents:
+        agent.tried = 0
+    for first in range(len(agents)):
+        index, behind = first, NOBODY
+        while (
+            index != NOBODY
+            and not agents[index].tried
+            and (agents[index].next or agents[index].tile) != agents[index].tile
+        ):
+            agents[index].tried, agents[index].pusher = 1, behind
+            index, behind = crowd.squares[agents[index].next].agent, index
+        lag = agents[index].lag if index != NOBODY and behind != NOBODY else 0.0
+        while behind != NOBODY:
+            lag = agents[behind].lag = max(lag, agents[behind].lag)
+            behind = agents[behind].pusher
 
 
 @helper
@@ -116,7 +142,8 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
             position.tile = end
             position.x, position.y, position.floor = coordinates(nav.grid, end)
             mover.moves += 1
-            mover.debt += nav.grid.tiles[end].cost / mover.speed
+            way = route.heading = way_to(nav.grid, start, end)
+            mover.debt = agents[index].lag + ticks_of_step(nav.grid, start, way, mover.costs) / mover.speed
             route.remaining, route.surveyed = remaining_after(nav, route, start, end), JUST_STEPPED
             if room[end] != room[start] and room[end] != NO_ROOM and nav.grid.tiles[end].terrain != Terrain.DOOR:
                 news[index] |= _CHANGED_ROOM
@@ -128,12 +155,13 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
         could_move = was_free and intent.action <= Act.MOVE
         if route.has_legs and could_move and route.held_up < MOST_HELD_UP:
             route.held_up = max(route.held_up - 1, 0) if route.remaining < remaining else route.held_up + 2
-        _note_progress(route, could_move)
+        _note_progress(route, could_move, nav.grid.unit)
 
 
 @helper
-def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
-    """Fill the agents, and decide at once for those that are busy or firm."""
+def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> bool:
+    """Fill the agents, and decide at once for those that are busy or firm. Returns whether any has a lag."""
+    any_lag = False
     for index in range(len(crowd.agents)):
         position, mover, intent, route = body(bodies, index)
         agent = crowd.agents[index]
@@ -143,8 +171,10 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
             mover.team,
             mover.yields,
         )
-        agent.backs_off = route.backs_off
-        possible = are_neighbours(nav.grid, agent.tile, intent.tile) and is_open(nav.grid.tiles[intent.tile])
+        agent.backs_off, agent.mover, agent.lag = route.backs_off, bodies.rows[1, index], mover.debt
+        any_lag |= mover.debt > 0
+        way = way_to(nav.grid, agent.tile, intent.tile)
+        possible = way != NOT_A_STEP and can_step_now(nav.grid, agent.tile, way, mover.costs)
         if is_mid_step(mover) and Act.MOVE < intent.action <= Act.USE:
             intent.action = Act.WAIT
         busy = is_mid_step(mover) or intent.action > Act.MOVE
@@ -153,8 +183,10 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> None:
         crowd.squares[agent.tile].agent, crowd.squares[agent.tile].claimed = index, agent.next != NOWHERE
     for agent in crowd.agents:
         target = crowd.squares[agent.wish]
-        if agent.next != NOWHERE and target.agent == NOBODY and not target.claimed:
+        is_free = agent.next != NOWHERE and target.agent == NOBODY and not target.claimed
+        if is_free and not would_cross(nav.grid, crowd, agent.tile, agent.wish):
             agent.next, target.claimed, crowd.squares[agent.tile].claimed = agent.wish, True, False
+    return any_lag
 
 
 @helper
@@ -177,12 +209,12 @@ def _find_the_crowded_out(crowd: Crowd, news: Array) -> None:
 
 
 @inlined
-def _note_progress(route: Row, could_move: bool) -> None:
+def _note_progress(route: Row, could_move: bool, unit: int) -> None:
     if route.remaining < route.best or route.remaining == 0:
         route.best, route.setback, route.stalled, route.backs_off = route.remaining, 0, 0, False
         if route.trouble == Trouble.BLOCKED:
             route.trouble = Trouble.NONE
     elif could_move and route.remaining < FAR:
-        route.setback, route.stalled = max(route.setback, route.remaining - route.best), route.stalled + 1
+        route.setback, route.stalled = max(route.setback, (route.remaining - route.best) // unit), route.stalled + 1
     route.crowded_out += not route.walking and route.remaining > 0
     route.urgency = route.urgency + 1 if 0 < route.remaining < FAR else route.urgency - int(route.urgency)

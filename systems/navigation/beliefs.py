@@ -8,6 +8,7 @@ from ...components.senses import Memory
 from ...components.things import Inventory
 from ...components.tilemap import TileMap
 from ...ecs import Entity, Identity, World, on_add, on_remove
+from ..terrain.placing import costs_of
 from .navigator import NO_VIEW, Navigator
 from .views import Traits
 
@@ -25,11 +26,11 @@ def keys_held(world: World, entity: Entity) -> frozenset[int]:
 
 
 def traits_of(world: World, entity: Entity) -> Traits:
-    inventory = world.try_get(entity, Inventory)
+    inventory, costs = world.try_get(entity, Inventory), costs_of(world, entity)
     if inventory is None or not inventory.capacity or not world.has(entity, Bulldozer):
-        return Traits(0, keys_held(world, entity))
+        return Traits(0, keys_held(world, entity), costs)
     # With full hands, each thing costs a tick to put another down as well.
-    return Traits(1 if len(inventory.items) < inventory.capacity else 2, keys_held(world, entity))
+    return Traits(1 if len(inventory.items) < inventory.capacity else 2, keys_held(world, entity), costs)
 
 
 def view_of(world: World, navigator: Navigator, entity: Entity) -> int:

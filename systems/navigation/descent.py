@@ -3,20 +3,22 @@
 import numpy as np
 
 from ...components.motion import FAR, Act, Trouble
-from ...components.tilemap import DIRECTIONS, MAX_WAYS, NOWHERE
+from ...components.tilemap import NOWHERE
 from ...ecs import World, kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.jit.kernels import helper, inlined
 from ...ecs.randomness import mix, roll, stream_seed
-from ..terrain.geometry import IMPASSABLE, neighbour, side_of, ways_from
-from .guides import UNSETTLED, Navigation, cost_in_view, known_remaining, remaining_from
+from ..terrain.geometry import IMPASSABLE, NOT_A_STEP, heading_of, neighbour, way_to, ways_from
+from .guides import UNSETTLED, Navigation, known_remaining, remaining_from, step_in_view
 
 JUST_STEPPED = -1
 """For `Route.surveyed`: `ways` is out of date, but `remaining` is right."""
 
-# Among equally good steps, in steps:
+# Among equally good steps:
 OCCUPIED = 0.3
 NOISE = 0.4
+STRAIGHT_ON = 0.45
+"""Together with the noise it stays below the least by which two routes can differ."""
 
 
 @inlined
@@ -31,11 +33,12 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
         return int(route.remaining)
     stepped_here, route.surveyed = route.surveyed == JUST_STEPPED, tile
     atlas, guide, least = nav.atlas, nav.atlas.guides[route.guide], FAR
-    for way in range(MAX_WAYS):
-        route.ways[way] = FAR
     for way in range(ways_from(nav.grid, tile)):
-        beside = neighbour(nav.grid, tile, way)
-        cost = cost_in_view(atlas, guide.view_row, beside)
+        beside, cost, route.ways[way] = (
+            neighbour(nav.grid, tile, way),
+            step_in_view(nav, guide.view_row, tile, way),
+            FAR,
+        )
         if cost != IMPASSABLE:
             onward = known_remaining(atlas, guide, beside, True)  # the hottest loop of a crowd, so it saves a call
             onward = remaining_from(nav, route.guide, beside) if onward == UNSETTLED else onward
@@ -48,9 +51,9 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
 @inlined
 def remaining_after(nav: Navigation, route: Row, start: int, end: int) -> int:
     """What would remain after a step, which the survey usually knows already."""
-    side = side_of(nav.grid, end - start)
-    if route.surveyed == start and side < DIRECTIONS and route.ways[side] < FAR:
-        return int(route.ways[side] - cost_in_view(nav.atlas, nav.atlas.guides[route.guide].view_row, end))
+    way = heading_of(nav.grid, end - start)
+    if route.surveyed == start and way != NOT_A_STEP and route.ways[way] < FAR:
+        return int(route.ways[way] - step_in_view(nav, nav.atlas.guides[route.guide].view_row, start, way))
     return remaining_from(nav, route.guide, end)
 
 
@@ -70,7 +73,9 @@ def steer(
         left = 0 if route.spot == tile and not route.walking else survey(nav, route, tile)
         if route.remaining >= FAR:
             route.best = left
-            route.urgency = 1.0 - 1.0 / (1.0 + left)  # among those who set out together, the farthest first
+            route.urgency = 1.0 - 1.0 / (
+                1.0 + left / nav.grid.unit
+            )  # among those who set out together, the farthest first
         elif left != route.remaining:  # the goal or the map moved, which is neither progress nor a setback
             route.best = min(route.best + left - route.remaining, left)
         route.remaining = left
@@ -87,10 +92,14 @@ def steer(
 
 @inlined
 def _best_step(nav: Navigation, occupant: Array, route: Row, tile: int, dice: int) -> int:
-    best, best_score = NOWHERE, float(FAR)
+    best, best_score = NOWHERE, FAR - 1.0
     for way in range(ways_from(nav.grid, tile)):
         beside = neighbour(nav.grid, tile, way)
-        score = route.ways[way] + tie_break(dice, way) + (OCCUPIED if occupant[beside] != NO_ENTITY else 0.0)
+        score = route.ways[way] + tie_break(dice, way)
+        if occupant[beside] != NO_ENTITY:
+            score += OCCUPIED * nav.grid.unit
+        elif way == route.heading:
+            score -= STRAIGHT_ON
         if score < best_score:
             best, best_score = beside, score
     return best
@@ -103,22 +112,40 @@ def walk_downhill(nav: Navigation, guide: int, start: int) -> Array:
     left, way_taken = known_remaining(nav.atlas, record, start, False), 0
     if left >= FAR:
         return np.empty(0, np.int32)
-    path = np.empty(left + 1, np.int32)
+    path = np.empty(left // nav.grid.unit + 1, np.int32)
     path[0], length = start, 1
     while left > 0:
         tile, ways, best = path[length - 1], ways_from(nav.grid, path[length - 1]), FAR
         first = way_taken
         for turn in range(ways):
-            way = (first + turn) & (ways - 1)
-            beside = neighbour(nav.grid, tile, way)
-            cost = cost_in_view(nav.atlas, record.view_row, beside)
+            way = (first + turn) % ways
+            cost = step_in_view(nav, record.view_row, tile, way)
             if cost != IMPASSABLE:
+                beside = neighbour(nav.grid, tile, way)
                 onward = known_remaining(nav.atlas, record, beside, False)
                 if cost + onward < best:
-                    best, path[length], way_taken = cost + onward, beside, way
-        left = best - cost_in_view(nav.atlas, record.view_row, path[length])
+                    best, left, path[length], way_taken = cost + onward, onward, beside, way
         length += 1
     return path[:length]
+
+
+@kernel(allocates=False)
+def best_first_step(nav: Navigation, guide: int, tile: int) -> tuple[int, int]:
+    """The cost to the goal and the next tile, from one that need not be such as could be entered."""
+    least, first = FAR, NOWHERE
+    for way in range(ways_from(nav.grid, tile)):
+        cost, beside = step_in_view(nav, nav.atlas.guides[guide].view_row, tile, way), neighbour(nav.grid, tile, way)
+        total = FAR if cost == IMPASSABLE else cost + remaining_from(nav, guide, beside)
+        if total < least:
+            least, first = total, beside
+    return least, first
+
+
+@kernel(allocates=False)
+def cost_between(nav: Navigation, view: int, tile: int, onward: int) -> int:
+    """Of one step, or IMPASSABLE."""
+    way = way_to(nav.grid, tile, onward)
+    return IMPASSABLE if way == NOT_A_STEP else step_in_view(nav, view, tile, way)
 
 
 def step_dice(world: World) -> int:

@@ -1,17 +1,17 @@
 """Door fields: for each exit of a cluster, the cost of getting there from each of its tiles.
 
-One version of a cluster is a block of integers: what each tile costs to enter; then for each tile its cost to
+One version of a cluster is a block of integers: each tile's entry; then for each tile its cost to
 each exit; then for each exit the cost of reaching it after coming in by each other.
 """
 
 from typing import NamedTuple
 
 from ...components.motion import FAR
-from ...components.tilemap import DIRECTIONS
+from ...components.tilemap import DIAGONAL, DIRECTIONS, STRAIGHT
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
-from ..terrain.geometry import IMPASSABLE, side_step
+from ..terrain.geometry import CLEAR, IMPASSABLE, TICKS, cost_of_step, side_step, step_of
 
 
 class Canvas(NamedTuple):
@@ -22,6 +22,9 @@ class Canvas(NamedTuple):
     queued: Array
     queue: Array
     stride: int
+    moves: int
+    unit: int
+    diagonal: int
 
 
 def block_size(size: int, exits: int) -> int:
@@ -43,7 +46,7 @@ def crossing_start(cluster: Row, block: int, exit_slot: int) -> int:
 @helper
 def seed(canvas: Canvas, tile: int, seeds: int) -> int:
     """Make a tile a target of the next `spread`, if it can be entered. Returns the new number of targets."""
-    if canvas.cost[tile] == IMPASSABLE or canvas.queued[tile]:
+    if canvas.cost[tile] & TICKS == IMPASSABLE or canvas.queued[tile]:
         return seeds
     canvas.distance[tile], canvas.queued[tile], canvas.queue[seeds] = 0, True, tile
     return seeds + 1
@@ -61,10 +64,18 @@ def spread(canvas: Canvas, seeds: int) -> None:
         tile = queue[head]
         head = 0 if head + 1 == len(queue) else head + 1
         queued[tile] = False
-        through = distance[tile] + cost[tile]
-        for side in range(DIRECTIONS):
-            beside = tile + side_step(canvas.stride, side)
-            if cost[beside] != IMPASSABLE and through < distance[beside]:
+        through = distance[tile] + cost_of_step(cost[tile], STRAIGHT, canvas.unit, canvas.diagonal)
+        for way in range(canvas.moves):
+            beside = tile + step_of(canvas.stride, way)
+            if way >= DIRECTIONS:
+                if (
+                    not cost[tile + side_step(canvas.stride, way)]
+                    & cost[tile + side_step(canvas.stride, way + 1)]
+                    & CLEAR
+                ):
+                    continue
+                through = distance[tile] + cost_of_step(cost[tile], DIAGONAL, canvas.unit, canvas.diagonal)
+            if cost[beside] & TICKS != IMPASSABLE and through < distance[beside]:
                 distance[beside] = through
                 if not queued[beside]:
                     queued[beside], queue[tail] = True, beside
@@ -97,5 +108,6 @@ def cost_on_entering(canvas: Canvas, entrance: Row) -> int:
     worst = 0
     for index in range(entrance.width):
         tile = entrance.tile + index * entrance.step
-        worst = max(worst, canvas.cost[tile] + canvas.distance[tile])
+        step = cost_of_step(canvas.cost[tile], entrance.span, canvas.unit, canvas.diagonal)
+        worst = max(worst, FAR if step == IMPASSABLE else step + canvas.distance[tile])
     return min(worst, FAR)

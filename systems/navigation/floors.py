@@ -9,9 +9,10 @@ import numpy as np
 
 from ...components.motion import FAR
 from ...components.tilemap import Grid, TileMap
+from ...ecs import kernel
 from ...ecs.fields import Array, Row
-from ...ecs.jit.kernels import helper
-from ..terrain.geometry import coordinates
+from ...ecs.jit.kernels import helper, inlined
+from ..terrain.geometry import coordinates, straight_cost
 
 LANDING = np.dtype([(name, np.int32) for name in ("x", "y", "floor", "bound")])
 MOST_LANDINGS = 400
@@ -31,12 +32,21 @@ def floor_graph(tilemap: TileMap, *, enabled: bool = True) -> Floors:
     if not enabled or len(tiles) > MOST_LANDINGS:
         return Floors(landings, np.zeros((0, 0), np.int32))
     x, y, floor = (landings[name] for name in ("x", "y", "floor"))
-    between = np.where(floor[:, None] == floor, abs(x[:, None] - x) + abs(y[:, None] - y), FAR).astype(np.int32)
+    across, down = abs(x[:, None] - x).astype(np.int64), abs(y[:, None] - y).astype(np.int64)
+    between = np.where(floor[:, None] == floor, _straight_costs(tilemap.grid, across, down), FAR).astype(np.int32)
     for index, tile in enumerate(tiles):
-        between[index, np.searchsorted(tiles, list(filter(None, tilemap.links[tilemap.stair[tile]])))] = 1
+        between[index, np.searchsorted(tiles, list(filter(None, tilemap.links[tilemap.stair[tile]])))] = tilemap.unit
     for via in range(len(tiles)):
         np.minimum(between, between[:, via, None] + between[via], out=between)
     return Floors(landings, between)
+
+
+@kernel
+def _straight_costs(grid: Grid, across: Array, down: Array) -> Array:
+    costs = np.empty_like(across)
+    for row, column in np.ndindex(*across.shape):
+        costs[row, column] = min(straight_cost(grid, int(across[row, column]), int(down[row, column])), FAR)
+    return costs
 
 
 @helper
@@ -48,22 +58,22 @@ def bound_landings(floors: Floors, grid: Grid, origin: int) -> None:
     for first in range(len(floors.landings)):
         start = floors.landings[first]
         if start.floor == floor:
-            to_start = abs(start.x - x) + abs(start.y - y)
+            to_start = straight_cost(grid, abs(start.x - x), abs(start.y - y))
             for last in range(len(floors.landings)):
                 onward = floors.between[first, last] if len(floors.between) else 0
                 floors.landings[last].bound = min(floors.landings[last].bound, to_start + onward)
 
 
 @helper
-def bound_to_exit(landings: Array, x: int, y: int, floor: int, door: Row) -> int:
+def bound_to_exit(grid: Grid, landings: Array, x: int, y: int, floor: int, door: Row) -> int:
     """A lower bound from the origin at x, y, floor to the nearest tile of an exit."""
-    bound = _straight(x, y, door) if floor == door.floor else FAR
+    bound = _straight(grid, x, y, door) if floor == door.floor else FAR
     for landing in landings:
         if landing.floor == door.floor:
-            bound = min(bound, landing.bound + _straight(landing.x, landing.y, door))
+            bound = min(bound, landing.bound + _straight(grid, landing.x, landing.y, door))
     return bound
 
 
-@helper
-def _straight(x: int, y: int, door: Row) -> int:
-    return int(max(door.left - x, x - door.right, 0) + max(door.top - y, y - door.bottom, 0))
+@inlined
+def _straight(grid: Grid, x: int, y: int, door: Row) -> int:
+    return straight_cost(grid, max(door.left - x, x - door.right, 0), max(door.top - y, y - door.bottom, 0))

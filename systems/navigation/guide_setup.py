@@ -1,14 +1,28 @@
 """Starts a guide, and tells whether an old one can be kept."""
 
+import numpy as np
+
 from ...components.motion import FAR
-from ...components.tilemap import NOWHERE
+from ...components.tilemap import DIRECTIONS, NOWHERE
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper
-from ..terrain.geometry import IMPASSABLE
+from ..terrain.geometry import IMPASSABLE, corners
 from .fields import Canvas, cost_on_entering, crossing_start, seed, spread
-from .guides import NO_GUIDE, NO_LABELS, OPEN, UNREACHED_LABEL, Atlas, open_label, page_bit
-from .layout import NO_CLUSTER, SECTOR
+from .guides import (
+    NO_GUIDE,
+    NO_LABELS,
+    OPEN,
+    UNREACHED_LABEL,
+    Atlas,
+    Navigation,
+    are_clear,
+    is_cut_off,
+    open_label,
+    page_bit,
+)
+from .layout import SECTOR
+from .openings import NO_CLUSTER
 
 
 @kernel(allocates=False)
@@ -54,7 +68,8 @@ def _start_labels(atlas: Atlas, canvas: Canvas, guide: Row, chosen: Array) -> No
     for page in range(guide.pages):
         cluster = atlas.clusters[chosen[page]]
         for door in range(cluster.first_exit, cluster.first_exit + cluster.exits):
-            open_label(guide, labels, atlas.exits[door].mate, cost_on_entering(canvas, atlas.exits[door]))
+            if not is_cut_off(atlas, guide.view_row, atlas.exits[door]):
+                open_label(guide, labels, atlas.exits[door].mate, cost_on_entering(canvas, atlas.exits[door]))
 
 
 @helper
@@ -100,7 +115,7 @@ def _choose(cluster: int, chosen: Array, count: int) -> int:
 
 
 @kernel(allocates=False)
-def holds_in_view(atlas: Atlas, index: int, view: int) -> bool:
+def holds_in_view(atlas: Atlas, index: int, view: int, has_diagonals: bool) -> bool:
     """Whether all that a guide has worked out so far is just as true in another view."""
     guide = atlas.guides[index]
     if guide.labels == NO_LABELS:
@@ -113,9 +128,24 @@ def holds_in_view(atlas: Atlas, index: int, view: int) -> bool:
             if atlas.pool[guide.start + 2 * page] == number:
                 return False
         for slot in range(cluster.exits):
-            if not atlas.pool[guide.start + guide.labels + cluster.first_exit + slot] & OPEN:
+            label = atlas.pool[guide.start + guide.labels + cluster.first_exit + slot]
+            if has_diagonals and label != UNREACHED_LABEL:  # the change may cut off a step between other clusters
+                return False
+            if not label & OPEN:
                 start = crossing_start(cluster, 0, slot)
                 for offset in range(start, start + cluster.exits):
                     if atlas.blocks[old + offset] != atlas.blocks[new + offset]:
                         return False
     return True
+
+
+@kernel
+def diagonally_beside(nav: Navigation, view: int, tiles: Array) -> Array:
+    """The tiles from which a diagonal step would lead to one of these, if it could be entered."""
+    grid, found, count = nav.grid, np.empty(DIRECTIONS * len(tiles), np.int32), 0
+    for tile in tiles:
+        for way in range(DIRECTIONS, grid.moves if grid.stride < tile < len(grid.tiles) - grid.stride - 1 else 0):
+            one, other = corners(grid, tile, way)
+            if are_clear(nav.atlas, view, one, other):
+                found[count], count = one + other - tile, count + 1
+    return found[:count]

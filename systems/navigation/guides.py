@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.motion import FAR
-from ...components.tilemap import Grid
+from ...components.tilemap import DIAGONAL, NOWHERE, Grid
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
-from ..terrain.geometry import IMPASSABLE, coordinates
+from ..terrain.geometry import CLEAR, IMPASSABLE, TICKS, coordinates, corners, cost_of_step, neighbour, span_of
 from .fields import crossing_start, field_start
 from .floors import Floors, bound_landings, bound_to_exit
-from .layout import NO_CLUSTER
+from .openings import NO_CLUSTER
 
 GUIDE = np.dtype(
     [
@@ -67,15 +67,45 @@ class Navigation(NamedTuple):
 
 
 @kernel(allocates=False, inline=True)
-def cost_in_view(atlas: Atlas, view: int, tile: int) -> int:
-    """Ticks to enter a tile, or IMPASSABLE."""
+def entry_in_view(atlas: Atlas, view: int, tile: int) -> int:
     cell = atlas.cells[tile]
     return IMPASSABLE if cell.cluster == NO_CLUSTER else int(atlas.blocks[atlas.views[view, cell.cluster] + cell.local])
 
 
+def cost_in_view(atlas: Atlas, view: int, tile: int) -> int:
+    """Ticks to enter a tile, or IMPASSABLE."""
+    return entry_in_view(atlas, view, tile) & TICKS
+
+
+@inlined
+def are_clear(atlas: Atlas, view: int, one: int, other: int) -> bool:
+    """Whether a diagonal step can pass between these tiles."""
+    return bool(entry_in_view(atlas, view, one) & entry_in_view(atlas, view, other) & CLEAR)
+
+
+@kernel(allocates=False, inline=True)
+def step_in_view(nav: Navigation, view: int, tile: int, way: int) -> int:
+    """What a step costs, or IMPASSABLE."""
+    grid = nav.grid
+    span = span_of(grid, tile, way)
+    cost = cost_of_step(entry_in_view(nav.atlas, view, neighbour(grid, tile, way)), span, grid.unit, grid.diagonal)
+    if span == DIAGONAL and cost != IMPASSABLE:
+        one, other = corners(grid, tile, way)
+        return cost if are_clear(nav.atlas, view, one, other) else IMPASSABLE
+    return cost
+
+
+@inlined
+def is_cut_off(atlas: Atlas, view: int, door: Row) -> bool:
+    """Whether an exit is a diagonal step that something beside it forbids. That may lie in any cluster."""
+    if door.corner == NOWHERE:
+        return False
+    return not are_clear(atlas, view, door.corner, door.tile + atlas.exits[door.mate].tile - door.corner)
+
+
 @kernel(allocates=False)
 def remaining_from(nav: Navigation, guide: int, tile: int) -> int:
-    """Ticks from a tile to the guide's goal, or FAR. From any other tile, some step lowers it by its cost."""
+    """The cost from a tile to the guide's goal, or FAR. From any other tile, some step lowers it by its cost."""
     cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
     if cost == UNSETTLED:
         search(nav, guide, tile, True, True)
@@ -168,11 +198,12 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
     labels, exits, heap = atlas.pool[guide.start + guide.labels :], atlas.exits, atlas.heap
     x, y, floor = coordinates(nav.grid, origin)
     bound_landings(nav.floors, nav.grid, origin)
+    coarser = 0 if nav.grid.unit == 1 else 7  # so that the bounds that break ties fit into their bits
     count, home, wanted = 0, atlas.cells[origin].cluster, 0
     for door in range(guide.lowest_open, guide.highest_open + 1):
         if labels[door] != UNREACHED_LABEL and labels[door] & OPEN:
-            bound = bound_to_exit(landings, x, y, floor, exits[door]) if directed else 0
-            count = _push(heap, count, (labels[door] >> 1) + bound, bound, door)
+            bound = bound_to_exit(nav.grid, landings, x, y, floor, exits[door]) if directed else 0
+            count = _push(heap, count, (labels[door] >> 1) + bound, bound >> coarser, door)
     for door in range(atlas.clusters[home].first_exit, atlas.clusters[home].first_exit + atlas.clusters[home].exits):
         wanted += labels[door] & OPEN
     wanted += home == NO_CLUSTER
@@ -191,10 +222,10 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
         for slot in range(cluster.exits):
             cost = (labels[door] >> 1) + atlas.blocks[crossings + slot]
             earlier = exits[cluster.first_exit + slot].mate
-            if cost < labels[earlier] >> 1:
+            if cost < labels[earlier] >> 1 and not is_cut_off(atlas, guide.view_row, exits[earlier]):
                 open_label(guide, labels, earlier, cost)
-                bound = bound_to_exit(landings, x, y, floor, exits[earlier]) if directed else 0
-                count = _push(heap, count, cost + bound, bound, earlier)
+                bound = bound_to_exit(nav.grid, landings, x, y, floor, exits[earlier]) if directed else 0
+                count = _push(heap, count, cost + bound, bound >> coarser, earlier)
         if exits[door].cluster == home:
             wanted -= 1
             best = known_remaining(atlas, guide, origin, False)

@@ -11,15 +11,14 @@ import numpy as np
 from ...components.motion import FAR, Destination, Planner
 from ...components.places import Goal
 from ...components.senses import Memory
-from ...components.tilemap import TileMap
+from ...components.tilemap import NO_WAY, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
 from ..terrain.building import is_room_floor
 from ..terrain.geometry import IMPASSABLE
-from ..terrain.regions import goal_tiles
-from .descent import walk_downhill
+from .descent import cost_between, walk_downhill
 from .fields import field_start
-from .guides import CONFINED, cost_in_view
+from .guides import CONFINED, cost_in_view, remaining_from
 from .layout import ever_open
 from .navigator import Navigator
 
@@ -48,15 +47,15 @@ class Itinerary:
         cluster = self._layout.cells["cluster"]
         if true_cost >= FAR or cluster[start] == cluster[here]:
             return true_cost
-        (x0, y0, _), (x1, y1, _) = self._tilemap.position_of(start), self._tilemap.position_of(end)
-        return self._planner.crossings.get((start, end), abs(x1 - x0) + abs(y1 - y0))
+        straight = round(self._tilemap.steps_between(start, end) * self._tilemap.unit)
+        return self._planner.crossings.get((start, end), straight)
 
     def plan(self, here: int, goal: Goal) -> list[int]:
         """The tile by which to leave each cluster, then the goal's tile. Empty if there is no route."""
-        layout, targets = self._layout, goal_tiles(self._world, goal)
+        layout, targets = self._layout, self._navigator.targets(self._world, self._view, goal)
         frontier: list[tuple[int, int, int, tuple[int, ...]]] = [(0, 0, here, ())]
         if self._entry_cost(here) == IMPASSABLE:  # it stands in a door that was locked
-            frontier = [(0, 0, tile, ()) for tile in self._tilemap.neighbours(here) if self._entry_cost(tile)]
+            frontier = [(0, 0, tile, ()) for tile in self._tilemap.touching(here) if self._entry_cost(tile)]
         expanded = set()
         while frontier:
             cost, count, tile, legs = heapq.heappop(frontier)
@@ -74,18 +73,21 @@ class Itinerary:
             for door in layout.exits_of(cluster):
                 inside, outside = self.door_tile(door), self.door_tile(int(layout.exits["mate"][door]))
                 across = self._guess(tile, inside, self.true_cost(tile, door), here)
-                if across < FAR and (entry := self._entry_cost(outside)) != IMPASSABLE:
+                if across < FAR and (entry := self._step_cost(inside, outside)) != IMPASSABLE:
                     heapq.heappush(frontier, (cost + across + entry, count + 1, outside, (*legs, inside)))
         return []
 
     def _entry_cost(self, tile: int) -> int:
         return cost_in_view(self._navigator.atlas, self._view, tile)
 
+    def _step_cost(self, tile: int, onward: int) -> int:
+        return cost_between(self._navigator.navigation, self._view, tile, onward)
+
     def _nearest(self, tile: int, targets: Array) -> tuple[int, int]:
         """The target in the tile's own cluster that is quickest to reach, and its cost."""
         guide = self._navigator.scratch_guide(self._view, targets, CONFINED)
         path = walk_downhill(self._navigator.navigation, guide, tile)
-        return (int(path[-1]), sum(map(self._entry_cost, path[1:].tolist()))) if len(path) else (tile, FAR)
+        return (int(path[-1]), remaining_from(self._navigator.navigation, guide, tile)) if len(path) else (tile, FAR)
 
 
 def finish_leg(destination: Destination, planner: Planner) -> None:
@@ -106,5 +108,5 @@ def frontier_of(tilemap: TileMap, memory: Memory) -> Goal:
     touching = np.zeros_like(hidden)
     for offset in (1, tilemap.stride, -1, -tilemap.stride):
         touching |= np.roll(hidden, offset)
-    touching |= hidden[tilemap.links[tilemap.stair]].any(axis=1)
+    touching |= (hidden[tilemap.links] & (tilemap.spans != NO_WAY)).any(axis=1)[tilemap.stair]
     return Goal(tuple(np.flatnonzero(touching & ~hidden & ever_open(tilemap)).tolist()))

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...components.tilemap import NO_ROOM, Grid, TileMap
+from ...components.tilemap import DIAGONAL, NO_ROOM, NOWHERE, Grid, TileMap
 from ...ecs import kernel
 from ...ecs.fields import Array
 from ..terrain.geometry import coordinates
+from .openings import NO_CLUSTER, openings_from
 
 LARGEST_WHOLE_ROOM = 1024
 SECTOR = 16
-NO_CLUSTER = -1
 
 CELL = np.dtype([("cluster", np.int32), ("local", np.int32)])
 CLUSTER = np.dtype([(name, np.int32) for name in ("first_member", "size", "first_exit", "exits", "is_sector")])
@@ -26,6 +26,8 @@ EXIT = np.dtype(
         ("tile", np.int32),  # the first of `width` tiles on this side, `step` apart
         ("width", np.int32),
         ("step", np.int32),
+        ("span", np.int32),  # of the step that comes in by it
+        ("corner", np.int32),  # if that is diagonal, one of the two tiles that it passes, and else NOWHERE
         *[(name, np.int32) for name in ("left", "top", "right", "bottom", "floor")],
     ]
 )
@@ -38,7 +40,7 @@ class Layout:
     members: Array
     exits: Array
     openings: Array
-    """Rows of (tile, tile across, width, step). Each gives two exits."""
+    """Rows of (tile, tile across, width, step, span there, span back), by their first tile. Each gives two exits."""
     groups: Array
     """That of each cluster, in ascending order."""
     room_sizes: Array
@@ -59,7 +61,7 @@ def ever_open(tilemap: TileMap, tiles: Array | slice = slice(None)) -> Array:
 
 def lay_out(tilemap: TileMap) -> Layout:
     tiles = np.flatnonzero(ever_open(tilemap))
-    room_sizes = np.bincount(tilemap.room[tiles] + 1, minlength=1)
+    room_sizes = np.bincount(tilemap.room[tiles] + 1, minlength=len(tilemap.room_sizes) + 1)
     groups, is_sector = group_tiles(tilemap, tiles, room_sizes)
     order = np.argsort(groups, kind="stable")
     members, groups = tiles[order].astype(np.int32), groups[order]
@@ -73,7 +75,7 @@ def lay_out(tilemap: TileMap) -> Layout:
     cells["cluster"][members] = np.repeat(np.arange(len(starts)), clusters["size"])
     cells["local"][members] = np.arange(len(members)) - np.repeat(starts, clusters["size"])
 
-    openings = _all_openings(tilemap, cells["cluster"].copy())
+    openings = openings_from(tilemap, cells, clusters, tiles)
     return with_exits(
         tilemap, Layout(cells, clusters, members, np.empty(0, EXIT), openings, groups[starts], room_sizes)
     )
@@ -90,41 +92,6 @@ def group_tiles(tilemap: TileMap, tiles: Array, room_sizes: Array) -> tuple[Arra
     floor, y = np.divmod(row, tilemap.height + 2)
     corner = floor * tilemap.floor_size + (y - 1) // SECTOR * tilemap.stride + (x - 1) // SECTOR
     return (room + 1) * len(tilemap.tiles) + np.where(is_sector, corner, 0), is_sector
-
-
-def _openings(tilemap: TileMap, cluster: Array, across: int, along: int) -> Array:
-    """Rows of (tile, tile across, width, step) for each straight run of border between two clusters.
-
-    A tile that has ever varied is an opening of its own, so a wide one is whole in every view.
-    """
-    inside = np.flatnonzero((cluster[:-across] != cluster[across:]) & (cluster[:-across] != NO_CLUSTER))
-    inside = inside[cluster[inside + across] != NO_CLUSTER]
-    if along > 1:
-        inside = inside[np.argsort(inside % along, kind="stable")]
-    outside = inside + across
-    plain = ~(tilemap.varied[inside] | tilemap.varied[outside])
-    continues = (np.diff(inside) == along) & plain[1:] & plain[:-1]
-    continues &= (np.diff(cluster[inside]) == 0) & (np.diff(cluster[outside]) == 0)
-    starts = np.flatnonzero(np.concatenate([[True], ~continues])[: len(inside)])
-    widths = np.diff(starts, append=len(inside))
-    return np.column_stack([inside[starts], outside[starts], widths, np.full(len(starts), along)])
-
-
-def _all_openings(tilemap: TileMap, cluster: Array) -> Array:
-    """Those to the east by columns, then those to the south by rows, then the stairs."""
-    stairs = [
-        (tile, other, 1, 1)
-        for tile in np.flatnonzero(tilemap.stair).tolist()
-        for other in tilemap.links[tilemap.stair[tile]].tolist()
-        if tile < other
-    ]
-    return np.concatenate(
-        [
-            _openings(tilemap, cluster, 1, tilemap.stride),
-            _openings(tilemap, cluster, tilemap.stride, 1),
-            np.array(stairs, np.int64).reshape(-1, 4),
-        ]
-    )
 
 
 def with_exits(tilemap: TileMap, layout: Layout) -> Layout:
@@ -148,6 +115,8 @@ def _fill_exits(grid: Grid, cells: Array, openings: Array, next_slot: Array, exi
             next_slot[cells[tile].cluster] += 1
             door = exits[slot]
             door.cluster, door.tile, door.width, door.step = cells[tile].cluster, tile, width, step
+            door.span = openings[index, 5 - side]
+            door.corner = openings[index, 0] + grid.stride if door.span == DIAGONAL else NOWHERE
             door.left, door.top, door.floor = coordinates(grid, tile)
             door.right, door.bottom, _ = coordinates(grid, tile + (width - 1) * step)
             if side:

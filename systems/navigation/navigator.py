@@ -3,17 +3,18 @@
 import numpy as np
 
 from ...components.motion import Route
-from ...components.places import Goal
-from ...components.tilemap import NOWHERE, TileMap
+from ...components.places import Goal, Reach
+from ...components.tilemap import DIRECTIONS, NOWHERE, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
 from ...ecs.jit.references import pinned
 from ..terrain.edit_watch import EditWatch
 from ..terrain.regions import goal_tiles
 from .floors import floor_graph
-from .guide_setup import holds_in_view, open_guide
+from .guide_setup import diagonally_beside, holds_in_view, open_guide
 from .guides import CONFINED, GUIDE, NO_GUIDE, Atlas, Navigation, search
-from .layout import NO_CLUSTER, lay_out
+from .layout import lay_out
+from .openings import NO_CLUSTER
 from .repairs import take_in_varied
 from .views import Views, grown
 
@@ -141,10 +142,10 @@ class Navigator:
         if index is not None:
             return index
         same_goal = earlier != NO_GUIDE and not borrowing and self._goal_of[earlier] == goal
-        if same_goal and holds_in_view(self.atlas, earlier, view):
+        if same_goal and holds_in_view(self.atlas, earlier, view, self._grid.moves > DIRECTIONS):
             index = self._copy(earlier, view)
         else:
-            index = self.scratch_guide(view, goal_tiles(world, goal), goal.exact_within, borrowing=borrowing)
+            index = self.scratch_guide(view, self.targets(world, view, goal), goal.exact_within, borrowing=borrowing)
             self.guides_opened += 1
         self._pool_used += self._guides["size"].item(index)
         self._goal_of.append(goal)
@@ -155,6 +156,15 @@ class Navigator:
                 search(self.navigation, lender, NOWHERE, True, False)
             self._guides["lender"][index] = lender
         return index
+
+    def targets(self, world: World, view: int, goal: Goal) -> Array:
+        """The tiles on which an ent with this view takes itself to have reached a goal."""
+        tiles = goal_tiles(world, goal)
+        if goal.reach == Reach.ON or self._grid.moves == DIRECTIONS:
+            return tiles
+        own = goal_tiles(world, goal.within(Reach.ON))
+        corners = diagonally_beside(self.navigation, view, own)
+        return np.concatenate([tiles, corners[~np.isin(corners, own)] if len(own) > 1 else corners])
 
     def scratch_guide(self, view: int, tiles: Array, margin: int, *, borrowing: bool = False) -> int:
         """A fresh guide that lasts only until the next is made."""

@@ -10,22 +10,19 @@ from ...components.tilemap import TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import Array
 from ..terrain.geometry import IMPASSABLE, positions_of
-from ..terrain.regions import goal_tiles
 from .beliefs import traits_of, view_of, view_with
-from .descent import fill_remaining, walk_downhill
+from .descent import best_first_step, fill_remaining, walk_downhill
 from .guides import Navigation, cost_in_view, remaining_from, search, settled_exits
 from .navigator import navigator_of
 
 
-def path_along(tilemap: TileMap, nav: Navigation, guide: int, start: int, *, directed: bool = True) -> Array:
+def path_along(nav: Navigation, guide: int, start: int, *, directed: bool = True) -> Array:
     """The tiles to the guide's goal, or none. The start itself need not be one that could be entered."""
     view = int(nav.atlas.guides["view_row"][guide])
     if cost_in_view(nav.atlas, view, start) != IMPASSABLE:
         search(nav, guide, start, False, directed)
         return walk_downhill(nav, guide, start)
-    ways = [(cost_in_view(nav.atlas, view, beside), beside) for beside in tilemap.neighbours(start)]
-    totals = [(cost + remaining_from(nav, guide, beside), beside) for cost, beside in ways if cost != IMPASSABLE]
-    total, first = min(totals, default=(FAR, start))
+    total, first = best_first_step(nav, guide, start)
     return np.append(start, walk_downhill(nav, guide, first)) if total < FAR else np.zeros(0, np.int32)
 
 
@@ -37,12 +34,17 @@ def expanded_doors(world: World, guide: int) -> Array:
     return positions_of(world.resource(TileMap), atlas.exits["tile"][doors])
 
 
-def believed_cost(world: World, entity: Entity, goal: Goal, start: int | None = None) -> int:
+def believed_cost(world: World, entity: Entity, goal: Goal, start: int | None = None) -> float:
     """Ticks for an ent to reach a goal, as it believes, from its own tile or another. FAR if it knows no route."""
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
     guide = navigator.guide(world, view_of(world, navigator, entity), goal)
     tile = world.get(entity, Position).tile if start is None else start
-    return cost_from(tilemap, navigator.navigation, guide, tile)
+    return in_ticks(tilemap, cost_from(navigator.navigation, guide, tile))
+
+
+def in_ticks(tilemap: TileMap, cost: int) -> float:
+    """FAR stays FAR."""
+    return cost if tilemap.unit == 1 or cost >= FAR else cost / tilemap.unit
 
 
 def believed_costs(world: World, entity: Entity, goal: Goal, starts: Sequence[int] | Array) -> Array:
@@ -50,24 +52,24 @@ def believed_costs(world: World, entity: Entity, goal: Goal, starts: Sequence[in
     navigator, costs = navigator_of(world), np.empty(len(starts), np.int64)
     guide = navigator.guide(world, view_of(world, navigator, entity), goal)
     fill_remaining(navigator.navigation, guide, np.array(starts, np.int64), costs)
-    return costs
+    unit = world.resource(TileMap).unit
+    return costs if unit == 1 else np.where(costs < FAR, costs / unit, FAR)
 
 
-def cost_from(tilemap: TileMap, nav: Navigation, guide: int, tile: int) -> int:
+def cost_from(nav: Navigation, guide: int, tile: int) -> int:
     """What remains from a tile, or if it is outside the guide's reach, by way of a neighbour."""
     cost = remaining_from(nav, guide, tile)
-    return (
-        cost if cost < FAR else min(FAR, *(1 + remaining_from(nav, guide, each) for each in tilemap.neighbours(tile)))
-    )
+    return cost if cost < FAR else best_first_step(nav, guide, tile)[0]
 
 
 def believed_path(world: World, entity: Entity, goal: Goal, start: int | None = None) -> Array:
     """The tiles of a route that the ent believes in, with both ends. Empty if it knows none."""
-    tilemap, navigator = world.resource(TileMap), navigator_of(world)
+    navigator = navigator_of(world)
+    view = view_of(world, navigator, entity)
     # A fresh guide, since among equal routes a used one might choose by how far its search had got.
-    guide = navigator.scratch_guide(view_of(world, navigator, entity), goal_tiles(world, goal), goal.exact_within)
+    guide = navigator.scratch_guide(view, navigator.targets(world, view, goal), goal.exact_within)
     tile = world.get(entity, Position).tile if start is None else start
-    return path_along(tilemap, navigator.navigation, guide, tile)
+    return path_along(navigator.navigation, guide, tile)
 
 
 def locked_door_in_the_way(world: World, entity: Entity) -> int | None:
@@ -75,6 +77,6 @@ def locked_door_in_the_way(world: World, entity: Entity) -> int | None:
     tilemap, navigator, goal = world.resource(TileMap), navigator_of(world), world.get(entity, Destination).goal
     own_view, every_key = view_of(world, navigator, entity), frozenset(range(len(tilemap.keys)))
     view = view_with(world, navigator, entity, traits_of(world, entity)._replace(keys=every_key))
-    guide = navigator.scratch_guide(view, goal_tiles(world, goal), goal.exact_within)
-    path = path_along(tilemap, navigator.navigation, guide, world.get(entity, Position).tile)[1:].tolist()
+    guide = navigator.scratch_guide(view, navigator.targets(world, view, goal), goal.exact_within)
+    path = path_along(navigator.navigation, guide, world.get(entity, Position).tile)[1:].tolist()
     return next((tile for tile in path if cost_in_view(navigator.atlas, own_view, tile) == IMPASSABLE), None)

@@ -1,12 +1,14 @@
 """Mends a layout for one tile. The result is just what `lay_out` would give, so a repair never changes a route."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
-from ...components.tilemap import DIRECTIONS, NO_ROOM, TileMap
-from .layout import LARGEST_WHOLE_ROOM, NO_CLUSTER, Layout, group_tiles, with_exits
+from ...components.tilemap import NO_ROOM, TileMap
+from ...ecs.fields import Array
+from ..terrain.regions import area_tiles
+from .layout import LARGEST_WHOLE_ROOM, SECTOR, Layout, group_tiles, with_exits
+from .openings import NO_CLUSTER, openings_from
 
 
 def take_in_varied(tilemap: TileMap, layout: Layout, tile: int) -> tuple[Layout, set[int]] | None:
@@ -14,32 +16,39 @@ def take_in_varied(tilemap: TileMap, layout: Layout, tile: int) -> tuple[Layout,
 
     The old layout must not be used afterwards.
     """
-    return (_split_openings if tilemap.drawn[tile] else _add_tile)(tilemap, layout, tile)
-
-
-def _split_openings(tilemap: TileMap, layout: Layout, tile: int) -> tuple[Layout, set[int]]:
+    reshaped = set()
+    if not tilemap.drawn[tile]:
+        if (larger := _add_tile(tilemap, layout, tile)) is None:
+            return None
+        layout, reshaped = larger, {larger.cells["cluster"].item(tile)}
     cluster = layout.cells["cluster"]
-    if set(cluster[tilemap.neighbours(tile)].tolist()) <= {cluster.item(tile), NO_CLUSTER}:
-        return layout, set()
-    openings, reshaped = layout.openings, set()
-    beyond = tile - openings[:, :2]
-    rows, sides = np.nonzero((beyond >= 0) & (beyond < openings[:, 2:3] * openings[:, 3:]))
-    for row, side in zip(rows[::-1].tolist(), sides[::-1].tolist()):
-        inside, outside, width, step = openings[row].tolist()
-        place, aside = divmod(beyond.item(row, side), step)
-        if width > 1 and not aside:
-            runs = [(first, end) for first, end in pairwise((0, place, place + 1, width)) if first < end]
-            parts = [(inside + first * step, outside + first * step, end - first, step) for first, end in runs]
-            openings = np.concatenate([openings[:row], parts, openings[row + 1 :]])
-            reshaped |= {cluster.item(inside), cluster.item(outside)}
-    return with_exits(tilemap, replace(layout, openings=openings)) if reshaped else layout, reshaped
+    near = tile + np.add.outer(np.arange(-1, 2) * tilemap.stride, np.arange(-1, 2)).ravel()
+    if set(cluster[near].tolist()) <= {cluster.item(tile), NO_CLUSTER}:
+        return layout, reshaped
+    openings, differing = _openings_anew(tilemap, layout, tile)
+    reshaped |= {cluster.item(end) for opening in differing for end in opening[:2]}
+    return with_exits(tilemap, replace(layout, openings=openings)) if differing else layout, reshaped
 
 
-def _add_tile(tilemap: TileMap, layout: Layout, tile: int) -> tuple[Layout, set[int]] | None:
+def _openings_anew(tilemap: TileMap, layout: Layout, tile: int) -> tuple[Array, set[tuple[int, ...]]]:
+    """All the openings, with those near a tile worked out again, and the ones that have come or gone."""
+    first, last = square = tilemap.square_round(tile, SECTOR)
+    start, end = layout.openings[:, 0].searchsorted([first, last + 1])
+    rows = layout.openings[start:end]
+    columns = rows[:, 0] % tilemap.stride
+    is_near = (first % tilemap.stride <= columns) & (columns <= last % tilemap.stride)
+    new = openings_from(tilemap, layout.cells, layout.clusters, area_tiles(tilemap, square))
+    merged = np.concatenate([rows[~is_near], new])
+    merged = merged[np.argsort(merged[:, 0], kind="stable")]
+    differing = set(map(tuple, rows[is_near].tolist())) ^ set(map(tuple, new.tolist()))
+    return np.concatenate([layout.openings[:start], merged, layout.openings[end:]]), differing
+
+
+def _add_tile(tilemap: TileMap, layout: Layout, tile: int) -> Layout | None:
     """For a wall that has been dug out, if it joins a cluster and moves no other tile into another."""
-    room, sizes, around = tilemap.room.item(tile), layout.room_sizes, tilemap.neighbours(tile)[:DIRECTIONS]
+    room, sizes, around = tilemap.room.item(tile), layout.room_sizes, tilemap.sides(tile)
     beside_door = any(tilemap.varied[each] and tilemap.room[each] == NO_ROOM for each in around)
-    if beside_door or tilemap.room.max() + 1 >= len(sizes) or sizes[room + 1] == LARGEST_WHOLE_ROOM:
+    if beside_door or len(tilemap.room_sizes) >= len(sizes) or sizes[room + 1] == LARGEST_WHOLE_ROOM:
         return None
     group = group_tiles(tilemap, np.array([tile]), sizes)[0].item()
     own = int(layout.groups.searchsorted(group))
@@ -52,20 +61,4 @@ def _add_tile(tilemap: TileMap, layout: Layout, tile: int) -> tuple[Layout, set[
     layout.clusters["first_member"][own + 1 :] += 1
     cluster, tiles = layout.cells["cluster"], layout.tiles_of(own)
     cluster[tile], layout.cells["local"][tiles] = own, np.arange(len(tiles))
-    across = [each for each in around if cluster[each] not in (own, NO_CLUSTER)]
-    for other in across:
-        layout = _add_opening(tilemap, layout, min(tile, other), max(tile, other))
-    return with_exits(tilemap, layout) if across else layout, {own, *cluster[across].tolist()}
-
-
-def _add_opening(tilemap: TileMap, layout: Layout, inside: int, outside: int) -> Layout:
-    stride, openings = tilemap.stride, layout.openings
-    tiles, gaps = openings[:, 0], openings[:, 1] - openings[:, 0]
-    eastward = np.count_nonzero(gaps == 1)
-    if outside - inside == 1:
-        columns, column = tiles[:eastward] % stride, inside % stride
-        place = np.count_nonzero((columns < column) | ((columns == column) & (tiles[:eastward] < inside)))
-    else:
-        place = eastward + np.count_nonzero((gaps == stride) & (tiles < inside))
-    opening = inside, outside, 1, stride if outside - inside == 1 else 1
-    return replace(layout, openings=np.insert(openings, place, opening, axis=0))
+    return layout

@@ -48,12 +48,7 @@ def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int)
     borrowing = navigator.is_crowded and memory is None and destination.goal.only_tile is not None
     guide = navigator.guide(world, view, destination.goal, route.guide, borrowing=borrowing)
     destination.exploring = False
-    if (
-        route.walking
-        and memory
-        and memory.unknown_rooms
-        and cost_from(tilemap, navigator.navigation, guide, tile) >= FAR
-    ):
+    if route.walking and memory and memory.unknown_rooms and cost_from(navigator.navigation, guide, tile) >= FAR:
         destination.exploring = True
         guide = navigator.guide(world, view, frontier_of(tilemap, memory))
     elif route.walking and planner and planner.precision != "exact" and route.held_up < MOST_HELD_UP:
@@ -82,7 +77,7 @@ def _leg_guide(world: World, navigator: Navigator, view: int, entity: Entity, ti
             nav = navigator.navigation
             if destination.leg_start is None and (across := remaining_from(nav, guide, tile)) < FAR:
                 destination.leg_start = tile, across
-            if cost_from(world.resource(TileMap), navigator.navigation, guide, tile) < FAR:
+            if cost_from(navigator.navigation, guide, tile) < FAR:
                 return guide
     destination.legs = []
     return None

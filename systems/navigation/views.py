@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components.tilemap import TILE, TileMap
+from ...components.tilemap import STEP_COSTS, TILE, TileMap
 from ...ecs.fields import Array
 from ...ecs.jit.references import pinned
-from ..terrain.geometry import IMPASSABLE, entry_costs
+from ..terrain.geometry import IMPASSABLE, PLAIN_COSTS, entries_for
 from .fields import Canvas, block_size, fill_block
-from .layout import NO_CLUSTER, Layout
+from .layout import Layout
+from .openings import NO_CLUSTER
 
 
 class Traits(NamedTuple):
-    """What an ent can do about obstacles."""
+    """What an ent can do about obstacles, and its own costs by ground."""
 
     ticks_per_thing: int = 0
     keys: frozenset[int] = frozenset()
+    costs: bytes = PLAIN_COSTS
 
 
 def grown(array: Array, needed: int) -> Array:
@@ -48,7 +50,8 @@ class Views:
     def __init__(self, tilemap: TileMap) -> None:
         size = len(tilemap.tiles)
         scratch = np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, np.bool_)
-        self.canvas = pinned(Canvas(*scratch, np.empty(size + 1, np.int32), tilemap.stride))
+        steps = tilemap.stride, tilemap.moves, *STEP_COSTS[tilemap.moves]
+        self.canvas = pinned(Canvas(*scratch, np.empty(size + 1, np.int32), *steps))
         self.blocks = np.empty(1024, np.int32)
         self.blocks_used = self.versions_built = 0
         self._block_of: dict[tuple[int, bytes], int] = {}
@@ -77,7 +80,14 @@ class Views:
     def _shape_of(self, cluster: int) -> int:
         tiles, numbers = self.layout.tiles_of(cluster), self.layout.exits_of(cluster)
         exits = self.layout.exits[numbers.start : numbers.stop]
-        parts = np.int32(len(tiles)), tiles - tiles[0], exits["tile"] - tiles[0], exits["width"], exits["step"]
+        parts: tuple[Array | np.int32, ...] = (
+            np.int32(len(tiles)),
+            tiles - tiles[0],
+            exits["tile"] - tiles[0],
+            exits["width"],
+            exits["step"],
+        )
+        parts += (exits["span"],)
         return self._shape_numbers.setdefault(b"".join(part.tobytes() for part in parts), len(self._shape_numbers))
 
     def tiles_changed(self, tilemap: TileMap, tiles: Array) -> None:
@@ -163,4 +173,4 @@ class Views:
 
 
 def _costs(states: Array, traits: Traits) -> Array:
-    return entry_costs(states.view(TILE), traits.ticks_per_thing, np.array(list(traits.keys), np.int64))
+    return entries_for(states.view(TILE), *traits)

@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from ...components.motion import Destination
+from ...components.motion import Destination, Mover
 from ...components.places import Goal, Where, read_position
-from ...components.tilemap import Terrain, TileMap
+from ...components.tilemap import DIRECTIONS, Terrain, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import Array
 from ...ecs.jit.references import pinned
@@ -17,7 +17,8 @@ from ..navigation.guides import Navigation
 from ..navigation.navigator import navigator_of
 from ..navigation.queries import believed_path, expanded_doors, path_along
 from ..navigation.views import Traits
-from ..terrain.geometry import positions_of
+from ..terrain.geometry import PLAIN_COSTS, positions_of
+from ..terrain.placing import costs_of
 from .tile_search import TileSearch, find_tiles
 
 Method = Literal["hierarchy", "doors", "dijkstra", "astar"]
@@ -36,21 +37,25 @@ class Search:
         return len(self.nodes)
 
 
-def find_path(world: World, start: Where, goal: Where, *, exact: bool = False) -> Array | None:
+def find_path(
+    world: World, start: Where, goal: Where, who: Entity | str | None = None, *, exact: bool = False
+) -> Array | None:
     """A path on the true map as rows of x, y, floor, with both ends, or None if there is none.
 
-    Locked doors and blocking things are not passed. The path is a shortest one, but only `exact` makes that a
-    promise for later releases.
+    Locked doors and blocking things are not passed. Closed doors are, at no cost, but not diagonally. With `who`, an
+    entity or its name, ground costs what it does to that mover. The path is a shortest one, but only `exact` makes
+    that a promise for later releases.
     """
     tilemap = world.resource(TileMap)
     first, last = read_position(world, start, "start"), read_position(world, goal, "goal")
+    costs = PLAIN_COSTS if who is None else _costs_of(world, who)
     if _is_wall(tilemap, first):
         return None
     tiles = world.cache(TileSearch)
     tiles.sync(tilemap)
-    if not (exact or tiles.has_open_ground):
-        return _search_doors(world, first, last, "hierarchy")[0]
-    path = find_tiles(tiles.space, first, last, True)
+    if not (exact or tiles.has_open_ground or tilemap.moves > DIRECTIONS):
+        return _search_doors(world, first, last, "hierarchy", costs)[0]
+    path = find_tiles(tiles.space(tilemap, costs), first, last, True)
     return path if len(path) else None
 
 
@@ -58,7 +63,8 @@ def search_path(world: World, start: Where, goal: Where, method: Method = "hiera
     """Find a path by one method, and say what it expanded.
 
     `hierarchy` searches the doors with the floor level as its guide, and `doors` without it. The baselines are
-    `dijkstra` over the doors, and plain `astar` over the tiles.
+    `dijkstra` over the doors, and plain `astar` over the tiles. The first three plan as ents do, who open a closed door
+    to pass it diagonally.
     """
     if method not in METHODS:
         raise error_at("method", unknown("method", method, METHODS))
@@ -75,18 +81,26 @@ def search_path(world: World, start: Where, goal: Where, method: Method = "hiera
     return Search(by_doors, expanded_doors(world, guide))
 
 
+def _costs_of(world: World, who: Entity | str) -> bytes:
+    entity = world.named(who) if isinstance(who, str) else who
+    world.get(entity, Mover)  # for its error
+    return costs_of(world, entity)
+
+
 def _is_wall(tilemap: TileMap, tile: int) -> bool:
     return bool(tilemap.tiles["terrain"].item(tile) == Terrain.WALL)
 
 
-def _search_doors(world: World, start: int, goal: int, method: Method) -> tuple[Array | None, int]:
+def _search_doors(
+    world: World, start: int, goal: int, method: Method, costs: bytes = PLAIN_COSTS
+) -> tuple[Array | None, int]:
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
-    view = navigator.views.true_view(Traits())
+    view = navigator.views.true_view(Traits(costs=costs))
     guide = navigator.scratch_guide(view, np.array([goal], np.int32), Goal().exact_within)
     nav = navigator.navigation
     if method == "doors":
         nav = pinned(Navigation(nav.grid, nav.atlas, floor_graph(tilemap, enabled=False)))
-    path = np.array([start]) if start == goal else path_along(tilemap, nav, guide, start, directed=method != "dijkstra")
+    path = np.array([start]) if start == goal else path_along(nav, guide, start, directed=method != "dijkstra")
     return positions_of(tilemap, path) if len(path) else None, guide
 
 

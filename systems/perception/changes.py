@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ...components.tilemap import Glimpse, TileMap
 from ...ecs import World
 from ..terrain.editing import glimpse
-from ..terrain.regions import rooms_round
+from ..terrain.enclosures import enclosures_round
 
 
 class Changes:
@@ -27,7 +27,8 @@ class Changes:
         self._take_in(world, tilemap, tilemap.before)
         if self._shape_revision is not tilemap.shape_revision:
             self._shape_revision = tilemap.shape_revision
-            beside = {each for tile in tilemap.before for each in tilemap.neighbours(tile)}
+            beside = {each for tile in tilemap.before for each in tilemap.touching(tile)}
+            beside.update(tile for room in tilemap.regrouped for tile in self.by_room[room])
             self._take_in(world, tilemap, self.now.keys() & beside)
 
     def _take_in(self, world: World, tilemap: TileMap, tiles: Iterable[int]) -> None:
@@ -39,6 +40,6 @@ class Changes:
             self.now[tile] = now = first if now == first else now  # the same object is quicker to compare
             for room in self._rooms_of.get(tile, ()):
                 del self.by_room[room][tile]
-            self._rooms_of[tile] = rooms_round(tilemap, tile)
+            self._rooms_of[tile] = enclosures_round(tilemap, tile)
             for room in self._rooms_of[tile]:
                 self.by_room[room][tile] = now

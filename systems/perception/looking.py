@@ -9,7 +9,7 @@ from ...components.tilemap import DIRECTIONS, NO_ROOM, NOWHERE, Terrain
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
-from ..terrain.geometry import neighbour, side_step, ways_from
+from ..terrain.geometry import side_step, touched, touches_from
 from .vision import Scenery, can_see, room_touched, touch_same_rooms, touches_room
 
 NO_SIGHT = -1
@@ -54,6 +54,7 @@ def look_round(scenery: Scenery, onlookers: Onlookers, changed: Array) -> int:
         all_is_new = sight.changed or first == MANY_ROOMS
         sees_just_rooms = first >= 0 and room_touched(scenery, ent.tile, -1) != NO_ROOM
         sight.changed |= ent.has_new_view or (ent.tile != ent.earlier and not sees_just_rooms)
+        sight.changed |= scenery.named_room[ent.tile] != scenery.named_room[ent.earlier]  # in one of two joined rooms
         if not sight.changed and (not sees_just_rooms or second != NO_ROOM or onlookers.stirred[first]):
             for tile in changed:
                 sight.changed = sight.changed or can_see(scenery, ent.tile, sight.radius, tile)
@@ -75,13 +76,13 @@ def _keeps_view(scenery: Scenery, tile: int, earlier: int) -> bool:
 def _note_rooms(scenery: Scenery, sight: Row, tile: int) -> None:
     first = second = NO_ROOM
     simple = sight.radius == 0
-    for way in range(-1, ways_from(scenery.grid, tile)):
+    for way in range(-1, touches_from(scenery.grid, tile)):
         room = room_touched(scenery, tile, way)
         if room != NO_ROOM and room != first and room != second:
             simple &= second == NO_ROOM
             first, second = room, first
-    for way in range(ways_from(scenery.grid, tile) if room_touched(scenery, tile, -1) == NO_ROOM else 0):
-        beside = neighbour(scenery.grid, tile, way)  # from a door, it may be far from either room
+    for way in range(touches_from(scenery.grid, tile) if room_touched(scenery, tile, -1) == NO_ROOM else 0):
+        beside = touched(scenery.grid, tile, way)  # from a door, it may be far from either room
         plain_wall = scenery.grid.tiles[beside].terrain == Terrain.WALL and not scenery.varied[beside]
         simple &= plain_wall or touches_room(scenery, beside, first) or touches_room(scenery, beside, second)
     sight.rooms[0], sight.rooms[1] = first if simple and first != NO_ROOM else MANY_ROOMS, second

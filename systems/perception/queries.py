@@ -11,7 +11,8 @@ from ...components.tilemap import NO_ROOM, Glimpse, Terrain, Thing, TileMap
 from ...ecs import Entity, Identity, World, on_remove
 from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.editing import glimpse
-from ..terrain.regions import area_tiles, room_of, room_surroundings, rooms_round
+from ..terrain.enclosures import enclosures_round, surroundings
+from ..terrain.regions import area_tiles, room_of
 from .candidates import candidates, closed_containers
 from .changes import Changes
 from .vision import can_see, mark_visible, scenery_of
@@ -38,14 +39,14 @@ def _visible(world: World, entity: Entity, tiles: Array) -> Array:
 def tiles_in_view(world: World, entity: Entity) -> Array:
     """The tiles that an ent sees and on which something could be, in ascending order."""
     tilemap, eye, radius = world.resource(TileMap), world.get(entity, Position).tile, _radius(world, entity)
-    close = [eye, *tilemap.neighbours(eye)]
+    close = [eye, *tilemap.touching(eye)]
     if radius:
         square = np.union1d(area_tiles(tilemap, tilemap.square_round(eye, radius)), close)
         return square[_visible(world, entity, square)]
-    rooms = rooms_round(tilemap, eye)
+    rooms = enclosures_round(tilemap, eye)
     if len(rooms) == 1 and room_of(tilemap, eye) != NO_ROOM:
-        return room_surroundings(world, *rooms)
-    return np.unique(np.concatenate([close, *(room_surroundings(world, room) for room in rooms)]))
+        return surroundings(world, *rooms)
+    return np.unique(np.concatenate([close, *(surroundings(world, room) for room in rooms)]))
 
 
 def in_view(world: World, entity: Entity, match: Match) -> list[Entity]:

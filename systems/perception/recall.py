@@ -7,7 +7,7 @@ import numpy as np
 from ...components.motion import FAR, Position
 from ...components.senses import Memory
 from ...components.things import Match
-from ...components.tilemap import Thing, TileMap
+from ...components.tilemap import DIRECTIONS, Thing, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.geometry import positions_of
@@ -42,7 +42,10 @@ def _fewest_steps(world: World, here: Position, tiles: Array) -> Array:
     """Straight there, or else at least as far as the nearest stairs."""
     tilemap = world.resource(TileMap)
     x, y, floor = positions_of(tilemap, np.concatenate([tiles, tilemap.links[tilemap.links > 0]])).T
-    steps = np.where(floor == here.floor, abs(x - here.x) + abs(y - here.y), FAR)
+    across, down = abs(x - here.x), abs(y - here.y)
+    steps = np.where(
+        floor == here.floor, across + down if tilemap.moves == DIRECTIONS else np.maximum(across, down), FAR
+    )
     fewest: Array = np.minimum(steps[: len(tiles)], steps[len(tiles) :].min(initial=FAR))
     return fewest
 

@@ -7,7 +7,7 @@ from ...components.tilemap import NO_ROOM, NOWHERE
 from ...ecs import kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.jit.kernels import helper, inlined
-from ..terrain.geometry import coordinates, ways_from
+from ..terrain.geometry import coordinates, touches_from
 from .looking import NO_SIGHT, Onlookers
 from .vision import Scenery, can_see, room_touched
 
@@ -30,7 +30,7 @@ def meet(scenery: Scenery, onlookers: Onlookers, occupant: Array, tick: int) -> 
             continue
         last_room = NO_ROOM
         for vantage in (ent.tile, ent.earlier):
-            for way in range(-1, ways_from(scenery.grid, vantage) if vantage != NOWHERE else -1):
+            for way in range(-1, touches_from(scenery.grid, vantage) if vantage != NOWHERE else -1):
                 room = room_touched(scenery, vantage, way)
                 if room == NO_ROOM or room == last_room:
                     continue
@@ -50,7 +50,7 @@ def _list_by_room(scenery: Scenery, onlookers: Onlookers) -> None:
     for room in range(len(first)):
         first[room] = _END
     for index, ent in enumerate(onlookers.ents):
-        for way in range(-1, ways_from(scenery.grid, ent.tile)):
+        for way in range(-1, touches_from(scenery.grid, ent.tile)):
             room = room_touched(scenery, ent.tile, way)
             if room != NO_ROOM and (first[room] == _END or onlookers.listed[first[room]] != index):
                 onlookers.listed[count], onlookers.following[count], first[room] = index, first[room], count

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...components.tilemap import Thing, TileMap
 from ...ecs import World
-from ..terrain.regions import room_surroundings
+from ..terrain.enclosures import surroundings
 from .queries import things_in_view
 
 
@@ -23,7 +23,7 @@ class Stocks:
         tilemap, known = world.resource(TileMap), self._by_room.get(room)
         revision = tilemap.terrain_revision, tilemap.room_revisions.get(room, 0)
         if known is None or known[0] != revision:
-            things = things_in_view(world, room_surroundings(world, room))
+            things = things_in_view(world, surroundings(world, room))
             prototypes = {prototype for _, thing in things for prototype in ("", *thing.identity.lineage)}
             known = self._by_room[room] = revision, Stock(things, prototypes)
         return known[1]

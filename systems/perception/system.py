@@ -5,11 +5,12 @@ import numpy as np
 from ...components.motion import Mover, Position, revise
 from ...components.senses import MANY_ROOMS, Memory, Sight
 from ...components.things import Held
-from ...components.tilemap import MAX_WAYS, Glimpse, TileMap
+from ...components.tilemap import MAX_WAYS, NOWHERE, Glimpse, TileMap
 from ...ecs import Entity, Phase, World, on_add, on_remove, system
 from ...ecs.jit.references import PinnedCache
 from ..reporting.event_text import wording
-from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_tiles, rooms_round
+from ..terrain.enclosures import enclosures_round, rooms_in
+from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_tiles
 from .changes import Changes
 from .looking import LOOK, NO_SIGHT, ONLOOKER, Onlookers, look_round
 from .queries import believed_glimpse, sees_tile, tiles_in_view
@@ -27,7 +28,7 @@ class _Roster:
 
     def onlookers(self, world: World) -> Onlookers:
         rows, positions, sights = world.rows(Position, Mover), world.table(Position), world.table(Sight)
-        entities, rooms = positions["entity"][rows[0]], room_count(world)
+        entities, rooms = positions["entity"][rows[0]], len(world.resource(TileMap).enclosure_sizes)
         if (key := (entities.tobytes(), world.version(Sight), rooms)) != self._key:
             ents = np.zeros(len(entities), ONLOOKER)
             ents["entity"], ents["row"] = entities, NO_SIGHT
@@ -48,6 +49,8 @@ def perception(world: World) -> None:
     latest = _news_by_room(tilemap, changes, changed)
     onlookers.stirred.put(list(latest), True)
     tilemap.before.clear()
+    if tilemap.regrouped or tilemap.swung:
+        _look_afresh(world, tilemap)
     scenery = scenery_of(world)
     looks = look_round(scenery, onlookers, np.array(changed, np.int64))
     onlookers.stirred.fill(False)
@@ -63,13 +66,34 @@ def perception(world: World) -> None:
         world.emit("saw", observer, what=world.name_of(other))
 
 
+def _look_afresh(world: World, tilemap: TileMap) -> None:
+    """Walls or doors have changed what lies in view from where."""
+    positions, sights = world.table(Position), world.table(Sight)
+    position_rows, sight_rows = world.rows(Position, Sight)
+    at, radius = positions[position_rows], sights["radius"][sight_rows]
+    is_affected = np.isin(sights["rooms"][sight_rows], [MANY_ROOMS, *tilemap.regrouped]).any(axis=1) & bool(
+        tilemap.regrouped
+    )
+    for x, y, floor in map(tilemap.position_of, tilemap.swung) if radius.any() else ():
+        is_affected |= (
+            (radius > 0) & (at["floor"] == floor) & (np.maximum(abs(at["x"] - x), abs(at["y"] - y)) <= radius)
+        )
+    sights["missed"][sight_rows[is_affected]] = True
+    if joined := [each for each, was_joined in tilemap.regrouped.items() if was_joined]:  # they meet as if newly come
+        position_rows, mover_rows = world.rows(Position, Mover)
+        is_inside = np.isin(tilemap.enclosure[positions["tile"][position_rows]], joined)
+        world.table(Mover)["noticed_at"][mover_rows[is_inside]] = NOWHERE
+    tilemap.regrouped.clear()
+    tilemap.swung.clear()
+
+
 def _news_by_room(tilemap: TileMap, changes: Changes, changed: list[int]) -> dict[int, dict[int, Glimpse]]:
     """What is new to those who already had a room in view."""
     news: dict[int, dict[int, Glimpse]] = {}
     for tile in changed:
         # A wall or door that has become floor also shows what lies behind it, and so do new stairs.
         opened = tilemap.before[tile].terrain in NOT_IN_ROOMS or tilemap.stair[tile]
-        for room in rooms_round(tilemap, tile):
+        for room in enclosures_round(tilemap, tile):
             news.setdefault(room, {}).update(changes.by_room[room] if opened else {tile: changes.now[tile]})
     return news
 
@@ -98,7 +122,8 @@ def _look(
 
 def _learn_rooms(world: World, entity: Entity, memory: Memory) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
-    for room in sorted(rooms_round(tilemap, tile) & memory.unknown_rooms):
+    in_view = {room for each in enclosures_round(tilemap, tile) for room in rooms_in(world, each)}
+    for room in sorted(in_view & memory.unknown_rooms):
         memory.unknown_rooms.remove(room)
         revise(world, entity)
         for spot in np.intersect1d(room_tiles(world, room), list(tilemap.things)).tolist():
@@ -145,5 +170,5 @@ def notice_departure(world: World, entity: Entity) -> None:
     if world.has(entity, Mover) and world.has_any(Sight):
         sights, tile = world.table(Sight), world.get(entity, Position).tile
         watchers = (sights["alert"] & (sights["radius"] == 0)).nonzero()[0]
-        rooms = [MANY_ROOMS, *rooms_round(world.resource(TileMap), tile)]
+        rooms = [MANY_ROOMS, *enclosures_round(world.resource(TileMap), tile)]
         sights["missed"][watchers[np.isin(sights["rooms"][watchers], rooms).any(axis=1)]] = True

@@ -7,12 +7,13 @@ from ...ecs import World, kernel
 from ...ecs.fields import Array
 from ...ecs.jit.kernels import helper, inlined
 from ...ecs.jit.references import pinned
-from ..terrain.geometry import are_neighbours, coordinates, neighbour, ways_from
+from ..terrain.geometry import are_touching, coordinates, touched, touches_from
 
 
 class Scenery(NamedTuple):
     grid: Grid
-    room: Array
+    room: Array  # the enclosures, which to sight are the rooms
+    named_room: Array
     varied: Array
 
 
@@ -22,12 +23,15 @@ class _Backdrop:
 
     def refresh(self, world: World) -> None:
         tilemap = world.resource(TileMap)
-        self.links, self.scenery = tilemap.links, pinned(Scenery(tilemap.grid, tilemap.room, tilemap.varied))
+        self.links, self.scenery = (
+            tilemap.links,
+            pinned(Scenery(tilemap.grid, tilemap.enclosure, tilemap.room, tilemap.varied)),
+        )
 
 
 def scenery_of(world: World) -> Scenery:
     backdrop = world.cache(_Backdrop)
-    if backdrop.links is not world.resource(TileMap).links:  # the only array of a map that is ever replaced
+    if backdrop.links is not world.resource(TileMap).links:  # with `spans`, the only array of a map that is replaced
         backdrop.refresh(world)
     return backdrop.scenery
 
@@ -35,16 +39,13 @@ def scenery_of(world: World) -> Scenery:
 @inlined
 def room_touched(scenery: Scenery, tile: int, way: int) -> int:
     """The room of a tile's neighbour, or for way -1 its own. A wall or a door has none."""
-    other = tile if way < 0 else neighbour(scenery.grid, tile, way)
-    if not 0 <= other < len(scenery.room):
-        return NO_ROOM
-    terrain = scenery.grid.tiles[other].terrain
-    return NO_ROOM if terrain == Terrain.WALL or terrain == Terrain.DOOR else int(scenery.room[other])
+    other = tile if way < 0 else touched(scenery.grid, tile, way)
+    return int(scenery.room[other]) if 0 <= other < len(scenery.room) else NO_ROOM
 
 
 @inlined
 def touches_room(scenery: Scenery, tile: int, room: int) -> bool:
-    for way in range(-1, ways_from(scenery.grid, tile)):
+    for way in range(-1, touches_from(scenery.grid, tile)):
         if room_touched(scenery, tile, way) == room:
             return room != NO_ROOM
     return False
@@ -53,7 +54,7 @@ def touches_room(scenery: Scenery, tile: int, room: int) -> bool:
 @helper
 def touch_same_rooms(scenery: Scenery, one: int, other: int) -> bool:
     for tile, counterpart in ((one, other), (other, one)):
-        for way in range(-1, ways_from(scenery.grid, tile)):
+        for way in range(-1, touches_from(scenery.grid, tile)):
             room = room_touched(scenery, tile, way)
             if room != NO_ROOM and not touches_room(scenery, counterpart, room):
                 return False
@@ -63,7 +64,7 @@ def touch_same_rooms(scenery: Scenery, one: int, other: int) -> bool:
 @kernel(allocates=False)
 def can_see(scenery: Scenery, eye: int, radius: int, tile: int) -> bool:
     """With no radius, two tiles see each other if they are in or beside one room. Neighbours always do."""
-    if eye == tile or are_neighbours(scenery.grid, eye, tile):
+    if eye == tile or are_touching(scenery.grid, eye, tile):
         return True
     if radius > 0:
         x, y, floor = coordinates(scenery.grid, eye)
@@ -71,7 +72,7 @@ def can_see(scenery: Scenery, eye: int, radius: int, tile: int) -> bool:
         in_range = floor == other_floor and (x - other_x) ** 2 + (y - other_y) ** 2 <= radius**2
         return in_range and has_line_of_sight(scenery.grid, eye, tile)
     tried = NO_ROOM
-    for way in range(-1, ways_from(scenery.grid, eye)):
+    for way in range(-1, touches_from(scenery.grid, eye)):
         room = room_touched(scenery, eye, way)
         if room != NO_ROOM and room != tried:
             if touches_room(scenery, tile, room):
@@ -82,7 +83,7 @@ def can_see(scenery: Scenery, eye: int, radius: int, tile: int) -> bool:
 
 @kernel(allocates=False)
 def has_line_of_sight(grid: Grid, one: int, other: int) -> bool:
-    """Whether no wall or locked door lies on the line between the centres of two tiles of one floor."""
+    """Whether no wall or shut door lies on the line between the centres of two tiles of one floor."""
     x, y, floor = coordinates(grid, one)
     other_x, other_y, other_floor = coordinates(grid, other)
     across, down = abs(other_x - x), abs(other_y - y)
@@ -103,7 +104,10 @@ def has_line_of_sight(grid: Grid, one: int, other: int) -> bool:
 
 @inlined
 def _is_opaque(grid: Grid, tile: int) -> bool:
-    return bool(grid.tiles[tile].terrain == Terrain.WALL or grid.tiles[tile].locked)
+    record = grid.tiles[tile]
+    return bool(
+        record.terrain == Terrain.WALL or (record.terrain == Terrain.DOOR and (record.locked or grid.closed[tile]))
+    )
 
 
 @kernel(allocates=False)

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 from ...components.places import Goal
-from ...components.tilemap import NO_ROOM, NOWHERE, Terrain, TileMap
+from ...components.tilemap import DIRECTIONS, NO_ROOM, NOWHERE, Terrain, TileMap, is_open
 from ...ecs import Entity, World
 from ..navigation.layout import SECTOR
 from ..navigation.queries import believed_cost, believed_costs, believed_path
-from ..terrain.geometry import is_open
-from ..terrain.regions import room_of, room_surroundings
+from ..terrain.enclosures import enclosure_goal, surroundings
+from ..terrain.geometry import headings_of
 
 LONGEST_LINE = 200
 MOST_SECTORS = 4
+DIAGONAL_REACH = 1.42
 # The thesis's rule: a door is likely if (5 - 2 d1) + (5 - 2 d2) > 0.
 NEARNESS, PER_STEP = 5, 2
 
@@ -48,15 +49,24 @@ def aim(chase: Chase) -> tuple[str, int]:
 
 def closing_in(chase: Chase) -> bool:
     """Whether the target's heading brings it closer on its own axis."""
-    axis = 0 if abs(chase.heading) == 1 else 1
-    gap = chase.tilemap.position_of(chase.here)[axis] - chase.tilemap.position_of(chase.target)[axis]
-    return gap * chase.heading > 0 or chase.pace > 1  # a slower target can be headed off from behind too
+    (x, y, _), (its_x, its_y, _) = map(chase.tilemap.position_of, (chase.here, chase.target))
+    right, down = headings_of(chase.tilemap.stride, chase.heading)
+    # A slower target can be headed off from behind too.
+    return bool((x - its_x) * right + (y - its_y) * down > 0) or chase.pace > 1
+
+
+def _ticks_a_step(chase: Chase) -> float:
+    """The pursuer's ticks for each step of its target."""
+    return chase.pace * (1 if abs(chase.heading) in (1, chase.tilemap.stride) else 2**0.5)
 
 
 def predicted_line(chase: Chase) -> list[int]:
     """The target's tile, and those ahead of it up to a wall, or up to and with a door."""
     line, tiles = [chase.target], chase.tilemap.tiles
+    is_diagonal = abs(chase.heading) not in (1, chase.tilemap.stride)
     while len(line) < LONGEST_LINE and is_open(tiles[line[-1] + chase.heading]):
+        if is_diagonal and line[-1] + chase.heading not in chase.tilemap.diagonals(line[-1]):
+            break
         line.append(line[-1] + chase.heading)
         if tiles["terrain"][line[-1]] == Terrain.DOOR:
             break
@@ -65,8 +75,9 @@ def predicted_line(chase: Chase) -> list[int]:
 
 def meeting_point(chase: Chase, line: list[int]) -> int:
     """The earliest tile of the line that the pursuer can be next to by the time the target is on it."""
+    reach, ticks = 1 if chase.tilemap.moves == DIRECTIONS else DIAGONAL_REACH, _ticks_a_step(chase)
     for steps, (tile, cost) in enumerate(zip(line, _costs_from(chase, chase.here, line))):
-        if steps and cost - 1 <= steps * chase.pace:
+        if steps and cost - reach <= steps * ticks:
             return tile
     return NOWHERE
 
@@ -76,7 +87,8 @@ def chase_point(chase: Chase) -> int:
     tilemap = chase.tilemap
     (x, y, floor), (to_x, to_y, to_floor) = tilemap.position_of(chase.here), tilemap.position_of(chase.target)
     across, down = to_x - x, to_y - y
-    if not chase.under_way or floor != to_floor or abs(across) + abs(down) <= 1:
+    # With 8 moves a shortest way closes both gaps at once.
+    if not chase.under_way or floor != to_floor or abs(across) + abs(down) <= 1 or tilemap.moves > DIRECTIONS:
         return chase.target
     if chase.heading and not closing_in(chase):
         return chase.target
@@ -95,24 +107,25 @@ def chase_point(chase: Chase) -> int:
 def cut_off_point(chase: Chase, wall_point: int) -> int:
     """The door that the target is likely to take, or another way into the room behind it if that is sooner."""
     door = likely_door(chase, wall_point)
-    behind = door and beyond(chase.tilemap, door, room_of(chase.tilemap, chase.target))
+    behind = door and beyond(chase.tilemap, door, chase.tilemap.enclosure.item(chase.target))
     if not behind:
         return NOWHERE
     to_door = believed_cost(chase.world, chase.pursuer, Goal((door,)))
     if to_door <= chase.tilemap.steps_between(chase.target, door) * chase.pace + 1:
         return door
-    room_behind = Goal(rooms=(room,)) if (room := room_of(chase.tilemap, behind)) != NO_ROOM else Goal((behind,))
+    room = chase.tilemap.enclosure.item(behind)
+    room_behind = Goal((behind,)) if room == NO_ROOM else enclosure_goal(chase.world, room)
     if 0 < believed_cost(chase.world, chase.pursuer, room_behind) < to_door:
         return int(believed_path(chase.world, chase.pursuer, room_behind)[-1])
     return NOWHERE
 
 
 def likely_door(chase: Chase, wall_point: int) -> int:
-    tilemap, room = chase.tilemap, room_of(chase.tilemap, chase.target)
+    tilemap, room = chase.tilemap, chase.tilemap.enclosure.item(chase.target)
     if room == NO_ROOM:
         return NOWHERE
-    around = room_surroundings(chase.world, room)
-    is_stair = (tilemap.stair[around] > 0) & (tilemap.room[around] == room)
+    around = surroundings(chase.world, room)
+    is_stair = (tilemap.stair[around] > 0) & (tilemap.enclosure[around] == room)
     doors: list[int] = around[(tilemap.tiles["terrain"][around] == Terrain.DOOR) | is_stair].tolist()
     times = sum(chase.habits.get(door, 0) for door in doors)
     # A door that the target is walking away from is not one that it is making for.
@@ -134,19 +147,20 @@ def likely_door(chase: Chase, wall_point: int) -> int:
 
 def beyond(tilemap: TileMap, door: int, room: int) -> int:
     """The first tile on the far side of a door or stairs, seen from a room."""
-    far_side = [
-        tile for tile in tilemap.neighbours(door) if is_open(tilemap.tiles[tile]) and tilemap.room[tile] != room
-    ]
+    onward = [*tilemap.touching(door), *(end for end, span in tilemap.ends(door) if span > 0)]
+    far_side = [tile for tile in onward if is_open(tilemap.tiles[tile]) and tilemap.enclosure[tile] != room]
     return far_side[0] if far_side else NOWHERE
 
 
 def exact_goal(tilemap: TileMap, tile: int, pursuer: int, target: int) -> Goal:
     """A goal to which distances are exact all round the chase, since a step decides whether a meeting is possible."""
-    return Goal((tile,), exact_within=min(tilemap.steps_between(pursuer, target) // SECTOR + 2, MOST_SECTORS) * SECTOR)
+    return Goal(
+        (tile,), exact_within=min(int(tilemap.steps_between(pursuer, target)) // SECTOR + 2, MOST_SECTORS) * SECTOR
+    )
 
 
-def _costs_from(chase: Chase, start: int, tiles: list[int]) -> list[int]:
+def _costs_from(chase: Chase, start: int, tiles: list[int]) -> list[float]:
     """Measured from the tiles to the start, which takes one search, and differs only by the two ends' costs."""
     goal = exact_goal(chase.tilemap, start, chase.here, chase.target)
-    costs: list[int] = believed_costs(chase.world, chase.pursuer, goal, tiles).tolist()
+    costs: list[float] = believed_costs(chase.world, chase.pursuer, goal, tiles).tolist()
     return costs

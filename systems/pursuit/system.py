@@ -38,8 +38,8 @@ def _goal_in_sight(world: World, entity: Entity, state: Pursuit, target: Positio
     skill, mover = world.try_get(entity, Pursuer), world.try_get(state.target, Mover)
     step, earlier_heading = target.tile - target.previous, state.heading
     if step or mover is None or not _is_slow(mover):
-        state.heading = step if abs(step) in (1, tilemap.stride) else 0
-    if skill and skill.learns and step and (tilemap.stair[target.tile] or tilemap.room[target.tile] == NO_ROOM):
+        state.heading = step if abs(step) in _steps(tilemap) else 0
+    if skill and skill.learns and step and (tilemap.stair[target.tile] or tilemap.enclosure[target.tile] == NO_ROOM):
         _note_habit(skill, state.target, target.tile)
     first_sight = not state.last_seen
     state.last_seen = target.tile
@@ -58,6 +58,10 @@ def _goal_in_sight(world: World, entity: Entity, state: Pursuit, target: Positio
         state.rule, state.aim = aim(chase)
     standing_still = state.aim == target.tile and not under_way
     return exact_goal(tilemap, state.aim, here, target.tile).within(Reach.BESIDE if standing_still else Reach.ON)
+
+
+def _steps(tilemap: TileMap) -> tuple[int, ...]:
+    return (1, tilemap.stride, tilemap.stride - 1, tilemap.stride + 1)[: tilemap.moves // 2]
 
 
 def _is_slow(mover: Mover) -> bool:

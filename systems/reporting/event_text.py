@@ -15,11 +15,12 @@ Report = Callable[[World], dict[str, Any]]
 @dataclass
 class Wording:
     template: str | None
+    by_nobody: str | None = None
 
 
-def wording(kind: str, template: str | None) -> Wording:
+def wording(kind: str, template: str | None, by_nobody: str | None = None) -> Wording:
     """Declare the sentence for a kind of event, such as "{who} opens {what}". None keeps it out of stories."""
-    return define(Wording(template), "wording", kind)
+    return define(Wording(template, by_nobody), "wording", kind)
 
 
 def reports(function: Report) -> Report:
@@ -31,7 +32,7 @@ def sentence(world: World, event: Event) -> str | None:
     """An event in words, or None for one that is too frequent to tell."""
     wordings = world.registry["wording"]
     if name := wordings.try_qualify(event.kind):
-        template: str | None = wordings[name].template
+        template: str | None = (event.who is None and wordings[name].by_nobody) or wordings[name].template
         if template and "what" in event.details and "{what}" not in template:
             template += " ({what})"
         return template and template.format(who=event.who, **event.details)

@@ -8,13 +8,13 @@ from ...ecs import kernel
 from ...ecs.fields import Array
 from ...ecs.jit.kernels import helper, inlined
 from ..perception.vision import has_line_of_sight
-from ..terrain.geometry import are_neighbours, coordinates
+from ..terrain.geometry import are_touching, coordinates
 
 
 @helper
 def gap(grid: Grid, one: int, other: int) -> int:
     """The squared distance in tiles. The two ends of stairs are neighbours, and other floors are FAR."""
-    if grid.stair[one] and are_neighbours(grid, one, other):
+    if grid.stair[one] and are_touching(grid, one, other):
         return 1
     x, y, floor = coordinates(grid, one)
     other_x, other_y, other_floor = coordinates(grid, other)

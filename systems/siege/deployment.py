@@ -10,7 +10,7 @@ from ...components.battle.siege import Battleground, Fighter
 from ...components.battle.state import Service, Soldier, Squad
 from ...components.motion import Mover, Position
 from ...components.things import Inventory
-from ...components.tilemap import NOWHERE, Terrain, TileMap
+from ...components.tilemap import NOWHERE, Terrain, TileMap, is_open
 from ...ecs import Entity, Phase, World, system
 from ...ecs.schema.prototypes import Blueprint
 from ...ecs.schema.reading import Reader
@@ -18,7 +18,6 @@ from ..brain.tasks import drop_all_tasks
 from ..handling import spill_contents
 from ..navigation.goals import stay_here
 from ..reporting.event_text import wording
-from ..terrain.geometry import is_open
 from ..terrain.placing import put_at
 
 DROPPED = wording("dropped", "{who} drops {what}")

@@ -7,11 +7,10 @@ import numpy as np
 from ...components.battle.siege import Battleground, Fighter, Land
 from ...components.battle.state import Deed, MatchState, Order, Soldier, Squad
 from ...components.battle.zones import NO_ZONE
-from ...components.tilemap import NOWHERE, Grid, TileMap
+from ...components.tilemap import NOWHERE, Grid, TileMap, is_open
 from ...ecs import World, kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.jit.kernels import helper
-from ..terrain.geometry import is_open
 from .ballistics import best_damage, gap, is_sheltered, range_in_sight
 from .storming import zones_to_storm
 

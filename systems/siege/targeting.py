@@ -4,7 +4,7 @@ from ...components.battle.siege import Battleground, Fighter
 from ...components.battle.state import MatchState, Soldier, Squad
 from ...components.battle.zones import NO_ZONE
 from ...components.motion import Act, Intent, Route
-from ...components.tilemap import NOWHERE
+from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper
@@ -16,9 +16,9 @@ GOOD_SHOT = 0.5
 @system(Phase.PLAN, after="avoidance", before="untangling", needs=(Battleground,))
 def aiming(world: World) -> None:
     """Have each soldier with an enemy in its sights choose between firing and walking on."""
-    table, doorway = world.table, world.resource(Battleground).land.doorway
+    table, doorway, unit = world.table, world.resource(Battleground).land.doorway, world.resource(TileMap).unit
     rows, clock = world.rows(Fighter, Intent, Route), int(table(MatchState)["clock"][0])
-    _aim(table(Fighter), table(Soldier), table(Squad), table(Intent), table(Route), rows, doorway, clock)
+    _aim(table(Fighter), table(Soldier), table(Squad), table(Intent), table(Route), rows, doorway, clock, unit)
 
 
 @kernel(allocates=False)
@@ -31,6 +31,7 @@ def _aim(
     rows: Array,
     doorway: Array,
     clock: int,
+    unit: int,
 ) -> None:
     for index in range(rows.shape[1]):
         fighter, intent, route = fighters[rows[0, index]], intents[rows[1, index]], routes[rows[2, index]]
@@ -38,12 +39,12 @@ def _aim(
         if fighter.prospect == 0 or intent.action > Act.MOVE or intent.firm or steered:
             continue
         marching = squads[soldiers[rows[0, index]].squad].heading != NO_ZONE
-        if _opens_fire(fighter, route, marching, doorway[fighter.tile], fighter.fired_at == clock):
+        if _opens_fire(fighter, route, marching, doorway[fighter.tile], fighter.fired_at == clock, unit):
             intent.action, intent.tile, intent.routed = Act.SHOOT, NOWHERE, False
 
 
 @helper
-def _opens_fire(fighter: Row, route: Row, marching: bool, in_doorway: bool, just_fired: bool) -> bool:
+def _opens_fire(fighter: Row, route: Row, marching: bool, in_doorway: bool, just_fired: bool, unit: int) -> bool:
     if route.next == NOWHERE:
         return True
     if route.stalled > 0 and not just_fired:  # one who is held up tries to get on between shots
@@ -53,4 +54,5 @@ def _opens_fire(fighter: Row, route: Row, marching: bool, in_doorway: bool, just
     if marching and not fighter.pursues_until:
         return bool(fighter.at_close_quarters)
     # On a long way to its tile it fires and steps by turns.
-    return bool(fighter.prospect >= GOOD_SHOT and (fighter.pursues_until or (route.remaining > 2 and not just_fired)))
+    is_far = route.remaining > 2 * unit
+    return bool(fighter.prospect >= GOOD_SHOT and (fighter.pursues_until or (is_far and not just_fired)))

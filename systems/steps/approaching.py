@@ -113,7 +113,7 @@ class Approach(Errand):
                     ranks.setdefault(rank, []).append((tile, thing))
             for rank in sorted(each for each in ranks if beyond == FAR or not any(each)):
                 nearest = self._own_line(me, ranks[rank], waiting=rank[1]) or nearest_thing(me, ranks[rank])
-                if nearest and (beyond == FAR or me.distance(reach_of(nearest[0])) < beyond):
+                if nearest and (beyond == FAR or me.distance(reach_of(nearest[0])) <= beyond - 1):
                     return nearest, []
         return None, [tile for each in ranks.values() for tile, _ in each]
 
@@ -137,7 +137,7 @@ class Approach(Errand):
         is_in_line = (own_standing(world, me.entity, thing) or 0) >= Standing.WAITING
         if is_in_line or not world.has(me.entity, Memory) or sees_tile(world, me.entity, tile):
             # No route is shorter than the straight way, which saves most searches.
-            straight = max(world.resource(TileMap).steps_between(me.tile, tile) - 2, 0)
+            straight = max(int(world.resource(TileMap).steps_between(me.tile, tile)) - 2, 0)
             is_taken = self._must_wait(me, thing, straight) or self._must_wait(me, thing, ticks_away(me, tile))
             self.taken = [each for each in self.taken if each != thing] + [thing] * is_taken
         return thing in self.taken

@@ -5,7 +5,7 @@ from typing import Literal
 from ...components.minds import Usable, Wait
 from ...components.motion import Act, Intent, Mover, Position
 from ...components.things import Inventory
-from ...components.tilemap import DIRECTIONS, TileMap
+from ...components.tilemap import DIRECTIONS, NO_WAY, TileMap
 from ...ecs import Action, Entity, EntityName, Refused, World, action, field
 from ..brain.actor import Actor
 from ..brain.behaviours import Behaviour, Outcome, part
@@ -22,9 +22,24 @@ STEERED = wording("steered", "{who} is steered by hand")
 RELEASED = wording("released", "{who} is no longer steered")
 BY_HAND = "by hand"
 _ABOVE_ALL = 1e9
-_COMPASS = ("east", "south", "west", "north")  # as in `TileMap.neighbours`
+_COMPASS = ("east", "south", "west", "north", "south_east", "south_west", "north_west", "north_east")  # by way
 
-Control = Literal["stand", "north", "east", "south", "west", "stairs", "take", "drop", "use", "release"]
+Control = Literal[
+    "stand",
+    "north",
+    "east",
+    "south",
+    "west",
+    "north_east",
+    "south_east",
+    "south_west",
+    "north_west",
+    "stairs",
+    "take",
+    "drop",
+    "use",
+    "release",
+]
 
 
 @part
@@ -43,7 +58,8 @@ def is_steered(world: World, entity: Entity) -> bool:
 class Steer(Action):
     """Make an ent do one thing in this tick. What it was doing waits until it is released.
 
-    A step towards a locked door tries its keys, and one towards a thing that can be carried picks that up.
+    A step towards a closed door opens it, one towards a locked door tries its keys, and one towards a thing that can be
+    carried picks that up. `stairs` also takes a link.
     """
 
     who: EntityName
@@ -77,20 +93,27 @@ def _release(world: World, entity: Entity) -> None:
 
 def _intent_for(world: World, entity: Entity, control: Control) -> tuple[Act, int, Entity]:
     tilemap, here = world.resource(TileMap), world.get(entity, Position).tile
-    ways, inventory = tilemap.neighbours(here), world.try_get(entity, Inventory)
+    inventory = world.try_get(entity, Inventory)
     held = inventory.items[::-1] if inventory else []
     if control in _COMPASS:
-        return _step_towards(world, ways[_COMPASS.index(control)])
+        if (way := _COMPASS.index(control)) >= tilemap.moves:
+            raise Refused("a diagonal step needs a map with `moves: 8`")
+        sides = tilemap.sides(here)
+        return _step_towards(world, sides[way] if way < DIRECTIONS else sides[way % 4] + sides[(way + 1) % 4] - here)
     if control == "stairs":
-        if len(ways) == DIRECTIONS:
+        if not (ends := [end for end, span in tilemap.ends(here) if span != NO_WAY]):
             raise Refused("there are no stairs here")
-        return _step_towards(world, ways[DIRECTIONS])
+        return _step_towards(world, ends[0])
     if control == "drop":
         spot = spot_for(world, entity, held[0], set()) if held else None
         if not spot:
             raise Refused("there is nowhere to put it" if held else "its hands are empty")
         return Act.PUT_DOWN, spot, held[0]
-    near = [(tile, thing) for tile in (here, *ways[:DIRECTIONS]) for thing in glimpse(world, tile).things]
+    near = [
+        (tile, thing)
+        for tile in (here, *tilemap.sides(here), *tilemap.diagonals(here))
+        for thing in glimpse(world, tile).things
+    ]
     if control == "take":
         found = [
             (Act.PICK_UP, tile, thing.entity) for tile, thing in near if thing.portable and has_room(world, entity)

@@ -7,7 +7,7 @@ from ...components.places import Goal
 from ...components.senses import Ghosts, Memory
 from ...components.things import Match
 from ...components.tilemap import NOWHERE
-from ...ecs import Entity, field
+from ...ecs import Entity, World, field
 from ..brain import Actor, Outcome
 from ..brain.behaviours import Errand, part
 from ..brain.headway import NO_PROGRESS
@@ -24,6 +24,11 @@ MOST_LOSSES = 12
 
 def ents_in_view(me: Actor, who: Match) -> list[Entity]:
     return [entity for entity in me.sees(who) if me.world.has(entity, Mover)]
+
+
+def is_or_was_an_ent(world: World, believed_in: Entity) -> bool:
+    """Only ents are believed in after they are gone."""
+    return world.has(believed_in, Mover) or not world.exists(believed_in)
 
 
 @part
@@ -54,7 +59,7 @@ class Meet(Errand):
         return me.fail(self.search.reason if self.search else "not_found")
 
     def _may_be_met(self, me: Actor, other: Entity) -> bool:
-        return other not in self.but_not and (me.world.has(other, Mover) or not me.world.exists(other))
+        return other not in self.but_not and is_or_was_an_ent(me.world, other)
 
     def _go_after(self, me: Actor, pursuit: Pursuit) -> Outcome:
         self.search, self.tours, self.target = None, 0, pursuit.target

@@ -18,7 +18,7 @@ from ..reservations import key_of_tile
 from ..spots import best_spot, blocks, can_step_aside
 from ..terrain.regions import goal_tiles
 from .approaching import Approach
-from .meeting import Meet, ents_in_view
+from .meeting import Meet, ents_in_view, is_or_was_an_ent
 
 
 @behaviour
@@ -73,8 +73,8 @@ class PutDown(Errand):
 
     def _hand_over(self, me: Actor, thing: Entity, into: Match) -> Outcome:
         world = me.world
-        is_for_ents = any(world.has(each, Mover) for each in candidates(world, into))
-        if believed_things(world, me.entity, into) or not (is_for_ents or believed_ents(world, me.entity, into)):
+        receivers = [*candidates(world, into), *believed_ents(world, me.entity, into)]
+        if believed_things(world, me.entity, into) or not any(is_or_was_an_ent(world, each) for each in receivers):
             return me.call(Stow(into, cargo=thing), otherwise=self.fall_back)
         in_view = ents_in_view(me, into)
         self.full = [each for each in self.full if each not in in_view]

@@ -9,7 +9,7 @@ from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..perception.queries import tiles_in_view
 from ..reservations import key_of_tile, tickets_of_others
 from ..terrain.regions import goal_tiles, room_of
-from .searching import all_rooms, nearest_of
+from .searching import all_rooms, nearest_of, rooms_now
 
 _WANDERING_DRAWS = 8
 
@@ -59,10 +59,14 @@ class Tour(Behaviour):
     do: list[Step] = field(factory=list, doc="Steps to run in each.")
     heading_for: Goal | None = field(default=None, internal=True)
     setback: str | None = field(default=None, internal=True)
+    regroupings: int | None = field(default=None, internal=True, doc="For a tour of all rooms: that of the map.")
 
     def start(self, me: Actor) -> Outcome:
+        regroupings = me.world.resource(TileMap).regroupings
         if self.rooms is None:
-            self.rooms = all_rooms(me)
+            self.rooms, self.regroupings = all_rooms(me), regroupings
+        elif self.regroupings not in (None, regroupings):
+            self.rooms, self.regroupings = rooms_now(me, self.rooms), regroupings
         self.heading_for = nearest_of(me, self.rooms) if self.rooms else None
         if self.heading_for is None:
             return Outcome(failure=self.setback)

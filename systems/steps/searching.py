@@ -7,17 +7,25 @@ import numpy as np
 from ...components.motion import FAR
 from ...components.places import Goal
 from ...components.senses import Memory, Sight
-from ...components.tilemap import TileMap
+from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import Entity, field
 from ...ecs.definitions import define
 from ..brain import Actor
 from ..navigation.itineraries import frontier_of
 from ..navigation.queries import believed_path
-from ..terrain.regions import has_reached, room_count, room_tiles, rooms_round
+from ..terrain.enclosures import all_enclosures, enclosure_goal, enclosure_tiles
+from ..terrain.regions import goal_tiles, has_reached, room_of
 
 
 def all_rooms(me: Actor) -> list[Goal]:
-    return [Goal(rooms=(room,)) for room in range(room_count(me.world))]
+    """As the walls and doors divide the map now."""
+    return [enclosure_goal(me.world, number) for number in all_enclosures(me.world)]
+
+
+def rooms_now(me: Actor, rooms: list[Goal]) -> list[Goal]:
+    """What has become of these since walls were built or opened."""
+    numbers = me.world.resource(TileMap).enclosure[goal_tiles(me.world, Goal.union(rooms))]
+    return [enclosure_goal(me.world, number) for number in np.unique(numbers[numbers != NO_ROOM]).tolist()]
 
 
 def nearest_of(me: Actor, goals: list[Goal]) -> Goal | None:
@@ -39,6 +47,7 @@ class RoomSearch:
 
     left: list[Goal] | None = None
     was_blocked: bool = False
+    regroupings: int = field(default=-1, doc="That of the map, when `left` was last brought up to date.")
     container: Entity = field(default=0, doc="The one that it is going to look into.")
     left_shut: list[Entity] = field(factory=list, doc="Those that it could not get to.")
 
@@ -48,8 +57,16 @@ class RoomSearch:
         radius = sight.radius if sight else 0
         if self.left is None:
             self.left = _patches(me, radius) if radius else all_rooms(me)
-        in_view = rooms_round(tilemap, me.tile)
-        left = [stop for stop in self.left if not me.is_at(stop) and in_view.isdisjoint(stop.rooms)]
+        elif self.regroupings != tilemap.regroupings and not radius:
+            self.left = rooms_now(me, self.left)
+        self.regroupings = tilemap.regroupings
+        in_view = (
+            [me.tile]
+            if radius
+            else [each for each in (me.tile, *tilemap.touching(me.tile)) if room_of(tilemap, each) != NO_ROOM]
+        )
+        in_view = list({tilemap.enclosure.item(each): each for each in in_view}.values())
+        left = [stop for stop in self.left if not any(has_reached(tilemap, each, stop) for each in in_view)]
         if len(left) < len(self.left):
             me.note_progress()
         self.left = left
@@ -82,8 +99,8 @@ def _patches(me: Actor, radius: int) -> list[Goal]:
     """Squares so small that from any tile of one, the rest is within the radius."""
     tilemap, side = me.world.resource(TileMap), int(radius / 2**0.5) + 1
     patches = []
-    for room in range(room_count(me.world)):
-        tiles = room_tiles(me.world, room)
+    for number in all_enclosures(me.world):
+        tiles = enclosure_tiles(me.world, number)
         row, column = np.divmod(tiles, tilemap.stride)
         squares = row // side * tilemap.stride + column // side
         patches += [Goal(tuple(tiles[squares == square].tolist())) for square in np.unique(squares)]

@@ -1,24 +1,25 @@
 """The timeline's actions on the map."""
 
 from dataclasses import replace
-from itertools import chain
 
 from ...components.motion import Position
-from ...components.places import Goal, Tile, read_tile
+from ...components.places import Goal, Tile
+from ...components.senses import Memory
 from ...components.things import Held
-from ...components.tilemap import SYMBOLS, Names, Terrain, TileMap, TileSpec
+from ...components.tilemap import NO_ROOM, SYMBOLS, Names, Terrain, TileMap, TileSpec, names_of
 from ...ecs import Action, EntityName, Postponed, Refused, World, action, field
 from ...ecs.schema.nodes import Node, unknown
 from ...ecs.schema.reading import Reader
 from ..reporting.event_text import wording
-from ..timeline import Timeline, entity_called
+from ..timeline import entity_called
 from .building import GOING_DOWN, GOING_UP
-from .editing import edit_tile, set_terrain
+from .editing import give_to_room, new_room, set_terrain
+from .enclosures import rooms_in
 from .placing import choose_tile, put_at
 
 PLACED = wording("placed", "{who} is put somewhere else")
-LOCKED = wording("locked", "{what} is locked")
-UNLOCKED = wording("unlocked", "{what} is unlocked")
+TILE_CHANGED = wording("tile_changed", "the tile at {at} is now {tile}")
+ROOMS_CHANGED = wording("rooms_changed", "the rooms round {at} have changed")
 
 
 def read_key(node: Node, reader: Reader) -> str:
@@ -33,6 +34,12 @@ class TileKind(TileSpec):
     def read(cls, node: Node, reader: Reader) -> TileSpec:
         if node.is_mapping:
             spec = reader.record(TileSpec, node)
+            tilemap = reader.world.try_resource(TileMap)
+            if tilemap and spec.ground not in tilemap.grounds:
+                grounds = tilemap.grounds[1:]
+                raise node.value["ground"].error(
+                    unknown("ground", spec.ground, grounds) + " Give it a tile in the legend."
+                )
             return replace(spec, key=read_key(node.value["key"], reader)) if spec.key else spec
         known = {symbol: TileSpec(terrain) for symbol, terrain in SYMBOLS.items()} | reader.world.resource(Names).legend
         if node.text() not in known:
@@ -40,60 +47,9 @@ class TileKind(TileSpec):
         return known[node.text()]
 
 
-def door_name(world: World, tile: int) -> str:
-    named = (name for name, door in world.resource(Names).doors.items() if door == tile)
-    return next(named, f"the door at {list(world.resource(TileMap).position_of(tile))}")
-
-
-def set_locked(world: World, tile: int, locked: bool, who: int | None = None) -> None:
-    tilemap = world.resource(TileMap)
-    if tilemap.tiles["terrain"][tile] != Terrain.DOOR:
-        raise Refused(f"{list(tilemap.position_of(tile))} is not a door")
-    edit_tile(world, tile, locked=locked)
-    world.emit("locked" if locked else "unlocked", who, what=door_name(world, tile))
-
-
-class Door(Tile):
-    """A field of this type holds a tile that is a door, or that an earlier `set_tile` may make one."""
-
-    @classmethod
-    def read(cls, node: Node, reader: Reader) -> int:
-        tile, tilemap = read_tile(node, reader), reader.world.resource(TileMap)
-        if tilemap.tiles["terrain"][tile] != Terrain.DOOR and not _will_be_a_door(reader.world, tile):
-            raise node.error(f"{list(tilemap.position_of(tile))} is not a door")
-        return tile
-
-
-def _will_be_a_door(world: World, tile: int) -> bool:
-    timeline = world.try_resource(Timeline)
-    coming = chain(world.queued_actions, *(timeline.entries.values() if timeline else ()))
-    edits = (each for each in coming if isinstance(each, SetTile) and each.to.tile == Terrain.DOOR)
-    return tile in world.cache(_doors_being_read) or any(each.at == tile for each in edits)
-
-
-def _doors_being_read(_: World) -> set[int]:
+def doors_being_read(_: World) -> set[int]:
     """For a later action of the same timeline or call."""
     return set()
-
-
-@action("lock")
-class Lock(Action):
-    """Lock a door. An ent that stands in it can still walk out."""
-
-    door: Door
-
-    def perform(self, world: World) -> None:
-        set_locked(world, self.door, True)
-
-
-@action("unlock")
-class Unlock(Action):
-    """Unlock a door."""
-
-    door: Door
-
-    def perform(self, world: World) -> None:
-        set_locked(world, self.door, False)
 
 
 @action("set_tile")
@@ -107,7 +63,7 @@ class SetTile(Action):
     def read_arguments(cls, node: Node, reader: Reader) -> "SetTile":
         edit = reader.record(cls, node)
         if edit.to.tile == Terrain.DOOR:
-            reader.world.cache(_doors_being_read).add(edit.at)
+            reader.world.cache(doors_being_read).add(edit.at)
         return edit
 
     def perform(self, world: World) -> None:
@@ -120,7 +76,49 @@ class SetTile(Action):
             raise Refused("stairs cannot be paved over; shut them with a wall")
         if tilemap.occupant[self.at] or (self.to.tile == Terrain.WALL and self.at in tilemap.things):
             raise Postponed
-        set_terrain(world, int(self.at), self.to)
+        at, before = list(tilemap.position_of(self.at)), tilemap.states.item(self.at)
+        has_regrouped = set_terrain(world, int(self.at), self.to)
+        if tilemap.states.item(self.at) != before:
+            world.emit("tile_changed", at=at, tile=self.to.tile.name.lower())
+        if has_regrouped:
+            world.emit("rooms_changed", at=at)
+
+
+@action("name_room")
+class NameRoom(Action):
+    """Make all the floor within the walls and doors round a tile a room of this name, or add it to that room."""
+
+    name: str
+    at: Tile
+
+    @classmethod
+    def read_arguments(cls, node: Node, reader: Reader) -> "NameRoom":
+        naming, names = reader.record(cls, node), reader.world.resource(Names)
+        for kind, taken in (("places", names.places), ("doors", names.doors), ("areas", names.areas)):
+            if naming.name in taken:
+                raise node.value["name"].error(f"'{naming.name}' is already one of the {kind}")
+        return naming
+
+    def perform(self, world: World) -> None:
+        tilemap = world.resource(TileMap)
+        at, enclosure = list(tilemap.position_of(self.at)), tilemap.enclosure.item(self.at)
+        if enclosure == NO_ROOM:
+            raise Refused(f"{at} is a {Terrain(tilemap.tiles['terrain'][self.at]).name.lower()}, and so in no room")
+        room, former = room_called(world, self.name), rooms_in(world, enclosure)
+        is_new = not tilemap.room_sizes[room]
+        give_to_room(world, enclosure, room)
+        for _, memory in world.query(Memory) if is_new else ():  # a new name teaches nobody the way there
+            knew_it = memory.unknown_rooms.isdisjoint(former)
+            (memory.unknown_rooms.discard if knew_it else memory.unknown_rooms.add)(room)
+        world.emit("rooms_changed", at=at, what=self.name)
+
+
+def room_called(world: World, name: str) -> int:
+    """If there is none, a new room without tiles."""
+    tilemap = world.resource(TileMap)
+    if name not in names_of(world).rooms:
+        tilemap.later_rooms[name] = new_room(tilemap)
+    return names_of(world).rooms[name]
 
 
 @action("place")

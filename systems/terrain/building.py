@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from ...components.tilemap import DIRECTIONS, MAX_STAIRS_AT_A_TILE, MAX_TILES, NO_ROOM, NOWHERE, TILE, Terrain, TileMap
+from ...components.tilemap import (
+    DIRECTIONS,
+    MAX_STAIRS_AT_A_TILE,
+    MAX_TILES,
+    MAX_TILES_WITH_8_MOVES,
+    NO_ROOM,
+    NO_WAY,
+    NOWHERE,
+    STRAIGHT,
+    TILE,
+    Terrain,
+    TileMap,
+)
 from ...ecs import Refused, kernel
 from ...ecs.fields import Array
 from .geometry import side_step
@@ -11,15 +23,17 @@ GOING_UP = (Terrain.STAIRS_UP, Terrain.STAIRS)
 GOING_DOWN = (Terrain.STAIRS_DOWN, Terrain.STAIRS)
 
 
-def check_size(floors: int, height: int, width: int) -> None:
-    if floors * (height + 2) * (width + 2) > MAX_TILES:
-        raise Refused(f"the map is {width} by {height} by {floors}, over the limit of {MAX_TILES:,} tiles")
+def check_size(floors: int, height: int, width: int, moves: int = DIRECTIONS) -> None:
+    most = MAX_TILES if moves == DIRECTIONS else MAX_TILES_WITH_8_MOVES
+    if floors * (height + 2) * (width + 2) > most:
+        limit = f"{most:,} tiles" + (f" for {moves} moves" if moves != DIRECTIONS else "")
+        raise Refused(f"the map is {width} by {height} by {floors}, over the limit of {limit}")
 
 
-def make_map(terrain: Array, costs: Array, floors: list[str]) -> TileMap:
-    """A map from `[floor, y, x]` arrays of Terrain values and of ticks to cross."""
+def make_map(terrain: Array, costs: Array, floors: list[str], grounds: Array | int = 0, moves: int = 4) -> TileMap:
+    """A map from `[floor, y, x]` arrays of Terrain values, of ticks to cross and of kinds of ground."""
     count, height, width = terrain.shape
-    check_size(count, height, width)
+    check_size(count, height, width, moves)
     size = count * (height + 2) * (width + 2)
     tilemap = TileMap(
         width,
@@ -27,19 +41,25 @@ def make_map(terrain: Array, costs: Array, floors: list[str]) -> TileMap:
         floors,
         tiles=np.zeros(size, TILE),
         room=np.full(size, NO_ROOM, np.int32),
+        enclosure=np.full(size, NO_ROOM, np.int32),
+        closed=np.zeros(size, np.bool_),
         varied=np.zeros(size, np.bool_),
         drawn=np.zeros(size, np.bool_),
         stair=np.zeros(size, np.int32),
         links=np.zeros((1, MAX_STAIRS_AT_A_TILE), np.int32),
+        spans=np.zeros((1, MAX_STAIRS_AT_A_TILE), np.int32),
         occupant=np.zeros(size, np.int32),
+        moves=moves,
     )
     tiles = tilemap.by_floor(tilemap.tiles)
     tiles["terrain"] = terrain
     tiles["cost"] = np.where(terrain == Terrain.WALL, 1, costs)
+    tiles["ground"] = np.where(terrain == Terrain.WALL, 0, grounds)
     kinds = tilemap.tiles["terrain"]
     tilemap.drawn[:] = kinds != Terrain.WALL
-    tilemap.varied[:] = (kinds == Terrain.DOOR) | (tilemap.tiles["cost"] > 1)
-    _number_rooms(is_room_floor(kinds), tilemap.stride, tilemap.room, np.empty(size, np.int32))
+    tilemap.varied[:] = (kinds == Terrain.DOOR) | (tilemap.tiles["cost"] > 1) | (tilemap.tiles["ground"] > 0)
+    tilemap.room[:] = tilemap.enclosure[:] = enclosures_of(kinds, tilemap.stride)
+    tilemap.room_sizes, tilemap.enclosure_sizes = sizes_of(tilemap.room), sizes_of(tilemap.room)
     for tile in np.flatnonzero(np.isin(kinds, GOING_UP)).tolist():
         join_aligned_stairs(tilemap, tile)
     return tilemap
@@ -47,6 +67,18 @@ def make_map(terrain: Array, costs: Array, floors: list[str]) -> TileMap:
 
 def is_room_floor(terrain: Array) -> Array:
     return (terrain != Terrain.WALL) & (terrain != Terrain.DOOR)  # type: ignore[no-any-return]
+
+
+def enclosures_of(terrain: Array, stride: int) -> Array:
+    """A number for each stretch of floor between walls and doors."""
+    numbers = np.full(len(terrain), NO_ROOM, np.int32)
+    _number_rooms(is_room_floor(terrain), stride, numbers, np.empty(len(terrain), np.int32))
+    return numbers
+
+
+def sizes_of(numbers: Array) -> list[int]:
+    sizes: list[int] = np.bincount(numbers + 1)[1:].tolist()
+    return sizes
 
 
 @kernel(allocates=False)
@@ -72,23 +104,39 @@ def join_aligned_stairs(tilemap: TileMap, tile: int) -> None:
     kinds = tilemap.tiles["terrain"]
     for lower in (tile - tilemap.floor_size, tile):
         upper = lower + tilemap.floor_size
-        if lower >= 0 and upper < len(kinds) and kinds[lower] in GOING_UP and kinds[upper] in GOING_DOWN:
+        line_up = lower >= 0 and upper < len(kinds) and kinds[lower] in GOING_UP and kinds[upper] in GOING_DOWN
+        if line_up and upper not in dict(tilemap.ends(lower)):
             join(tilemap, lower, upper)
 
 
-def join(tilemap: TileMap, one: int, other: int) -> None:
-    """Make two tiles one step apart."""
+def join(tilemap: TileMap, one: int, other: int, there: int = STRAIGHT, back: int = STRAIGHT) -> None:
+    """Make two tiles one step apart: by stairs, or by a link with these spans."""
+    what = "stairs" if there == STRAIGHT else "a link"
     if one == other:
-        raise Refused("stairs must join two different tiles")
-    if other in tilemap.neighbours(one):
+        raise Refused(f"{what} must join two different tiles")
+    if there == STRAIGHT and other in tilemap.touching(one):
         return
-    for tile in (one, other):
-        if tilemap.links[tilemap.stair[tile], -1] != NOWHERE:
-            raise Refused(f"more than {MAX_STAIRS_AT_A_TILE} stairs meet at {list(tilemap.position_of(tile))}")
-    for here, there in ((one, other), (other, one)):
+    if other in tilemap.sides(one):
+        raise Refused("these tiles lie side by side, so they need no link; give one of them a `cost`")
+    ends = [(one, other, there), (other, one, back)]
+    if other in dict(tilemap.ends(one)):
+        if dict(tilemap.ends(one))[other] != NO_WAY or back != NO_WAY:
+            raise Refused("these tiles are joined already")
+        tilemap.spans[tilemap.stair[one], tilemap.links[tilemap.stair[one]] == other], ends = there, []
+    for here, _, _ in ends:
+        if tilemap.links[tilemap.stair[here], -1] != NOWHERE:
+            where = list(tilemap.position_of(here))
+            raise Refused(f"more than {MAX_STAIRS_AT_A_TILE} stairs and links meet at {where}")
+    for here, end, span in ends:
         if not tilemap.stair[here]:
             tilemap.stair[here] = len(tilemap.links)
-            tilemap.links = np.pad(tilemap.links, ((0, 1), (0, 0)))
-        row = tilemap.links[tilemap.stair[here]]
-        row[np.count_nonzero(row)] = there
+            tilemap.links, tilemap.spans = (np.pad(each, ((0, 1), (0, 0))) for each in (tilemap.links, tilemap.spans))
+        row = tilemap.stair[here]
+        slot = np.count_nonzero(tilemap.links[row])
+        tilemap.links[row, slot], tilemap.spans[row, slot] = end, span
+        note_new_extent(tilemap, tilemap.enclosure.item(here))
     tilemap.shape_revision = object()
+
+
+def note_new_extent(tilemap: TileMap, enclosure: int) -> None:
+    tilemap.extent_revisions[enclosure] = tilemap.extent_revisions.get(enclosure, 0) + 1

@@ -1,13 +1,17 @@
 """Every change of a tile passes through here, so that memories and route caches learn of it."""
 
+from collections import Counter
 from typing import Any
 
+import numpy as np
+
 from ...components.things import Delivered, Inventory, Item
-from ...components.tilemap import DIRECTIONS, NO_ROOM, Glimpse, Thing, TileMap, TileSpec
+from ...components.tilemap import NO_ROOM, Glimpse, Terrain, Thing, TileMap, TileSpec
 from ...ecs import Identity, World
-from ...ecs.fields import NO_ENTITY
+from ...ecs.fields import NO_ENTITY, Array
 from .building import join_aligned_stairs
-from .regions import NOT_IN_ROOMS, room_of, rooms_round
+from .enclosures import enclosure_tiles, enclosures_round, regroup
+from .regions import NOT_IN_ROOMS, room_of
 
 MOST_EDITS_LISTED = 4096
 
@@ -31,7 +35,7 @@ def glimpse(world: World, tile: int) -> Glimpse:
 def about_to_change(world: World, tile: int) -> None:
     """Call before changing a tile or what lies on it, so that those who miss it remember it as it was."""
     tilemap = world.resource(TileMap)
-    for room in rooms_round(tilemap, tile):
+    for room in enclosures_round(tilemap, tile):
         tilemap.room_revisions[room] = tilemap.room_revisions.get(room, 0) + 1
     if tilemap.at_first is not None and tile not in tilemap.before:
         tilemap.before[tile] = glimpse(world, tile)
@@ -42,6 +46,10 @@ def mark_varied(tilemap: TileMap, tile: int) -> None:
     if not (tilemap.varied[tile] or tilemap.drawn[tile]):
         tilemap.shape_revision = object()
     tilemap.varied[tile] = True
+    _list_edit(tilemap, tile)
+
+
+def _list_edit(tilemap: TileMap, tile: int) -> None:
     if len(tilemap.edits) == MOST_EDITS_LISTED:
         tilemap.edits = []
     tilemap.edits.append(tile)
@@ -66,14 +74,74 @@ def key_index(tilemap: TileMap, key: str) -> int:
     return tilemap.keys.index(key)
 
 
-def set_terrain(world: World, tile: int, spec: TileSpec) -> None:
-    """Rooms stay as they were drawn: a wall or door that becomes floor joins a room beside it."""
+def set_terrain(world: World, tile: int, spec: TileSpec) -> bool:
+    """A wall or door that becomes floor joins a room beside it. Returns whether the enclosures have changed."""
     tilemap = world.resource(TileMap)
-    if (spec.tile in NOT_IN_ROOMS) != (room_of(tilemap, tile) == NO_ROOM):
+    is_floor, was_floor = spec.tile not in NOT_IN_ROOMS, room_of(tilemap, tile) != NO_ROOM
+    ground = 0 if spec.tile == Terrain.WALL else tilemap.grounds.index(spec.ground)
+    key = key_index(tilemap, spec.key)
+    edit_tile(world, tile, terrain=spec.tile, cost=spec.cost, ground=ground, locked=spec.locked, key=key)
+    if is_floor and tilemap.room[tile] == NO_ROOM:
+        room = max(room_of(tilemap, beside) for beside in tilemap.sides(tile))
+        _move_to_room(tilemap, np.array([tile]), new_room(tilemap) if room == NO_ROOM else room)
+    elif spec.tile == Terrain.DOOR and tilemap.room[tile] != NO_ROOM:  # or `go_to` the room would end in the doorway
+        _move_to_room(tilemap, np.array([tile]), NO_ROOM)
         tilemap.shape_revision = object()
-    edit_tile(world, tile, terrain=spec.tile, cost=spec.cost, locked=spec.locked, key=key_index(tilemap, spec.key))
-    if spec.tile not in NOT_IN_ROOMS and tilemap.room[tile] == NO_ROOM:
-        room = max(room_of(tilemap, beside) for beside in tilemap.neighbours(tile)[:DIRECTIONS])
-        tilemap.room[tile] = tilemap.room.max() + 1 if room == NO_ROOM else room
+    set_closing(world, tile, spec.closes_after)
+    swing(world, tile, closed=spec.closed)
     tilemap.terrain_revision = object()
+    if is_floor != was_floor:
+        tilemap.shape_revision = object()
+    has_regrouped = is_floor != was_floor and regroup(tilemap, tile)
     join_aligned_stairs(tilemap, tile)
+    return has_regrouped
+
+
+def new_room(tilemap: TileMap) -> int:
+    tilemap.room_sizes.append(0)
+    tilemap.shape_revision = object()
+    return len(tilemap.room_sizes) - 1
+
+
+def _move_to_room(tilemap: TileMap, tiles: Array, room: int) -> None:
+    for former, count in Counter(tilemap.room[tiles].tolist()).items():
+        if former != NO_ROOM:
+            tilemap.room_sizes[former] -= count
+    tilemap.room[tiles] = room
+    if room != NO_ROOM:
+        tilemap.room_sizes[room] += len(tiles)
+
+
+def give_to_room(world: World, enclosure: int, room: int) -> None:
+    tilemap = world.resource(TileMap)
+    _move_to_room(tilemap, enclosure_tiles(world, enclosure), room)
+    tilemap.regrouped.setdefault(enclosure, False)
+    tilemap.regroupings += 1
+    # With a new list, every cache looks at all the tiles.
+    tilemap.edits, tilemap.shape_revision, tilemap.revision = [], object(), object()
+
+
+def set_closing(world: World, door: int, after: int | None) -> None:
+    """Have a door close by itself, or with None no longer."""
+    tilemap = world.resource(TileMap)
+    tilemap.closes_after.pop(door, None)
+    tilemap.closes_at.pop(door, None)
+    if after:
+        tilemap.closes_after[door] = after
+        swing(world, door, closed=bool(tilemap.closed[door]))
+
+
+def swing(world: World, door: int, *, closed: bool) -> bool:
+    """Open or close a door. False if it was so already."""
+    tilemap = world.resource(TileMap)
+    if closed:
+        tilemap.closes_at.pop(door, None)
+    elif door in tilemap.closes_after:
+        tilemap.closes_at[door] = world.tick + tilemap.closes_after[door]
+    if tilemap.closed[door] == closed:
+        return False
+    tilemap.closed[door] = closed
+    tilemap.closed_doors += 1 if closed else -1
+    tilemap.swung.add(door)
+    _list_edit(tilemap, door)
+    return True

@@ -7,11 +7,11 @@ import numpy as np
 from ...components.motion import Mover, Placement, Position
 from ...components.places import Goal
 from ...components.things import Delivered, Item
-from ...components.tilemap import Terrain, TileMap
+from ...components.tilemap import MAX_CLUTTER, Terrain, TileMap, is_open
 from ...ecs import Entity, Refused, World, on_add, on_remove
 from ...ecs.fields import NO_ENTITY, Array
-from .editing import about_to_change, edit_tile
-from .geometry import IMPASSABLE, is_open, plain_costs
+from .editing import about_to_change, edit_tile, swing
+from .geometry import IMPASSABLE, PLAIN_COSTS, plain_costs
 from .regions import goal_tiles
 
 _QUICK_DRAWS = 8
@@ -31,6 +31,12 @@ def fixed_places(_: World) -> FixedPlaces:
 def takes_up_room(world: World, entity: Entity) -> bool:
     item = world.try_get(entity, Item)
     return world.has(entity, Mover) or (item is not None and item.blocks)
+
+
+def costs_of(world: World, entity: Entity) -> bytes:
+    """An ent's own costs for the kinds of ground."""
+    mover = world.try_get(entity, Mover) if len(world.resource(TileMap).grounds) > 1 else None
+    return mover.costs.tobytes() if mover else PLAIN_COSTS
 
 
 def check_free(world: World, entity: Entity, tile: int) -> None:
@@ -55,8 +61,10 @@ def choose_tile(world: World, entity: Entity, goal: Goal) -> int:
         return tile
     tilemap, dice = world.resource(TileMap), world.random("placement")
     reserved = world.cache(fixed_places).tiles
-    tiles = _candidates(world, goal)
-    for _ in range(_QUICK_DRAWS):  # nearly always enough, and no pass over a large room
+    tiles, costs = _candidates(world, goal), costs_of(world, entity)
+    if costs != PLAIN_COSTS:
+        tiles = tiles[plain_costs(tilemap.tiles[tiles], costs) != IMPASSABLE]
+    for _ in range(_QUICK_DRAWS if len(tiles) else 0):  # nearly always enough, and no pass over a large room
         tile = int(tiles[dice.integers(len(tiles))])
         if is_open(tilemap.tiles[tile]) and not tilemap.occupant[tile] and tile not in reserved:
             return tile
@@ -103,6 +111,8 @@ def enter_map(world: World, entity: Entity) -> None:
         raise Refused("this Position is a wall or off the map; use the action `place`")
     if world.has(entity, Mover):
         tilemap.occupant[tile] = entity
+        if tilemap.closed[tile]:
+            swing(world, tile, closed=False)
     else:
         about_to_change(world, tile)
         tilemap.things.setdefault(tile, []).append(entity)
@@ -128,4 +138,4 @@ def leave_map(world: World, entity: Entity) -> None:
 def _recount_blockers(world: World, tile: int) -> None:
     items = {thing: world.try_get(thing, Item) for thing in world.resource(TileMap).things.get(tile, ())}
     fixed = [item.fixed or world.has(thing, Delivered) for thing, item in items.items() if item and item.blocks]
-    edit_tile(world, tile, clutter=min(fixed.count(False), 1000), fixed=any(fixed))
+    edit_tile(world, tile, clutter=min(fixed.count(False), MAX_CLUTTER), fixed=any(fixed))

@@ -6,7 +6,6 @@ from ...components.places import Goal, Reach
 from ...components.tilemap import NO_ROOM, Terrain, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
-from .building import is_room_floor
 
 NOT_IN_ROOMS = frozenset((Terrain.WALL, Terrain.DOOR))
 
@@ -15,6 +14,7 @@ class _RoomIndex:
     def __init__(self, _: World) -> None:
         self.shape_revision: object = None
         self.room: Array = np.zeros(0, np.int32)
+        self.starts: Array = np.zeros(0, np.int64)
 
     def restored(self) -> None:
         """Nothing to do: the restored map has a new revision."""
@@ -22,35 +22,21 @@ class _RoomIndex:
     def refresh(self, tilemap: TileMap) -> "_RoomIndex":
         if self.shape_revision is not tilemap.shape_revision:
             self.shape_revision = tilemap.shape_revision
-            self.surroundings: dict[int, Array] = {}
-            if not np.array_equal(self.room, tilemap.room):
+            if len(self.starts) != len(tilemap.room_sizes) + 1 or not np.array_equal(self.room, tilemap.room):
                 self.room = tilemap.room.copy()
                 self.order = np.argsort(self.room, kind="stable").astype(np.int32)
-                self.starts = np.searchsorted(self.room[self.order], np.arange(self.room.max() + 2))
+                self.starts = np.searchsorted(self.room[self.order], np.arange(len(tilemap.room_sizes) + 1))
         return self
 
 
 def room_count(world: World) -> int:
-    return len(world.cache(_RoomIndex).refresh(world.resource(TileMap)).starts) - 1
+    return len(world.resource(TileMap).room_sizes)
 
 
 def room_tiles(world: World, room: int) -> Array:
-    """In ascending order. Tiles that have since become walls or doors are among them."""
+    """In ascending order. Tiles that have since become walls are among them."""
     index = world.cache(_RoomIndex).refresh(world.resource(TileMap))
     return index.order[index.starts[room] : index.starts[room + 1]]
-
-
-def room_surroundings(world: World, room: int) -> Array:
-    """The tiles that are now part of a room, and their neighbours, in ascending order."""
-    tilemap = world.resource(TileMap)
-    known = world.cache(_RoomIndex).refresh(tilemap).surroundings
-    if room not in known:
-        tiles = room_tiles(world, room)
-        tiles = tiles[is_room_floor(tilemap.tiles["terrain"][tiles])]
-        beside = tiles[:, None] + np.array([0, 1, -1, tilemap.stride, -tilemap.stride])
-        found = np.sort(np.concatenate([beside.ravel(), tilemap.links[tilemap.stair[tiles]].ravel()]))
-        known[room] = found[np.diff(found, prepend=-1) != 0]  # several times quicker than np.unique
-    return known[room]
 
 
 def area_tiles(tilemap: TileMap, area: tuple[int, int]) -> Array:
@@ -59,7 +45,10 @@ def area_tiles(tilemap: TileMap, area: tuple[int, int]) -> Array:
 
 
 def goal_tiles(world: World, goal: Goal) -> Array:
-    """Every tile on which an ent has reached the goal, whether or not it can be entered."""
+    """Every tile on which an ent has reached the goal, whether or not it can be entered.
+
+    Those that are only diagonally next to it are left out: they depend on what the ent believes to be in the way.
+    """
     tilemap = world.resource(TileMap)
     tiles = np.array(goal.tiles, np.int32)
     if len(tiles) and not (min(goal.tiles) >= 0 and max(goal.tiles) < len(tilemap.tiles)):
@@ -70,7 +59,7 @@ def goal_tiles(world: World, goal: Goal) -> Array:
     if goal.reach == Reach.ON:
         return tiles
     own = set(tiles.tolist())
-    beside = {each for tile in own for each in tilemap.neighbours(tile) if 0 <= each < len(tilemap.tiles)}
+    beside = {each for tile in own for each in tilemap.touching(tile) if 0 <= each < len(tilemap.tiles)}
     return np.array(sorted(beside - own if goal.reach == Reach.BESIDE else beside | own), np.int32)
 
 
@@ -96,9 +85,3 @@ def _is_part(tilemap: TileMap, tile: int, goal: Goal) -> bool:
 def room_of(tilemap: TileMap, tile: int) -> int:
     """The room that a tile is part of now. A wall or a door is part of none."""
     return NO_ROOM if tilemap.tiles["terrain"].item(tile) in NOT_IN_ROOMS else int(tilemap.room.item(tile))
-
-
-def rooms_round(tilemap: TileMap, tile: int) -> set[int]:
-    """The rooms that have a tile among their surroundings."""
-    room, terrain = tilemap.room.item, tilemap.tiles["terrain"].item
-    return {room(each) for each in (tile, *tilemap.neighbours(tile)) if terrain(each) not in NOT_IN_ROOMS}

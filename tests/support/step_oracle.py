@@ -150,12 +150,20 @@ class Oracle:
         )
 
     def round(self, tiles):
+        """From where these are surely within reach."""
+        return {each for tile in tiles for each in (tile, *self.sides(tile))}
+
+    def at_most_round(self, tiles):
+        """With the corners, which a crate may have cut off."""
         return {each for tile in tiles for each in (tile, *self.plan.beside(tile))}
+
+    def sides(self, tile):
+        return [each for each in self.plan.beside(tile) if each[0] == tile[0] or each[1] == tile[1]]
 
     def reachable(self, who, shut):
         reached = [self.places[who]]
         for tile in reached:
-            onward = (each for each in self.plan.beside(tile) if each in self.plan.tiles and each not in shut)
+            onward = (each for each in self.sides(tile) if each in self.plan.tiles and each not in shut)
             reached += [each for each in onward if each not in reached]
         return set(reached)
 
@@ -197,7 +205,8 @@ class Oracle:
             self.things[self.kind_of(who)] -= 1
         if event.kind in ("picked_up", "placed", "removed"):
             self.disturbed |= {what or who, *self.held(what or who)}
-            self.delivered.pop(what or who, None)
+            for name in [what or who, *(self.held(who) if event.kind == "removed" else ())]:
+                self.delivered.pop(name, None)
         self.look()
         if event.kind == "spawned":
             self.things[self.kind_of(who)] += 1
@@ -241,14 +250,14 @@ _CHANGES = {"picked_up", "put_down", "stowed", "used", "opened", "spawned", "rem
 def _went_to(oracle, run):
     goal, here = run.arguments["goal"], oracle.places[run.who]
     if goal in list(oracle.lineages):
-        return goal == run.who or goal in oracle.held(run.who) or here in oracle.round(oracle.tiles(goal))
+        return goal == run.who or goal in oracle.held(run.who) or here in oracle.at_most_round(oracle.tiles(goal))
     tiles = oracle.tiles(goal)
-    return here in (tiles if run.kind == "go_to" else oracle.round(tiles) - tiles)
+    return here in (tiles if run.kind == "go_to" else oracle.at_most_round(tiles) - tiles)
 
 
 def _is_within_reach(oracle, run):
     tiles = {oracle.tile_of(name) for name in oracle.matching(run.arguments["what"])}
-    return oracle.places[run.who] in oracle.round(tiles - {None})
+    return oracle.places[run.who] in oracle.at_most_round(tiles - {None})
 
 
 def _fetched(oracle, run):
@@ -299,7 +308,7 @@ def _used(oracle, run):
     ticks = oracle.usables[thing].ticks
     if thing in oracle.disturbed or oracle.usables[thing].consumed or not oracle.tile_of(thing):
         return len(run.track) >= ticks
-    return sum(tile in oracle.round({oracle.tile_of(thing)}) for tile in run.track) >= ticks
+    return sum(tile in oracle.at_most_round({oracle.tile_of(thing)}) for tile in run.track) >= ticks
 
 
 def _used_all(oracle, run):
@@ -327,7 +336,7 @@ def _opened(oracle, run):
 
 def _caught(oracle, run):
     others = {oracle.places[name] for name in oracle.matching(run.arguments["who"]) if name != run.who}
-    return oracle.places[run.who] in oracle.round(others)
+    return oracle.places[run.who] in oracle.at_most_round(others)
 
 
 def _fled(oracle, run):
@@ -345,7 +354,7 @@ def _toured(oracle, run):
 
 
 def _patrolled(oracle, run):
-    return any(tuple(stop) in oracle.round(run.track) for stop in run.arguments["stops"])
+    return any(tuple(stop) in oracle.at_most_round(run.track) for stop in run.arguments["stops"])
 
 
 RESULTS = {
@@ -419,6 +428,7 @@ def _is_not_to_be_found(oracle, run):
     there = _surely_there(oracle, run, what)
     if run.kind == "deliver":
         there = [name for name in there if not _has_arrived(oracle, run, oracle.places[name], oracle.tile_of(name))]
+        there = [name for name in there if oracle.delivered.get(name, -1) < run.began]
     if run.kind not in ("fetch", "deliver"):
         there = [name for name in there if name not in oracle.ever_hidden and run.who not in oracle.strangers]
     return not there

@@ -139,6 +139,15 @@ class _Draw:
         ]
         return {"tick": rng.randint(1, 40), **rng.choice(edits)}
 
+    def ground(self):
+        rng = self.rng
+        swinging = [door for door in self.doors if rng.random() < 0.25]
+        doors = {
+            f"door{number}": {"at": list(door), "closed": rng.random() < 0.7, "closes_after": rng.choice([None, 1, 4])}
+            for number, door in enumerate(swinging)
+        }
+        return {"moves": rng.choice([4, 8]), "doors": doors}
+
     def scenario(self):
         rng, tiles = self.rng, self.rng.sample(self.floor, len(self.things) + len(self.ents))
         entities = {name: {"is": kind, "at": list(tiles.pop())} for name, kind in self.things.items()}
@@ -157,8 +166,12 @@ def play(seed, on_tick=None):
         {"yard": list(map(list, draw.corners))},
     )
     drawing = "\n".join(draw.rows)
-    world = scene(drawing, rooms=rooms, areas=areas, prototypes=PROTOTYPES, plugins=PLUGIN, seed=seed, **scenario).world
-    with Scene(world) as story, Oracle(world, Plan([draw.rows]), draw.cases, draw.regions, scenario) as oracle:
+    ground = draw.ground()
+    plan = Plan([draw.rows], moves=ground["moves"])
+    world = scene(
+        drawing, rooms=rooms, areas=areas, prototypes=PROTOTYPES, plugins=PLUGIN, seed=seed, **scenario, **ground
+    ).world
+    with Scene(world) as story, Oracle(world, plan, draw.cases, draw.regions, scenario) as oracle:
         while not world.finished:
             assert world.tick < LONGEST_RUN, "the run does not end"
             oracle.step()

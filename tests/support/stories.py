@@ -27,7 +27,8 @@ class Story:
         self.world, self.events = scene(named, legend=legend, seed=seed, plugins=plugins, **extra, **scenario).world, []
         tilemap, places = self.world.resource(TileMap), self.world.resource(Names).places
         self.places = {name: list(tilemap.position_of(tile)) for name, tile in places.items()}
-        self.plan = Plan(floors, extra.get("stairs", ()), solid="t", costs={"~": 3})
+        ways = {key: extra[key] for key in ("stairs", "links", "moves") if key in extra}
+        self.plan = Plan(floors, solid="t", costs={"~": 3}, **ways)
         self.referee = Referee(self.plan)
         self.frames = [frame(self.world, [])]
         self.referee.check(self.frames[0])

@@ -16,9 +16,10 @@ def test_foresight_halves_the_overruled_moves_for_little_delay():
     assert ticks_with <= 1.05 * ticks_without
 
 
-def test_the_scene_of_three_ents_crossing():
-    seeing = load("crossing")
-    blind = load("crossing", set=[f"entities.{name}.Foresight=false" for name in ("west", "east", "north")])
+@pytest.mark.parametrize("moves", ["map.moves=4", "map.moves=8"])
+def test_the_scene_of_three_ents_crossing(moves):
+    seeing = load("crossing", set=[moves])
+    blind = load("crossing", set=[moves, *(f"entities.{name}.Foresight=false" for name in ("west", "east", "north"))])
     seeing.step(20), blind.step(20)
     assert seeing.finished
     assert overruled(seeing) == 0 < overruled(blind)

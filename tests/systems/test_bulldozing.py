@@ -106,14 +106,16 @@ def bucket_trips(*settings):
     return sum(tick < turned for tick in cleared), sum(tick > turned for tick in cleared), rooms
 
 
-def test_the_scene_of_the_buckets():
-    assert bucket_trips() == (0, 5, ["parlour", "store"])
-    assert bucket_trips("entities.ent.Bulldozer=false") == (0, 0, ["parlour", "store"] * 2)
+@pytest.mark.parametrize("moves", ["map.moves=4", "map.moves=8"])
+def test_the_scene_of_the_buckets(moves):
+    assert bucket_trips(moves) == (0, 5, ["parlour", "store"])
+    assert bucket_trips(moves, "entities.ent.Bulldozer=false") == (0, 0, ["parlour", "store"] * 2)
 
 
-def test_the_three_precisions():
-    assert bucket_trips("entities.ent.Planner.precision=estimate") == (0, 0, ["parlour", "store"] * 2)
-    assert bucket_trips("entities.ent.Planner.precision=exact") == (0, 5, [])
+@pytest.mark.parametrize("moves", ["map.moves=4", "map.moves=8"])
+def test_the_three_precisions(moves):
+    assert bucket_trips(moves, "entities.ent.Planner.precision=estimate") == (0, 0, ["parlour", "store"] * 2)
+    assert bucket_trips(moves, "entities.ent.Planner.precision=exact") == (0, 5, [])
 
 
 @pytest.mark.parametrize(("holds", "clears"), [([], True), (["apple"] * 3, False)])

@@ -162,3 +162,10 @@ def test_the_crate_that_another_is_coming_for_is_not_carried_off():
 def test_a_wished_thing_serves_the_step_that_was_after_it():
     story = Story("S..a", entities={"e": ent("S", {"pick_up": "apple"}, wants=["apple"])}).finish()
     assert (story.ent("e")["status"], story.ent("e")["holds"]) == ("done", ["apple"])
+
+
+@pytest.mark.parametrize("kind", [ent, walker])
+def test_it_finds_a_box_in_a_room_that_it_does_not_know(kind):
+    entities = {"box": box([5, 1]), "e": kind("S", {"deliver": {"what": "apple", "into": "box"}}, knows=[])}
+    story = Story(["aS+...", "..#..."], entities=entities).finish()
+    assert (story.ent("e")["status"], contents(story, "box")) == ("done", ["apple-1"])

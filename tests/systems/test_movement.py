@@ -147,8 +147,8 @@ def test_a_crowd_gets_home(make, count, seed):
     [
         ({"a": [1, 0, 0], "b": [1, 0, 0]}, "two ents on"),
         ({"a": [1, 0, 0], "b": [0, 0, 0]}, "pass through"),
-        ({"a": [2, 0, 0], "b": [1, 0, 0]}, "jump"),
-        ({"a": [0, 1, 0], "b": [1, 0, 0]}, "solid"),
+        ({"a": [2, 0, 0], "b": [1, 0, 0]}, "no step leads"),
+        ({"a": [0, 1, 0], "b": [1, 0, 0]}, "no step leads"),
     ],
 )
 def test_the_referee_catches_fouls(after, fault):
@@ -188,3 +188,17 @@ def test_those_sent_to_a_room_that_is_too_small_arrive_or_say_that_they_are_bloc
     story = Story(["....#.", "....+.", "....##"], map=names, entities={"guest": guests}).finish(1000)
     assert {event.reason for event in story.happened("failed")} <= {"blocked"}
     assert len(story.happened("done")) >= 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "after", "fault"),
+    [
+        (["..", "#."], {"a": [1, 1, 0], "b": [1, 0, 0]}, "no step leads"),
+        (["..", ".."], {"a": [1, 1, 0], "b": [0, 1, 0]}, "diagonals cross"),
+    ],
+)
+def test_the_referee_knows_the_diagonal_rules(rows, after, fault):
+    referee = Referee(Plan([rows], moves=8))
+    referee.check({"tick": 0, "ents": {"a": [0, 0, 0], "b": [1, 0, 0]}})
+    with pytest.raises(AssertionError, match=fault):
+        referee.check({"tick": 1, "ents": after})

@@ -99,8 +99,9 @@ def test_delivering_to_a_tile_a_room_a_container_and_an_ent():
 
 
 @pytest.mark.parametrize(("settings", "held"), [([], 3), (["entities.musician.Searcher=false"], 0)])
-def test_the_scene_of_the_musician(settings, held):
-    world = load("musician", set=settings)
+@pytest.mark.parametrize("moves", ["map.moves=4", "map.moves=8"])
+def test_the_scene_of_the_musician(settings, held, moves):
+    world = load("musician", set=[moves, *settings])
     events = world.step(100)
     assert world.finished
     assert len(summary(world)["ents"]["musician"]["holds"]) == held

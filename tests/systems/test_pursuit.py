@@ -22,7 +22,7 @@ def test_a_straight_runner_is_caught_within_two_ticks_of_the_earliest(seed):
     dx, dy = rng.choice([(1, 0), (-1, 0), (0, 1), (0, -1)])
     line = [(start[0] + dx * step, start[1] + dy * step) for step in range(side)]
     line = [(x, y) for x, y in line if 0 <= x < side and 0 <= y < side]
-    runner = walker(start, {"go_to": line[-1]})
+    runner = walker(start, *({"go_to": each} for each in (*line[8::8], line[-1])))  # near goals make no detour
     story = Story(["." * side] * side, entities={"runner": runner, "p": ent(here, {"pursue": "runner"})}, seed=seed)
 
     def gap(tick):
@@ -39,16 +39,18 @@ def test_leading_catches_sooner_than_chasing():
 
 
 @pytest.mark.parametrize(("scene", "rule"), [("interception", "intercept"), ("cut_off", "cut_off")])
-def test_the_scenes(scene, rule):
-    world, rules = load(scene), set()
+@pytest.mark.parametrize("moves", ["map.moves=4", "map.moves=8"])
+def test_the_scenes(scene, rule, moves):
+    world, rules = load(scene, set=[moves]), set()
     while not any(event.kind == "caught" for event in world.step()):
         rules.add(world.get(world.named("pursuer"), Pursuit).rule)
     assert rule in rules
-    assert world.tick + 5 < caught_at(load(scene, set=["entities.pursuer.Pursuer=false"]))
+    assert world.tick + 5 < caught_at(load(scene, set=[moves, "entities.pursuer.Pursuer=false"]))
 
 
-def test_across_floors_and_out_of_sight():
-    world = load("two_floors")
+@pytest.mark.parametrize("moves", ["map.moves=4", "map.moves=8"])
+def test_across_floors_and_out_of_sight(moves):
+    world = load("two_floors", set=[moves])
     assert caught_at(world) is not None
     assert world.finished
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from entworld.tools.bench import crowds, grounds, oracle, paths
+from entworld.tools.bench import crowds, diagonals, grounds, oracle, paths
 from entworld.tools.bench.results import Finding, Settings, WrongAnswer
 from entworld.tools.cli.commands.bench import command
 
@@ -70,3 +70,11 @@ def test_a_crowd_that_does_not_get_home_is_no_result():
 def test_a_target_is_judged_by_the_median():
     assert [Finding("", "", [1, 5, 9], at_least=5).met, Finding("", "", [1, 6, 9], at_most=5).met] == [True, False]
     assert Finding("", "", at_least=5).met is None
+
+
+def test_a_diagonal_path_is_measured_and_may_cut_no_corner():
+    square = grounds.Ground("square", np.array([[1, 1, 0], [1, 1, 1]], bool), [])
+    assert diagonals.walked_length(square, ((0, 0), (2, 1)), np.array([(0, 0), (1, 1), (2, 1)])) == 1 + 2**0.5
+    with pytest.raises(WrongAnswer, match="touches a wall"):
+        diagonals.walked_length(square, ((0, 0), (2, 1)), np.array([(0, 0), (1, 0), (2, 1)]))
+    assert diagonals.run(Settings(repeats=1, quick=True))[0].value > 0

@@ -1,6 +1,6 @@
 """Maps and trips to measure on: Moving AI files from a folder, or generated ones of the same kinds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +22,16 @@ class Ground:
     is_open: Array
     """As [y, x]."""
     trips: list[Trip]
+    moves: int = 4
+    published: list[float] = field(default_factory=list)
+    """From a scenario file: each trip's shortest length with 8 moves."""
 
     def world(
         self, entities: dict[str, Any] | None = None, seed: int = 0, places: dict[str, Point] | None = None
     ) -> World:
         rows = ["".join(row) for row in np.where(self.is_open, ".", "#").tolist()]
-        return load({"map": {"floors": {FLOOR: rows}, "places": places or {}}, "entities": entities or {}}, seed=seed)
+        tiles = {"floors": {FLOOR: rows}, "places": places or {}, "moves": self.moves}
+        return load({"map": tiles, "entities": entities or {}}, seed=seed)
 
 
 def from_files(folder: Path, map_name: str, scenario_name: str) -> Ground | None:
@@ -36,9 +40,9 @@ def from_files(folder: Path, map_name: str, scenario_name: str) -> Ground | None
     if scenario is None:
         return None
     tilemap = load(scenario.with_name(f"{map_name}.map")).resource(TileMap)
-    lines = [line.split()[-5:-1] for line in scenario.read_text(encoding="utf-8").splitlines()[1:] if line.strip()]
-    trips = [((int(a), int(b)), (int(c), int(d))) for a, b, c, d in lines]
-    return Ground(map_name, tilemap.by_floor(tilemap.drawn)[0], trips)
+    lines = [line.split()[-5:] for line in scenario.read_text(encoding="utf-8").splitlines()[1:] if line.strip()]
+    trips = [((int(a), int(b)), (int(c), int(d))) for a, b, c, d, _ in lines]
+    return Ground(map_name, tilemap.by_floor(tilemap.drawn)[0], trips, published=[float(line[-1]) for line in lines])
 
 
 def with_trips(name: str, is_open: Array, count: int, seed: int = 0) -> Ground:

@@ -47,7 +47,7 @@ FORMS: dict[str, Callable[[int, int], Any]] = {
 """The ways in which users write a position."""
 
 
-def _grounds(settings: Settings) -> list[Ground]:
+def path_grounds(settings: Settings) -> list[Ground]:
     count, side = (20, 96) if settings.quick else (TRIPS, 512)
     found = (
         [grounds.from_files(settings.maps, name, f"{name}.map.scen") for name in PUBLIC_MAPS] if settings.maps else []
@@ -89,33 +89,33 @@ def _cch(ground: Ground) -> tuple[float, Solver] | None:
     return seconds, lambda start, goal: query.run(nodes[start[1]][start[0]], nodes[goal[1]][goal[0]]).node_path
 
 
-def _race(solver: Solver, trips: Sequence[tuple[Any, Any]]) -> tuple[float, list[Any]]:
+def race(solver: Solver, trips: Sequence[tuple[Any, Any]]) -> tuple[float, list[Any]]:
     """Seconds for each trip, and the paths."""
     seconds, paths = timed(lambda: [solver(start, goal) for start, goal in trips])
     return seconds / len(trips), paths
 
 
-def _written(trips: list[Trip], *forms: str) -> list[tuple[Where, Where]]:
+def written(trips: list[Trip], *forms: str) -> list[tuple[Where, Where]]:
     """The trips take these forms in turn, or all of them."""
     return [(FORMS[form](*start), FORMS[form](*goal)) for (start, goal), form in zip(trips, cycle(forms or FORMS))]
 
 
 def _ours(ground: Ground, solver: Solver, trips: list[Trip]) -> tuple[float, list[int]]:
     """Seconds for each trip, and the lengths of the paths."""
-    seconds, paths = _race(solver, _written(trips))
+    seconds, paths = race(solver, written(trips))
     return seconds, walked_lengths(ground, trips, paths)
 
 
 def _theirs(name: str, solver: Solver, trips: list[Trip], shortest: list[int]) -> float:
-    seconds, paths = _race(solver, trips)
+    seconds, paths = race(solver, trips)
     check([max(len(path) - 1, 0) for path in paths] == shortest, f"the paths of {name} are not shortest ones")
     return seconds
 
 
 def _spread_of_forms(world: World, trips: list[Trip], rounds: int = 3) -> float:
     """The time of the slowest form over the quickest's. Each has its best round, since noise only adds."""
-    written, solver = [_written(trips, form) for form in FORMS], partial(find_path, world)
-    best = np.min([[_race(solver, each)[0] for each in written] for _ in range(rounds)], axis=0)
+    forms, solver = [written(trips, form) for form in FORMS], partial(find_path, world)
+    best = np.min([[race(solver, each)[0] for each in forms] for _ in range(rounds)], axis=0)
     return float(best.max() / best.min())
 
 
@@ -195,7 +195,7 @@ def _measure(ground: Ground, repeats: int) -> Iterator[dict[str, float]]:
 
 
 def run(settings: Settings) -> list[Finding]:
-    measured = {ground.name: list(_measure(ground, settings.repeats)) for ground in _grounds(settings)}
+    measured = {ground.name: list(_measure(ground, settings.repeats)) for ground in path_grounds(settings)}
     samples: dict[str, list[float]] = defaultdict(list)
     for repeat in zip(*measured.values()):
         for key in {key for ratios in repeat for key in ratios}:

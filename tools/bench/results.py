@@ -55,7 +55,7 @@ def check(holds: object, what: str) -> None:
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:
     """CPU seconds of this process, and the result."""
-    gc.collect()
+    gc.collect(1)  # a full collection would take longer than much of the work
     start = time.process_time()
     result = work()
     return time.process_time() - start, result

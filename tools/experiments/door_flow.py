@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.motion import Mover, Position
-from ...components.tilemap import DIRECTIONS, NO_ROOM, Names, Terrain, TileMap
+from ...components.tilemap import NO_ROOM, Names, Terrain, TileMap, names_of
 from ...components.units import units_of
 from ...ecs import Entity, World
 from .tables import Row
@@ -29,7 +29,7 @@ class _Crossing(NamedTuple):
 
 def room_name(world: World, tile: int) -> str | None:
     room = int(world.resource(TileMap).room[tile])
-    return None if room == NO_ROOM else world.resource(Names).room(room)
+    return None if room == NO_ROOM else names_of(world).room(room)
 
 
 class DoorFlow:
@@ -46,7 +46,7 @@ class DoorFlow:
         if tile not in self._doors:
             tilemap, tiles = world.resource(TileMap), [tile]
             for known in tiles:  # grows to the whole door
-                beside = tilemap.neighbours(known)[:DIRECTIONS]
+                beside = tilemap.sides(known)
                 tiles += [t for t in beside if tilemap.tiles["terrain"][t] == Terrain.DOOR and t not in tiles]
             names = (name for name, named in world.resource(Names).doors.items() if named in tiles)
             door = _Door(next(names, f"door at {list(tilemap.position_of(min(tiles)))}"), len(tiles))

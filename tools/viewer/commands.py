@@ -198,6 +198,11 @@ class Commands:
         else:
             self._apply(f"Dropping a crate at {name}", spawn={"is": _CRATE, "at": at})
 
+    def swing(self, door: int) -> None:
+        tilemap = self.world.resource(TileMap)
+        verb, doing = ("open", "Opening") if tilemap.closed[door] else ("close", "Closing")
+        self._apply(f"{doing} {tile_words(self.world, door)}", **{verb: list(tilemap.position_of(door))})
+
     def set_coefficient(self, side: int, road: int, value: float) -> None:
         """The other roads keep what they have, or were last given."""
         assert self.stage.match is not None

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ...components.grounds import GroundCosts
 from ...components.places import Goal, Reach, Tile
 from ...components.things import Match
-from ...components.tilemap import TILE, Glimpse, Names, Terrain, TileMap
+from ...components.tilemap import NEVER_ENTERS, TILE, Glimpse, Terrain, TileMap, names_of
 from ...ecs import Entity, Identity, World
 from ...ecs.definitions import component_options, mark_of
 from ...ecs.fields import fields_of
@@ -27,14 +28,14 @@ def spoken(name: str) -> str:
 
 def tile_words(world: World, tile: int) -> str:
     """Its name if it has one, and else its position as a scenario would write it."""
-    tilemap, names = world.resource(TileMap), world.resource(Names)
+    tilemap, names = world.resource(TileMap), names_of(world)
     x, y, floor = tilemap.position_of(tile)
     position = f"[{x}, {y}, {tilemap.floors[floor]}]" if len(tilemap.floors) > 1 else f"[{x}, {y}]"
     return next((name for name, at in (names.places | names.doors).items() if at == tile), position)
 
 
 def goal_words(world: World, goal: Goal) -> str:
-    names = world.resource(Names)
+    names = names_of(world)
     areas = {area: name for name, area in names.areas.items()}
     parts = [tile_words(world, tile) for tile in goal.tiles[:3]] + [names.room(room) for room in goal.rooms[:3]]
     parts += [areas.get(area, "an area") for area in goal.areas[:3]]
@@ -81,6 +82,9 @@ def _listed(parts: list[str]) -> str:
 
 def _field_words(world: World, record: object, name: str, kind: object, depth: int) -> str:
     value = getattr(record, name)
+    if kind is GroundCosts:
+        grounds = world.resource(TileMap).grounds if world.has_any(TileMap) else []
+        return words(world, {name: "never" if own == NEVER_ENTERS else own for name, own in zip(grounds, value) if own})
     if kind is Tile and value:
         return tile_words(world, value)
     return bare(value) if getattr(kind, "__name__", "") == "PrototypeName" else words(world, value, depth)

@@ -15,6 +15,7 @@ from ...ecs import Entity, Identity, World
 from ...ecs.fields import Array
 from ...ecs.registry import bare
 from ...systems.reporting.ent_status import why_waiting
+from ...systems.terrain.geometry import headings_of
 from . import art, theme
 from .camera import DETAILED, Camera
 from .canvas import Box, Canvas
@@ -82,9 +83,9 @@ def glided(plan: FloorPlan, stride: int, tiles: Array, previous: Array, phase: f
     """Where on the plane things are, when `phase` of their last step is done. Stairs are taken at once."""
     points = plan.centres.take(tiles, axis=0)
     if phase < 1:
-        step = previous - tiles
-        points[:, 0] += (abs(step) == 1) * step * (1 - phase)
-        points[:, 1] += (abs(step) == stride) * np.sign(step) * (1 - phase)
+        right, down = headings_of(stride, previous - tiles)
+        points[:, 0] += right * (1 - phase)
+        points[:, 1] += down * (1 - phase)
     return points
 
 
@@ -106,8 +107,10 @@ def draw_figures(
         colours[:things, :3] = colours[:things, :3] // 2 + 105  # paler, so that ents stand out
         canvas.specks(points.take(rows, axis=0), max(round(camera.zoom - 0.75), 2), colours)
     elif len(rows):
-        step = (positions["tile"] - positions["previous"])[rows]
-        facing = np.select([step == 1, step == stride, step == -1, step == -stride], art.FACINGS[1:], art.STILL)
+        right, down = headings_of(stride, (positions["tile"] - positions["previous"])[rows])
+        facing = np.select(
+            [right > 0, right < 0, down > 0, down < 0], [art.EAST, art.WEST, art.SOUTH, art.NORTH], art.STILL
+        )
         kinds, pixels = places * len(art.FACINGS) + facing, canvas.sprite_pixels(camera.zoom)
         texels = np.zeros((kinds.max() + 1, 4), np.float32)
         for kind in np.flatnonzero(np.bincount(kinds)).tolist():

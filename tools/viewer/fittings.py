@@ -7,6 +7,7 @@ from .sketch import OUTLINE, Point, Sketch, shaded
 
 _LOCKED = "#d2483c"
 _STONE = "#aab3c2"
+LINK = "#7a5cc6"
 _SYMBOLS: dict[str, list[list[Point]]] = {
     "play": [[(26, 14), (86, 50), (26, 86)]],
     "pause": [[(left, 16), (left + 20, 16), (left + 20, 84), (left, 84)] for left in (22, 58)],
@@ -20,6 +21,8 @@ def paint_door(pixels: int, upright: bool, locked: bool, ajar: bool) -> Image.Im
     pen = Sketch(pixels)
     if not ajar:
         pen.box(2, 35, 98, 65, _LOCKED if locked else shaded(WOOD, 0.1), 2)
+    else:
+        pen.box(4, 2, 19, 50, shaded(WOOD, 0.1), 2)
     for left in (0, 88):
         pen.box(left, 27, left + 12, 73, DARK_WOOD, 2, edge=False)
     if upright:
@@ -51,4 +54,12 @@ def paint_symbol(pixels: int, name: str) -> Image.Image:
     pen = Sketch(pixels)
     for outline in _SYMBOLS[name]:
         pen.polygon(outline, "#ffffff", edge=False)
+    return pen.image()
+
+
+def paint_link_end(pixels: int, leads_away: bool) -> Image.Image:
+    """A ring where a link ends, and filled where one can take it."""
+    pen = Sketch(pixels)
+    pen.disc(50, 50, 36, LINK)
+    pen.disc(50, 50, 22, GOLD if leads_away else "#ffffff", edge=False)
     return pen.image()

@@ -7,23 +7,34 @@ from functools import lru_cache
 import numpy as np
 
 from ...components.battle.siege import Battleground
-from ...components.tilemap import NO_ROOM, NOWHERE, Names, Terrain, TileMap
+from ...components.tilemap import NO_ROOM, NOWHERE, Terrain, TileMap, names_of
 from ...ecs import World
 from ...ecs.fields import Array
 from . import theme
 from .camera import DETAILED, Camera
 from .canvas import Box, Canvas
-from .fittings import paint_door, paint_stairs
+from .fittings import LINK, paint_door, paint_link_end, paint_stairs
 from .plan import FloorPlan
 from .scene import Texture
 
 _ROOMS = ("#efe5d1", "#e6d8c3", "#e9e4da", "#ecdcd2", "#e0e0d0", "#e3dde2", "#f0e3c4")
 _BY_NAME = {"#bfdca4": "garden|yard|lawn|park|orchard|meadow|grass", "#d3e6ec": "bath|toilet|laundry|pool|wash"}
+_GROUNDS = {
+    "#8fbfe8": "water|river|lake|sea|pond|stream",
+    "#a9d18c": "grass|meadow|lawn|field",
+    "#7fae74": "forest|wood|bush|hedge",
+    "#b79a78": "mud|swamp|marsh|bog|dirt",
+    "#ecd99c": "sand|beach|desert",
+    "#f09a6a": "lava|fire",
+    "#e2f3f7": "ice|snow",
+    "#c2c2c6": "road|path|street|stone|rock",
+}
+_OTHER_GROUNDS = ("#c9b3dd", "#a6d3c8", "#e5b3b8", "#d6cf8e")
 _WALL, _DOOR, _LOCKED, _STAIRS, _PASSAGE = "#4c5872", "#c08a52", "#d2483c", "#f7c531", "#ddd2bd"
 _FAR_WALL = "#9a9fa8"
 """Paler, so that ents stand out where they are only specks."""
 _STONE = "#ebe8e2"
-_COLOURS = (_WALL, _FAR_WALL, _STONE, _DOOR, _LOCKED, _STAIRS, _PASSAGE, *_ROOMS, *_BY_NAME)
+_COLOURS = (_WALL, _FAR_WALL, _STONE, _DOOR, _LOCKED, _STAIRS, _PASSAGE, *_ROOMS, *_BY_NAME, *_GROUNDS, *_OTHER_GROUNDS)
 # A square's code is the place of its colour, times `_MARKS`, plus these bits:
 _ODD, _BELOW_WALL, _BESIDE_WALL, _ROUGH, _FACE, _EMPTY, _MARKS = 1, 2, 4, 8, 16, 32, 64
 _LABEL = theme.colour("#766e5e")
@@ -51,7 +62,7 @@ def _stamp(code: int, pixels: int) -> Array:
 
 def _room_colours(world: World) -> Array:
     """For each room the place of its colour, and last that for tiles of no room."""
-    rooms, names = np.arange(world.resource(TileMap).room.max() + 2), world.resource(Names)
+    rooms, names = np.arange(len(world.resource(TileMap).room_sizes) + 1), names_of(world)
     if world.has_any(Battleground):  # there, colour tells who holds a room
         return np.full_like(rooms, _COLOURS.index(_STONE))
     places = _COLOURS.index(_ROOMS[0]) + rooms % len(_ROOMS)
@@ -60,7 +71,15 @@ def _room_colours(world: World) -> Array:
             [room for name, room in names.rooms.items() if re.search(rf"\b({words})(room)?s?\b", _spoken(name).lower())]
         ] = _COLOURS.index(code)
     places[NO_ROOM] = _COLOURS.index(_PASSAGE)
-    return places  # type: ignore[no-any-return]
+    return places
+
+
+def _ground_colours(tilemap: TileMap) -> Array:
+    def colour(number: int, name: str) -> str:
+        fitting = (code for code, words in _GROUNDS.items() if re.search(words, name.lower()))
+        return next(fitting, _OTHER_GROUNDS[number % len(_OTHER_GROUNDS)])
+
+    return np.array([_COLOURS.index(colour(*each)) for each in enumerate(tilemap.grounds)])
 
 
 def _codes(world: World, plan: FloorPlan, detailed: bool) -> Array:
@@ -70,6 +89,7 @@ def _codes(world: World, plan: FloorPlan, detailed: bool) -> Array:
     walls, (height, width) = np.pad(wall, 1, constant_values=True), wall.shape
     buried = np.all([walls[y : y + height, x : x + width] for y in range(3) for x in range(3)], axis=0)
     colours = _room_colours(world)[tilemap.room[plan.tiles]]
+    colours = np.where(tiles["ground"] > 0, _ground_colours(tilemap)[tiles["ground"]], colours)
     if not detailed:
         colours[tiles["terrain"] == Terrain.DOOR] = _COLOURS.index(_DOOR)
         colours[tiles["terrain"] > Terrain.DOOR] = _COLOURS.index(_STAIRS)
@@ -104,7 +124,7 @@ class Ground:
         if self._revision is tilemap.revision:
             return
         self._revision, tiles = tilemap.revision, tilemap.tiles
-        built = np.stack([tiles["terrain"], tiles["cost"], tiles["locked"]])
+        built = np.stack([tiles["terrain"], tiles["cost"], tiles["locked"], tiles["ground"], tilemap.room])
         if not np.array_equal(built, self._built):
             self._built, self._codes, self._texture = built, {}, None
             self._fittings = np.flatnonzero(tiles["terrain"] >= Terrain.DOOR)
@@ -125,6 +145,7 @@ class Ground:
             canvas.image(self._texture[1], camera.box_on_screen(part))
         if detailed:
             self._draw_fittings(canvas, camera, tilemap)
+            self._draw_links(canvas, camera, tilemap)
         for floor, box in self._plan.placed.items() if len(tilemap.floors) > 1 else ():
             x, y, width, _ = camera.box_on_screen(box)
             canvas.text(x, y - 11, _spoken(tilemap.floors[floor]).upper(), theme.MUTED, 11, bold=True, most=width)
@@ -144,13 +165,27 @@ class Ground:
         door = [terrain[tiles + step] == Terrain.DOOR for step in (1, -1, tilemap.stride, -tilemap.stride)]
         solid = np.array(wall, int) + door
         upright = solid[2] + solid[3] > solid[0] + solid[1]
-        kinds = np.column_stack([terrain[tiles], upright, tilemap.tiles["locked"][tiles], tilemap.occupant[tiles] > 0])
+        locked = tilemap.tiles["locked"][tiles]
+        ajar = ~(locked | tilemap.closed[tiles]) | (tilemap.occupant[tiles] > 0)
+        kinds = np.column_stack([terrain[tiles], upright, locked, ajar])
         for kind in sorted(set(map(tuple, kinds.tolist()))):
             at = points[(kinds == kind).all(axis=1)]
             if kind[0] == Terrain.DOOR:
                 canvas.icon(at, camera.zoom, paint_door, *kind[1:])
             else:
                 canvas.icon(at, camera.zoom, paint_stairs, kind[0] != Terrain.STAIRS_DOWN, kind[0] != Terrain.STAIRS_UP)
+
+    def _draw_links(self, canvas: Canvas, camera: Camera, tilemap: TileMap) -> None:
+        if not tilemap.spans.any():
+            return
+        tiles = np.flatnonzero(tilemap.stair)
+        rows, slots = np.nonzero(tilemap.spans[tilemap.stair[tiles]] > 0)
+        starts, ends = tiles[rows], tilemap.links[tilemap.stair[tiles[rows]], slots]
+        froms, tos = (camera.to_screen(self._plan.centres[each]) for each in (starts, ends))
+        level = (starts // tilemap.floor_size == ends // tilemap.floor_size) & np.isfinite(froms + tos).all(axis=1)
+        canvas.lines(froms[level], tos[level], max(camera.zoom / 12, 1.5), theme.colour(LINK))
+        for points, leads_away in ((tos, False), (froms, True)):
+            canvas.icon(points[camera.sees(points, camera.zoom)], camera.zoom, paint_link_end, leads_away)
 
     def draw_names(self, canvas: Canvas, camera: Camera) -> None:
         size = min(max(round(camera.zoom * 0.45), 11), 15)
@@ -173,7 +208,7 @@ def _label_places(world: World, tilemap: TileMap, plan: FloorPlan) -> list[tuple
     lengths, owners = np.diff(starts, append=rooms.size), rooms.ravel()[starts]
     y, x = np.divmod(starts, rooms.shape[1])
     places = []
-    for room, name in world.resource(Names).of_room.items():
+    for room, name in names_of(world).of_room.items():
         if len(runs := np.flatnonzero(owners == room)):
             off_centre = abs(y[runs] - np.average(y[runs], weights=lengths[runs]))
             best = runs[np.argmax(np.minimum(lengths[runs], 2 + len(name) / 2) - 0.3 * off_centre)]

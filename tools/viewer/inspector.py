@@ -9,7 +9,7 @@ from ...components.motion import FAR, Destination, Mover, Position, Route
 from ...components.needs import Needs
 from ...components.senses import Memory
 from ...components.things import Held, Inventory
-from ...components.tilemap import NO_ROOM, Names, Terrain, TileMap
+from ...components.tilemap import NO_ROOM, NO_WAY, Terrain, TileMap, names_of
 from ...content.loading.scenario import Scenario
 from ...ecs import Entity, Identity, World
 from ...ecs.definitions import mark_of
@@ -117,7 +117,7 @@ def _whereabouts(world: World, entity: Entity) -> list[Row]:
     if position is None:
         return []
     room = room_of(world.resource(TileMap), position.tile)
-    name = world.resource(Names).of_room.get(room)
+    name = names_of(world).of_room.get(room)
     return [Pair("at", tile_words(world, position.tile) + (f" in {spoken(name)}" if name else ""))]
 
 
@@ -125,7 +125,8 @@ def _activity(world: World, entity: Entity) -> list[Row]:
     route, orders, steps = world.get(entity, Route), world.try_get(entity, Orders), _steps(world, entity)
     rows: list[Row] = [Pair("doing", " > ".join(steps[-2:]) or _in_brief(world, entity))]
     if route.walking:
-        left = f", {route.remaining} tick{'s' * (route.remaining != 1)} away" if route.remaining < FAR else ""
+        ticks = round(route.remaining / world.resource(TileMap).unit)
+        left = f", {ticks} tick{'s' * (ticks != 1)} away" if route.remaining < FAR else ""
         rows.append(Pair("route", goal_words(world, world.get(entity, Destination).goal) + left))
     if (pursuit := world.try_get(entity, Pursuit)) and pursuit.aim:
         rows.append(Pair("pursuit", f"{spoken(pursuit.rule)}, aiming at {tile_words(world, pursuit.aim)}"))
@@ -190,7 +191,7 @@ def _possessions(world: World, entity: Entity) -> list[Row]:
 
 
 def _beliefs(world: World, entity: Entity) -> list[Row]:
-    memory, names = world.try_get(entity, Memory), world.resource(Names)
+    memory, names = world.try_get(entity, Memory), names_of(world)
     if memory is None:
         return []
     rows: list[Row] = []
@@ -209,18 +210,23 @@ def _tile_rows(stage: Stage, tile: int) -> list[Row]:
     terrain = Terrain(record["terrain"])
     rows: list[Row] = [Title(tile_words(world, tile), spoken(terrain.name.lower()))]
     if room != NO_ROOM:
-        rows.append(Pair("room", world.resource(Names).room(room)))
+        rows.append(Pair("room", names_of(world).room(room)))
     if stage.match and (zone := zone_at(world, tile)) is not None:
         rows.append(Pair("zone", stage.match.graph.names[zone], link=Pick("zone", zone)))
     if terrain != Terrain.WALL:
         rows += [Pair("ticks to cross", str(record["cost"])), Pair("ticks lost here", str(stage.journal.delays[tile]))]
-    for other in filter(None, tilemap.links[tilemap.stair[tile]].tolist()):
-        rows.append(Pair("leads to", tile_words(world, other), link=Pick("tile", other)))
+    if record["ground"]:
+        rows.append(Pair("ground", tilemap.grounds[record["ground"]]))
+    for other, span in tilemap.ends(tile):
+        way = tile_words(world, other) + (f" in {span} tick{'s' * (span != 1)}" if span > 0 else "")
+        rows.append(Pair("reached from" if span == NO_WAY else "leads to", way, link=Pick("tile", other)))
     if terrain == Terrain.DOOR:
         rows += [
+            Pair("closed", words(world, tilemap.closed[tile])),
             Pair("locked", words(world, record["locked"])),
             Pair("key", bare(tilemap.keys[record["key"]]) or "none"),
         ]
         rows.append(Button("Unlock" if record["locked"] else "Lock", ("meddle_with", tile)))
+        rows += [] if record["locked"] else [Button("Open" if tilemap.closed[tile] else "Close", ("swing", tile))]
     here = [each for each in (int(tilemap.occupant[tile]), *tilemap.things.get(tile, ())) if each]
     return [*rows, *([Heading("Here")] if here else []), *(_link(world, each) for each in here)]

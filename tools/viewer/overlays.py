@@ -21,6 +21,7 @@ from ...systems.navigation.guides import search
 from ...systems.navigation.navigator import navigator_of
 from ...systems.navigation.queries import believed_path, expanded_doors
 from ...systems.perception.queries import mistaken_tiles, tiles_in_view
+from ...systems.terrain.geometry import headings_of
 from ...systems.terrain.regions import goal_tiles
 from . import art, siege, theme
 from .canvas import Canvas
@@ -71,8 +72,7 @@ def _draw_routes(canvas: Canvas, stage: Stage, routes: dict[Entity, Array], bold
     for entity, tiles in routes.items():
         colour = theme.colour(look_of(stage.world, entity)[1])
         points = np.vstack([stage.camera.to_screen(stage.point_of(entity)), on_screen(stage, tiles)])
-        steps = np.append(1, abs(np.diff(tiles)))
-        level = (steps == 1) | (steps == stride)
+        level = np.any(headings_of(stride, np.append(1, np.diff(tiles))), axis=0)
         draw_links(canvas, points[:-1][level], points[1:][level], width, colour)
         canvas.discs(shown(points), width / 2, colour)
         canvas.discs(shown(points[-1:]), max(0.3 * zoom, 4), colour, width)
@@ -92,7 +92,7 @@ def door_graph(stage: Stage) -> tuple[Array, Array]:
     exits, terrain = layout.exits, tilemap.tiles["terrain"]
     own = exits["tile"] + exits["width"] // 2 * exits["step"]
     other = own[exits["mate"]]
-    by_stairs = ~np.isin(abs(own - other), (1, tilemap.stride))
+    by_stairs = ~np.any(headings_of(tilemap.stride, own - other), axis=0)
     doorway = np.where(terrain[own] == Terrain.DOOR, own, np.where(terrain[other] == Terrain.DOOR, other, 0))
     nodes = np.where(by_stairs, own, np.where(doorway, doorway, np.minimum(own, other)))
     edges = [np.column_stack([own, other])[by_stairs & (own < other)]]

@@ -56,7 +56,7 @@ def _link_paths(world: World) -> dict[tuple[int, int], Array]:
     paths = {}
     for link in links_of(world.resource(Battle).graph):
         ends = [tilemap.position_of(ground.spots_of(zone)[0]) for zone in link]
-        path = find_path(world, *ends)
+        path = find_path(world, ends[0], ends[1])
         paths[link] = np.array(ends) if path is None else path
     return paths
 

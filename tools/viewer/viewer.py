@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ...components.tilemap import DIRECTIONS, TileMap
 from ...ecs import ContentError, World
 from ...systems.brain.running import BehaviourError
 from .atlas import Atlas
@@ -72,7 +73,11 @@ class Viewer(Commands):
 
     def held_control(self) -> str | None:
         walks = [WALKS[key] for key, seconds in self._held.items() if key in WALKS and seconds > _HOLD_SECONDS]
-        return walks[-1] if walks and self.steering else None
+        if not (walks and self.steering):
+            return None
+        along, across = ([each for each in walks if each in axis] for axis in (("north", "south"), ("east", "west")))
+        tilemap = self.world.resource(TileMap)
+        return f"{along[-1]}_{across[-1]}" if along and across and tilemap.moves > DIRECTIONS else walks[-1]
 
     def press(self, x: float, y: float, *, secondary: bool = False) -> None:
         control = next((each for each in reversed(self.controls) if each.box.contains(x, y)), None)

@@ -16,7 +16,7 @@ NAMES = ("room", "area", "place")
 IGNORE = "ignore"
 _SYNONYMS = {"walls": "wall", "solid": "wall", "collision": "wall", "collisions": "wall", "doors": "door"}
 _WALL_IF = {"wall": True, "solid": True, "collides": True, "collision": True, "blocked": True, "walkable": False}
-_TILE_FIELDS = ("tile", "cost", "locked", "key")
+_TILE_FIELDS = ("tile", "cost", "ground", "locked", "key", "closed", "closes_after")
 _NEAR_MISS = 0.85
 
 

@@ -105,6 +105,15 @@ def test_walls_by_property(name, kind, value):
     assert drawing(tmx(layer(".#.", "..."), tileset=tileset)) == [".#.", "..."]
 
 
+def test_properties_give_grounds_and_closing_doors():
+    water = '<tile id="6"><properties><property name="ground" value="water"/></properties></tile>'
+    closing = '<property name="closed" type="bool" value="true"/><property name="Closes After" type="int" value="3"/>'
+    door = f'<tile id="2" type="door"><properties>{closing}</properties></tile>'
+    from_tiled = load({"map": {"file": tmx(layer("w+.", "###"), tileset=water + door + '<tile id="1" type="wall"/>')}})
+    legend = {"w": {"tile": "floor", "ground": "water"}, "d": {"tile": "door", "closed": True, "closes_after": 3}}
+    assert from_tiled.hash() == load({"map": {"floors": {"ground": ["wd.", "###"]}, "legend": legend}}).hash()
+
+
 def test_layers_paint_over_each_other():
     walls = layer("..+", "   ", more='name="Collision" visible="0"')
     assert drawing(tmx(layer("...", ".. "), walls, layer(".  ", "   ")))[:2] == ["##+", "..#"]

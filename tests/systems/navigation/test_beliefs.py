@@ -17,7 +17,7 @@ from entworld.systems.navigation.guides import cost_in_view
 from entworld.systems.navigation.navigator import navigator_of
 from entworld.systems.perception.queries import believed_glimpse, believed_things, mistaken_tiles, tiles_in_view
 from entworld.systems.terrain.editing import glimpse
-from entworld.systems.terrain.geometry import entry_costs
+from entworld.systems.terrain.geometry import TICKS, entries_for
 
 
 def whole_map(world):
@@ -32,7 +32,7 @@ def check(world, entity, believed):
     apples = [(t, thing) for t, seen in enumerate(believed) for thing in seen.things if "apple" in thing.identity.name]
     assert believed_things(world, entity, Match("base:apple")) == apples
     states, view = np.array([seen.state for seen in believed]).view(TILE), view_of(world, navigator, entity)
-    costs = entry_costs(states, traits_of(world, entity).ticks_per_thing, np.zeros(0, np.int64))
+    costs = entries_for(states, traits_of(world, entity).ticks_per_thing) & TICKS
     shut = world.get(entity, Destination).avoided
     planned_on = [cost_in_view(navigator.atlas, view, tile) for tile in range(len(believed))]
     assert planned_on == [0 if tile in shut else cost for tile, cost in enumerate(costs.tolist())]

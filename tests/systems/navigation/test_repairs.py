@@ -15,13 +15,13 @@ from entworld.systems.terrain import editing
 SIDE = 40
 
 
-def scattered_world(dice, walls):
+def scattered_world(dice, walls, moves):
     floors = {
         name: ["".join(row) for row in dice.choice(list(".#+"), (SIDE, SIDE), p=[0.99 - walls, walls, 0.01])]
         for name in ("low", "high")
     }
     floors["low"][0], floors["high"][0] = "<" + floors["low"][0][1:], ">" + floors["high"][0][1:]
-    return load({"map": {"floors": floors}})
+    return load({"map": {"floors": floors, "moves": moves}})
 
 
 def fields_in(navigation, view):
@@ -30,10 +30,11 @@ def fields_in(navigation, view):
     return [views.blocks[start : start + size].tolist() for start, size in zip(views.rows[view], sizes)]
 
 
+@pytest.mark.parametrize("moves", [4, 8])
 @pytest.mark.parametrize(("seed", "walls"), [(0, 0.1), (1, 0.3), (2, 0.34), (3, 0.5)])
-def test_a_mended_layout_and_its_fields_equal_new_ones(seed, walls, monkeypatch):
+def test_a_mended_layout_and_its_fields_equal_new_ones(seed, walls, moves, monkeypatch):
     dice, mended = np.random.default_rng(seed), []
-    world = scattered_world(dice, walls)
+    world = scattered_world(dice, walls, moves)
     tilemap = world.resource(TileMap)
 
     def noting(tilemap, old, tile):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 SUITES = {
     "paths": ("paths", "run"),
+    "diagonals": ("diagonals", "run"),
     "walkers": ("crowds", "run_walkers"),
     "costs": ("crowds", "run_costs"),
     "ents": ("crowds", "run_ents"),

@@ -15,7 +15,8 @@ def product(left: Array, right: Array, start: Array | float = 0.0) -> Array:
     if left.ndim != 2 or right.ndim != 2 or left.shape[1] != len(right):
         raise ValueError(f"expected rows of {len(right)} values, found the shape {left.shape}")
     sums = np.full((len(left), right.shape[1]), start, right.dtype)
-    _add_product(np.ascontiguousarray(left, right.dtype), np.ascontiguousarray(right), sums)
+    places = np.empty(len(right), np.uint32)
+    _add_product(np.ascontiguousarray(left, right.dtype), np.ascontiguousarray(right), places, sums)
     return sums
 
 
@@ -25,18 +26,23 @@ def weighted_sums(inputs: Array, layer: Array) -> Array:
 
 
 @kernel(allocates=False)
-def _add_product(left: Array, right: Array, sums: Array) -> None:
-    whole_fours = len(right) - len(right) % 4
+def _add_product(left: Array, right: Array, places: Array, sums: Array) -> None:
+    """Most rectified units are 0, so it first lists the `places` of the values that are not."""
     for row in range(len(left)):
-        values, total = left[row], sums[row]
-        for at in range(0, whole_fours, 4):  # each sum is then loaded and stored a quarter as often
-            a, b, c, d = values[at], values[at + 1], values[at + 2], values[at + 3]
-            by_a, by_b, by_c, by_d = right[at], right[at + 1], right[at + 2], right[at + 3]
+        values, total, count = left[row], sums[row], 0
+        for place in range(len(values)):
+            places[count] = place
+            count += values[place] != 0
+        for at in range(0, count - count % 4, 4):  # each sum is then loaded and stored a quarter as often
+            at_a, at_b, at_c, at_d = places[at], places[at + 1], places[at + 2], places[at + 3]
+            a, b, c, d = values[at_a], values[at_b], values[at_c], values[at_d]
+            by_a, by_b, by_c, by_d = right[at_a], right[at_b], right[at_c], right[at_d]
             for unit in range(len(total)):
                 total[unit] = total[unit] + a * by_a[unit] + b * by_b[unit] + c * by_c[unit] + d * by_d[unit]
-        for at in range(whole_fours, len(right)):
+        for at in range(count - count % 4, count):
+            a, by_a = values[places[at]], right[places[at]]
             for unit in range(len(total)):
-                total[unit] += values[at] * right[at, unit]
+                total[unit] += a * by_a[unit]
 
 
 def layer_gradient(read: Array, slopes: Array) -> Array:

@@ -40,11 +40,13 @@ battle:
   forces:
     blue:
       base: south_gate
+      commander: trained
       squads: &opening [storm_squad, line_squad, support_squad]
       reinforcements: &waves
         every: 20
         sequence: [line_squad, storm_squad, support_squad]
     red:
       base: north_gate
+      commander: trained
       squads: *opening
       reinforcements: *waves

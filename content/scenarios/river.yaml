@@ -57,11 +57,13 @@ battle:
   forces:
     blue:
       base: camp
+      commander: trained
       squads: &opening [line_squad, storm_squad, support_squad]
       reinforcements: &waves
         every: 20
         sequence: [storm_squad, support_squad, line_squad]
     red:
       base: castle
+      commander: trained
       squads: *opening
       reinforcements: *waves

@@ -59,6 +59,7 @@ battle:
   forces:
     blue:
       base: 1
+      commander: trained
       squads: &opening
         - [assault, assault, rifleman, rifleman, gunner]
         - [rifleman, rifleman, rifleman, gunner, sniper]
@@ -71,5 +72,6 @@ battle:
           - [rifleman, rifleman, rifleman, gunner, sniper]
     red:
       base: 2
+      commander: scripted
       squads: *opening
       reinforcements: *waves

@@ -134,7 +134,7 @@ def test_the_game_is_worth_learning(field, baseline):
 
 @pytest.mark.parametrize("kind", ["assault", "rifleman", "gunner", "sniper"])
 def test_a_mixed_force_beats_one_of_any_single_type(kind):
-    recipe = Recipe("crossroads").setting("battle.forces.red.squads", [[kind] * 5] * 3)
+    recipe = duel("crossroads", "scripted", "scripted").setting("battle.forces.red.squads", [[kind] * 5] * 3)
     series = play_matches(recipe.setting("battle.forces.red.reinforcements.sequence", [[kind] * 5]), 200, batch=100)
     assert series.summary()["blue"]["interval"][0] > 0.5
 

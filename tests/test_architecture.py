@@ -97,7 +97,8 @@ def test_systems_run_in_the_order_that_is_written_down_and_each_says_what_it_doe
 
 def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]["packages"]
-    assert sorted(listed) == sorted(f"entworld.{name}" for name, path in SOURCES.items() if path.stem == "__init__")
+    found = [f"entworld.{name}" for name, path in SOURCES.items() if path.stem == "__init__"]
+    assert sorted(listed) == sorted("entworld" if name.endswith(".top_level") else name for name in found)
 
 
 def test_the_same_seed_gives_the_same_run_anywhere():

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...ecs.schema.nodes import Place, error_at, unknown
+from . import paths
 
 MAX_FILE_BYTES = 64 * 2**20
 _PIECE = 2**20
@@ -26,6 +27,10 @@ class Bundle:
     folder: str
     """The working folder, from which relative paths start."""
     files: dict[str, bytes] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)
+    """For each path by which a file was asked for, its key in `files`."""
+    stood_in: frozenset[str] = frozenset()
+    """Of a save: the paths of its files that begin with a stand-in for a folder."""
 
 
 _recording: ContextVar[tuple[Bundle, ...]] = ContextVar("recording", default=())
@@ -57,8 +62,10 @@ def absolute(path: Path) -> str:
     """One spelling for a path. It is worked out without the disk, so it is the same wherever a bundle is served."""
     bundle, text = _serving.get(), path.as_posix()
     folder = bundle.folder if bundle else Path.cwd().as_posix()
-    has_drive = text[1:3] == ":/"
-    return posixpath.normpath(text if has_drive else posixpath.join(folder, text))
+    if bundle and bundle.stood_in and paths.is_absolute(text):
+        saved = (f"{paths.stand_in(top)}/{rest}" for top, rest in paths.splits(posixpath.normpath(text)))
+        text = next((each for each in saved if each in bundle.stood_in), text)
+    return posixpath.normpath(text if paths.is_absolute(text) else posixpath.join(folder, text))
 
 
 def _bundle_for(path: Path) -> Bundle | None:
@@ -103,10 +110,14 @@ def _folded(name: str) -> str:
 
 def locate(folder: Path, written: str) -> Path:
     """The path that a file gives. Backslashes, letter case and accents count as they do on Windows and macOS."""
+    if written.startswith(paths.PACKAGE):
+        return Path(f"{BUNDLED}{written.removeprefix(paths.PACKAGE)}")
+    if paths.has_stand_in(written) or paths.is_from_windows(written):
+        folder = Path()
     if exists(folder / written):
         return folder / written
     path = folder
-    for part in Path(written.replace("\\", "/")).parts:
+    for part in Path(paths.with_slashes(written)).parts:
         alike = [] if exists(path / part) else [name for name in names_in(path) if _folded(name) == _folded(part)]
         path /= alike[0] if len(alike) == 1 else part
     return path
@@ -144,7 +155,8 @@ def read_bytes(path: Path, asked_at: Place | None = None, limit: int = MAX_FILE_
     if len(data) > limit:  # a pipe has no size beforehand
         raise too_large
     for recorded in () if path.is_relative_to(BUNDLED) else _recording.get():
-        recorded.files[absolute(path)] = data
+        key = recorded.spellings[path.as_posix()] = absolute(path)
+        recorded.files[key] = data
     return data
 
 

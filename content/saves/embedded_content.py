@@ -11,7 +11,7 @@ from ...ecs.definitions import is_ours
 from ...ecs.registry import BASE_PACK, Registry
 from ...ecs.schema.nodes import Node, Place, error_at
 from ...ecs.state.classes import source_name
-from ..io import files
+from ..io import files, paths
 from ..loading.documents import Document
 from ..loading.gathering import Gatherer
 from ..loading.origin import Origin, flatten
@@ -93,7 +93,7 @@ def _with_stand_ins(document: Document, stand_ins: Mapping[str, str | Path], tru
         return document
     plugins = []
     for node in listed.items():
-        if (name := Path(node.text()).name) in stand_ins and (trust or name.endswith(".py")):
+        if (name := paths.file_name(node.text())) in stand_ins and (trust or name.endswith(".py")):
             plugins.append(Node(str(stand_ins[name]), Place("--plugin", pack=document.pack), quoted=True))
         elif trust:
             plugins.append(node)
@@ -102,13 +102,12 @@ def _with_stand_ins(document: Document, stand_ins: Mapping[str, str | Path], tru
 
 
 def _moved_here(contents: dict[str, bytes], old_folder: str) -> files.Bundle:
-    """Each file is found where it was, and also where its relative path leads from the present folder."""
+    """Each file is found where its relative path leads from the present folder. An early save has absolute ones too."""
     here = files.absolute(Path())
-    moved = {
-        posixpath.normpath(posixpath.join(here, posixpath.relpath(path, old_folder))): data
-        for path, data in contents.items()
-    }
-    return files.Bundle(here, _BeforeTheDisk(moved | contents))
+    old = {path: data for path, data in contents.items() if paths.is_absolute(path)}
+    relative = {posixpath.relpath(path, old_folder) if path in old else path: data for path, data in contents.items()}
+    moved = {posixpath.normpath(posixpath.join(here, path)): data for path, data in relative.items()}
+    return files.Bundle(here, _BeforeTheDisk(moved | old), stood_in=frozenset(filter(paths.has_stand_in, contents)))
 
 
 class _BeforeTheDisk(dict[str, bytes]):

@@ -20,6 +20,7 @@ from ..loading.documents import Document
 from ..loading.origin import Origin
 from .embedded_content import EmbeddedContent
 from .migrations import bring_up_to_date, current_format
+from .portable_paths import made_portable, place_here
 
 KIND = "saved state"
 _JSON = "json"
@@ -35,18 +36,19 @@ class Saved:
 
 def write_save(path: Path, saved: Saved) -> None:
     content, places = saved.content, dict[Place, int]()
+    documents, origin = made_portable(content.documents, content.origin)
     body = {
         "name": content.name,
-        "seed": content.origin.seed,
-        "named_plugins": content.origin.plugins,
-        "folder": content.origin.bundle.folder,
-        "files": list(content.origin.bundle.files),
-        "documents": [[each.pack, _node_data(each.root, places)] for each in content.documents],
+        "seed": origin.seed,
+        "named_plugins": origin.plugins,
+        "folder": origin.bundle.folder,
+        "files": list(origin.bundle.files),
+        "documents": [[each.pack, _node_data(each.root, places)] for each in documents],
         "places": [astuple(place) for place in places],
         "state": saved.state,
     }
     blobs = {_JSON: json.dumps(body, separators=(",", ":")).encode()}
-    blobs |= {f"file {number}": data for number, data in enumerate(content.origin.bundle.files.values())}
+    blobs |= {f"file {number}": data for number, data in enumerate(origin.bundle.files.values())}
     arrays = saved.arrays | {name: np.frombuffer(data, np.uint8) for name, data in blobs.items()}
     header = {"release": saved.release, "plugins": content.needs, "checksum": checksum(arrays)}
     write_archive(path, KIND, current_format(), header, arrays)
@@ -61,10 +63,10 @@ def read_save(path: Path) -> Saved:
         body = json.loads(arrays.pop(_JSON).tobytes())
         files = {str(key): arrays.pop(f"file {number}").tobytes() for number, key in enumerate(body["files"])}
         places = [Place(str(file), int(line), int(column), str(pack)) for file, line, column, pack in body["places"]]
+        places = [place_here(place, str(body["folder"])) for place in places]
         documents = [Document(str(pack), _node_of(root, places)) for pack, root in body["documents"]]
-        origin = Origin(
-            int(body["seed"]), Bundle(str(body["folder"]), files), [str(each) for each in body["named_plugins"]]
-        )
+        bundle = Bundle(str(body["folder"]), files, {key: key for key in files})
+        origin = Origin(int(body["seed"]), bundle, [str(each) for each in body["named_plugins"]])
         bring_up_to_date(StoredState(body["state"], arrays), header["format"])
         needs = {plugin: [str(each) for each in names] for plugin, names in header["plugins"].items()}
         return Saved(

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
@@ -104,6 +104,8 @@ class _TaskPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if value is dataclasses.MISSING:  # in a plugin's class that travels by value
             return getattr, (dataclasses, "MISSING")
+        if isinstance(value, PurePath):  # a WindowsPath cannot be made on any other system, nor a PosixPath there
+            return Path, (value.as_posix(),)
         if not isinstance(value, Recipe):
             return super().reducer_override(value)
         if value.bundle is None:
@@ -112,6 +114,7 @@ class _TaskPickler(cloudpickle.Pickler):  # type: ignore[misc]
                 self._packed[content] = value.packed()
             packed = self._packed[content]
             value = dataclasses.replace(value, plugins=packed.plugins, bundle=packed.bundle)
+        value = value.with_slashes()
         for plugin in value.plugins:
             _send_by_value(plugin)
         return Recipe, tuple(getattr(value, each.name) for each in dataclasses.fields(value))

@@ -26,6 +26,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _SENT_TO_A_CLUSTER = 2000
+_MOST_ON_WINDOWS = 61  # it waits on 63 handles at most, and the pool needs two
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, the cycle collector takes a tenth of a short run
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -182,6 +183,7 @@ def processes(count: int) -> Iterator[Executor]:
     """New processes, even if only one is asked for."""
     limited = [name for name in _THREAD_LIMITS if name not in os.environ]
     os.environ.update(dict.fromkeys(limited, "1"))  # the processes inherit it, and already fill the cores
+    count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
     pool = _ProcessPool(count, multiprocessing.get_context("spawn"), _serve_parent)
     try:
         yield pool

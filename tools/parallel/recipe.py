@@ -91,6 +91,18 @@ class Recipe:
             recipe.load()
         return replace(recipe, bundle=bundle)
 
+    def with_slashes(self) -> "Recipe":
+        """Of a packed recipe: a copy whose paths any system can follow, even if they were typed on Windows."""
+        from ...content.io import paths
+
+        def changed(each: Any) -> Any:
+            return paths.with_slashes(each) if isinstance(each, str) else each
+
+        if not (self.bundle and paths.is_from_windows(self.bundle.folder)):
+            return self
+        mods, plugins = (tuple(map(changed, each)) for each in (self.mods, self.plugins))
+        return replace(self, scenario=changed(self.scenario), mods=mods, plugins=plugins)
+
     def fingerprint(self, *more: object) -> str:
         """Of a packed recipe: changes with anything that can change a run, except the seed."""
         import numpy as np

@@ -1,5 +1,6 @@
 """The pyglet window round a `Viewer`. Nothing else needs a display."""
 
+import importlib
 import sys
 import time
 from typing import TYPE_CHECKING
@@ -45,7 +46,7 @@ class Window:
         """The middle of a pixel of pyglet's, which counts them from the bottom."""
         return (x + 0.5) / self.ratio, (self.native.get_framebuffer_size()[1] - y - 0.5) / self.ratio
 
-    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+    def on_key_press(self, symbol: int | None, modifiers: int) -> bool:
         from pyglet.window import key
 
         if not modifiers & (key.MOD_CTRL | key.MOD_ALT | key.MOD_COMMAND):
@@ -53,7 +54,7 @@ class Window:
         self._stale = True
         return True
 
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
+    def on_key_release(self, symbol: int | None, modifiers: int) -> None:
         self.viewer.key_up(_key_name(symbol))
 
     def on_deactivate(self) -> None:
@@ -94,8 +95,7 @@ class Window:
         self._renderer.draw(self.viewer.draw(width, height, self.ratio).scene())
 
     def turn(self, seconds: float) -> None:
-        """Handle input, let time pass, and draw if anything has changed."""
-        self.native.dispatch_events()
+        """Let time pass, and draw if anything has changed."""
         if self.viewer.update(seconds) or self._stale:
             self.show()
 
@@ -105,23 +105,46 @@ class Window:
         self.native.flip()
 
     def run(self) -> None:
-        """Until the user quits."""
-        self.turn(0)
-        last = time.perf_counter()
-        while not self.viewer.done:
-            time.sleep(max(last + _SECONDS_A_FRAME - time.perf_counter(), 0))
-            now = time.perf_counter()
-            self.turn(min(now - last, 0.25))  # after a stall, such as compiling, it does not rush to catch up
-            last = now
+        """Until the user quits. The loop is pyglet's, since on Apple silicon no other gets the input reliably."""
+        import pyglet.app
+
+        last, failures = time.perf_counter(), list[BaseException]()
+
+        def frame(dt: float) -> None:
+            nonlocal last
+            before, last = last, time.perf_counter()
+            try:
+                self.turn(min(last - before, 0.25))  # after a stall, such as compiling, it does not rush to catch up
+            except BaseException as error:  # Cocoa and Windows call this through ctypes, which would drop it
+                failures.append(error)
+            if self.viewer.done or failures:
+                pyglet.app.exit()
+
+        if sys.platform == "darwin":
+            _make_quit_close_the_window()
+        self.native.draw = frame
+        pyglet.app.run(_SECONDS_A_FRAME)
+        if failures:
+            raise failures[0]
 
     def close(self) -> None:
         self.native.close()
 
 
-def _key_name(symbol: int) -> str:
+def _make_quit_close_the_window() -> None:
+    """On macOS, the menu's Quit, which is Cmd-Q, would end the process before anything is saved."""
+    cocoa = importlib.import_module("pyglet.libs.darwin.cocoapy")
+    menu = cocoa.ObjCClass("NSApplication").sharedApplication().mainMenu().itemAtIndex_(0).submenu()
+    for item in map(menu.itemAtIndex_, range(menu.numberOfItems())):
+        if cocoa.cfstring_to_string(item.keyEquivalent()) == "q":
+            item.setAction_(cocoa.get_selector("performClose:"))
+
+
+def _key_name(symbol: int | None) -> str:
+    """On macOS, a key that pyglet has no symbol for comes as None."""
     from pyglet.window import key
 
-    name = key.symbol_string(symbol).removeprefix("_")
+    name = key.symbol_string(symbol or 0).removeprefix("_")
     return {"RETURN": "ENTER"}.get(name, name)
 
 

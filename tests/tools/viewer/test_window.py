@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -44,9 +45,13 @@ class User:
         seen = []
         self.window.native.push_handlers(on_key_release=lambda symbol, _: seen.append(symbol) and None)
         xdotool(self.display, *arguments, "key", "F12")
-        eventually(lambda: 0xFFC9 in seen, lambda: self.window.turn(0))  # F12 does nothing, and arrives last
+        eventually(lambda: 0xFFC9 in seen, lambda: self.turn(0))  # F12 does nothing, and arrives last
         self.window.native.pop_handlers()
-        eventually(until or (lambda: True), lambda: self.window.turn(0.05))
+        eventually(until or (lambda: True), lambda: self.turn(0.05))
+
+    def turn(self, seconds):
+        self.window.native.dispatch_events()
+        self.window.turn(seconds)
 
     def keys(self, *keys):
         for key in keys:
@@ -192,3 +197,45 @@ def test_the_command_shows_g_at_the_bottom_right_and_takes_a_click_there_at_any_
     last = json.loads((tmp_path / "t.jsonl").read_text("utf-8").splitlines()[-1])
     assert last["items"]["crate-1"] == [4, 1, 0]
     assert (tmp_path / "last.png").exists()
+
+
+def test_a_key_with_no_symbol_does_nothing(open_window):
+    user = open_window(two_rooms())
+    user.window.on_key_press(None, 0)
+    user.window.on_key_release(None, 0)
+    user.keys("n")
+    assert user.viewer.world.tick == 1
+
+
+class MenuItem:
+    """Of the menu that pyglet makes on macOS."""
+
+    def __init__(self, action, key):
+        self.action, self.keyEquivalent = action, lambda: key
+
+    def setAction_(self, action):
+        self.action = action
+
+
+def test_on_macos_the_loop_is_pyglets_and_cmd_q_only_closes_the_window(open_window, monkeypatch):
+    import pyglet.app
+
+    items, window = (
+        [MenuItem("hide:", "h"), MenuItem(None, ""), MenuItem("terminate:", "q")],
+        open_window(two_rooms()).window,
+    )
+    cocoa = mock.Mock(cfstring_to_string=str, get_selector=str)
+    menu = cocoa.ObjCClass().sharedApplication().mainMenu().itemAtIndex_().submenu()
+    menu.numberOfItems, menu.itemAtIndex_ = items.__len__, items.__getitem__
+    monkeypatch.setitem(sys.modules, "pyglet.libs.darwin.cocoapy", cocoa)
+    monkeypatch.setattr("entworld.tools.viewer.window.sys", mock.Mock(platform="darwin"))
+    monkeypatch.setattr(window.native, "dispatch_events", None)
+    pyglet.clock.schedule_once(lambda _: window.native.dispatch_event("on_close"), 0.05)
+    window.run()
+    assert window.viewer.done and [item.action for item in items] == ["hide:", None, "performClose:"]
+
+
+def test_an_error_in_a_frame_ends_the_loop_and_reaches_the_caller(open_window):
+    window = open_window(two_rooms()).window
+    with mock.patch.object(window.viewer, "update", side_effect=KeyError("frame")), pytest.raises(KeyError):
+        window.run()

@@ -1,8 +1,10 @@
 """Field types that name somewhere on the map."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -51,6 +53,20 @@ def _named_tile(names: Names, name: str) -> int:
     return names.places.get(name) or names.doors.get(name, NOWHERE)
 
 
+def _plainly_written(node: Node, tilemap: TileMap) -> int:
+    """The tile of two whole numbers on a map of one floor, as most positions are. Else NOWHERE."""
+    if type(node.value) is list and len(node.value) == 2 and len(tilemap.floors) == 1:
+        x, y = node.value
+        if type(x.value) is type(y.value) is int or (_is_digits(x) and _is_digits(y)):
+            with suppress(ValueError):
+                return tilemap.tile_at(int(x.value), int(y.value))
+    return NOWHERE
+
+
+def _is_digits(node: Node) -> bool:
+    return type(node.value) is str and not node.quoted and node.value.isdecimal()
+
+
 def read_tile(node: Node, reader: Reader) -> int:
     tilemap = _map_for(node, reader.world)
     if isinstance(node.value, str):
@@ -80,19 +96,28 @@ class Tile(int):
 
 def read_position(world: World, where: Where, role: str) -> int:
     """The tile that a caller in Python means, as `Tile.read` would give it. An error begins with `role`."""
-    return _plain_position(world, where) or read_tile(Node.of(where, role), Reader(world, trial=True))
+    return plain_position(world, where) or read_tile(Node.of(where, role), Reader(world, trial=True))
 
 
-def _plain_position(world: World, where: Any) -> int:
+def locate(world: World, tilemap: TileMap, where: Any, role: str) -> tuple[int, int, int, int]:
+    """As `read_position`, with x, y and floor before the tile."""
+    if (type(where) is tuple or type(where) is list) and len(where) == 2 and len(tilemap.floors) == 1:
+        x, y = where
+        if type(x) is int and type(y) is int and 0 <= x < tilemap.width and 0 <= y < tilemap.height:
+            return x, y, 0, (y + 1) * (tilemap.width + 2) + x + 1
+    tile = read_position(world, where, role)
+    return *tilemap.position_of(tile), tile
+
+
+def plain_position(world: World, where: Any) -> int:
     """Nodes take longer to make than a path to find, so they are kept for what is odd or wrong. That gives NOWHERE."""
-    if isinstance(where, str):
-        return _named_tile(world.resource(Names), where)
-    parts = where.tolist() if isinstance(where, np.ndarray) else where
-    if not isinstance(parts, _SEQUENCES):
-        return NOWHERE
-    tilemap = world.resource(TileMap)
+    tilemap, parts = world.try_resource(TileMap), where.tolist() if type(where) is np.ndarray else where
+    if tilemap is None or not isinstance(parts, _SEQUENCES):
+        return _named_tile(world.resource(Names), where) if tilemap and isinstance(where, str) else NOWHERE
     try:
         x, y, floor = (*parts, 0) if len(parts) == 2 and len(tilemap.floors) == 1 else parts
+        if type(x) is type(y) is type(floor) is int:
+            return tilemap.tile_at(x, y, floor)
         if isinstance(floor, str):
             floor = tilemap.floors.index(floor)
         if type(x) in _NUMBERS and type(y) in _NUMBERS and type(floor) in _NUMBERS:
@@ -132,7 +157,8 @@ class Goal:
 
     @classmethod
     def read(cls, node: Node, reader: Reader) -> "Goal":
-        _map_for(node, reader.world)
+        if tile := _plainly_written(node, _map_for(node, reader.world)):
+            return goal_at(tile)
         names = names_of(reader.world)
         if isinstance(node.value, Goal):
             return node.value
@@ -151,6 +177,11 @@ class Goal:
         return cls(tiles=(read_tile(node, reader),))
 
     @classmethod
+    def read_plain(cls, world: World, where: object) -> "Goal | None":
+        tile = NOWHERE if isinstance(where, str) else plain_position(world, where)  # a room's name comes first
+        return goal_at(tile) if tile else None
+
+    @classmethod
     def _read_union(cls, node: Node, reader: Reader) -> "Goal":
         parts: list[Goal] = reader.each(Goal, node.items())
         if not parts:
@@ -166,6 +197,12 @@ class Goal:
             tuple(area for part in parts for area in part.areas),
             parts[0].reach if parts else Reach.ON,
         )
+
+
+@lru_cache(maxsize=1 << 16)
+def goal_at(tile: int) -> Goal:
+    """A frozen class is slow to make."""
+    return Goal((int(tile),))
 
 
 def _is_position(node: Node, names: Names) -> bool:

@@ -7,6 +7,7 @@ tile that can be stood on has four neighbours, and tile 0, a corner of the borde
 import sys
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -75,6 +76,12 @@ Whether a door is closed is no part of it, so that a swinging door changes nobod
 def is_open(tile: Row) -> bool:
     """Whether there is nothing on it to clear or unlock, and so a diagonal step can pass it."""
     return bool(tile.terrain != Terrain.WALL and tile.fixed == 0 and tile.clutter == 0 and not tile.locked)
+
+
+@lru_cache(maxsize=1024)
+def is_open_state(state: int) -> bool:
+    """The same for Python, to which a record is slow to pass."""
+    return is_open.py_func(np.array([state]).view(np.dtype((np.record, TILE)))[0])  # type: ignore[attr-defined,no-any-return]
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,11 +181,10 @@ class TileMap:
     swung: set[int] = field(factory=set, doc="Doors that have opened or closed since perception last ran.")
     regrouped: dict[int, bool] = field(factory=dict, doc="Enclosures split or joined since then, and whether joined.")
     regroupings: int = field(default=0, doc="How often enclosures have been split or joined.")
-    things: dict[int, list[Entity]] = field(factory=dict, doc="What lies on each tile.")
     keys: list[str] = field(factory=lambda: [""], doc="What unlocks doors. The first means no key.")
     before: dict[int, Glimpse] = field(factory=dict, doc="Tiles changed since perception last ran, as they were.")
     at_first: dict[int, Glimpse] | None = field(
-        factory=dict, doc="Changed tiles as they were at the start. None while a scenario loads."
+        factory=dict, doc="Changed tiles as they were when first there was an ent to see. None while loading."
     )
     room_revisions: dict[int, int] = field(
         factory=dict, derived=True, doc="By enclosure: rises with any change in view."
@@ -217,11 +223,11 @@ class TileMap:
         if not (0 <= x < self.width and 0 <= y < self.height and 0 <= floor < len(self.floors)):
             size = f"{self.width} wide and {self.height} high"
             raise ValueError(f"[{x}, {y}, {floor}] is off the map, which is {size}, with x and y counted from 0")
-        return floor * self.floor_size + (y + 1) * self.stride + x + 1
+        return (floor * (self.height + 2) + y + 1) * (self.width + 2) + x + 1
 
     def position_of(self, tile: int) -> tuple[int, int, int]:
-        floor, rest = divmod(int(tile), self.floor_size)
-        y, x = divmod(rest, self.stride)
+        row, x = divmod(int(tile), self.width + 2)
+        floor, y = divmod(row, self.height + 2)
         return x - 1, y - 1, floor
 
     def sides(self, tile: int) -> list[int]:

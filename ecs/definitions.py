@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, dataclass_transform, overload
 
 from .fields import field
 
@@ -57,6 +57,21 @@ class SystemOptions:
     after: tuple[str, ...] = ()
     needs: tuple[type, ...] = ()
     replaces: str | None = None
+
+
+BulkHook = Callable[["World", list[int]], None]
+StandIn = Callable[["World", Any], object | None]
+
+
+@dataclass(frozen=True, slots=True)
+class HookOptions:
+    component: type
+    having: type | None = None
+    """It is only called for entities that have this component too."""
+    bulk: BulkHook | None = None
+    """Does the same for many with the same components. Entities come and go in bulk only if all their hooks can."""
+    instead: StandIn | None = None
+    """For a hook that replaces its component: gives the replacement before the entity is made, or None if it cannot."""
 
 
 def snake_case(name: str) -> str:
@@ -201,12 +216,17 @@ def action(name: str) -> Callable[[type[T]], type[T]]:
 
 def on_add(component_type: type) -> Callable[[F], F]:
     """Declare `hook(world, entity)`, called once the entity has this and all components added with it."""
-    return lambda function: define(function, "on_add", options=component_type)
+    return hook("on_add", component_type)
 
 
 def on_remove(component_type: type) -> Callable[[F], F]:
     """Declare `hook(world, entity)`, called while the entity still has the component."""
-    return lambda function: define(function, "on_remove", options=component_type)
+    return hook("on_remove", component_type)
+
+
+def hook(kind: Literal["on_add", "on_remove"], component: type, **options: Any) -> Callable[[F], F]:
+    """Either of those, with the `HookOptions` that make it cheaper."""
+    return lambda function: define(function, kind, options=HookOptions(component, **options))
 
 
 def on_event(kind: str | None = None) -> Callable[[F], F]:

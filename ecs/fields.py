@@ -2,9 +2,10 @@
 
 import dataclasses
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import MISSING, dataclass
 from functools import cache
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from numpy.typing import DTypeLike, NDArray
@@ -90,3 +91,10 @@ def _default_maker(declared: "dataclasses.Field[Any]") -> Callable[[], Any] | No
     if declared.default_factory is not MISSING:
         return declared.default_factory
     return None if declared.default is MISSING else lambda: declared.default
+
+
+def values_getter(names: Sequence[str]) -> Callable[[Any], tuple[Any, ...]]:
+    """Like `attrgetter`, but it gives a tuple for any number of names."""
+    if len(names) > 1:
+        return attrgetter(*names)
+    return (lambda value: (getattr(value, names[0]),)) if names else (lambda _: ())

@@ -2,7 +2,8 @@
 
 import itertools
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import Any
 
 import esper
@@ -53,43 +54,83 @@ class Store:
             esper.switch_world(self._context)
 
     def _change(self) -> None:
-        self.enter()
+        if esper.current_world != self._context:
+            esper.switch_world(self._context)
+        esper.clear_cache()
         self.layout = None
 
-    def create(self, entity: Entity | None = None) -> Entity:
-        self._change()
-        if entity is None:
-            return esper.create_entity()
+    def create(self) -> Entity:
+        self.layout, entity = None, self.counter.upcoming
+        self.counter.upcoming = entity + 1
         self.entities[entity] = {}
         return entity
 
-    def attach(self, entity: Entity, cls: type, value: object) -> None:
+    def attach(self, entity: Entity, classes: Iterable[type], values: Iterable[object]) -> None:
         self._change()
-        if cls in self.tables or component_options(cls).columnar:
-            table = self.table(cls)
-            table.put(entity, value)
-            value = table.handle(entity)
-        esper.add_component(entity, value, cls)
+        held, holders, tables = self.entities[entity], self.holders, self.tables
+        for cls, value in zip(classes, values):
+            if cls in tables or (
+                cls not in holders and component_options(cls).columnar and self.table(cls) is not None
+            ):
+                value = tables[cls].put(entity, value)
+            held[cls] = value
+            if cls in holders:
+                holders[cls].add(entity)
+            else:
+                holders[cls] = {entity}
 
     def detach(self, entity: Entity, cls: type) -> None:
         self._change()
-        esper.remove_component(entity, cls)
+        value: object = esper.remove_component(entity, cls)
         if cls in self.tables:
-            self.tables[cls].drop(entity)
+            self.tables[cls].drop((value,))
 
-    def delete(self, entity: Entity) -> None:
+    def create_many(self, count: int, components: dict[type, Any]) -> list[Entity]:
+        """For each type there are its rows if it is columnar, and else a list of values."""
         self._change()
-        for cls in self.entities[entity]:
-            if cls in self.tables:
-                self.tables[cls].drop(entity)
+        made = list(range(self.counter.upcoming, self.counter.upcoming + count))
+        self.counter.upcoming += count
+        held: list[dict[type, Any]] = [{} for _ in made]
+        for cls, values in components.items():
+            if component_options(cls).columnar:
+                values = self.table(cls).extend(made, values)
+            for own, value in zip(held, values):
+                own[cls] = value
+            self.holders.setdefault(cls, set()).update(made)
+        self.entities.update(zip(made, held))
+        return made
+
+    def delete_one(self, entity: Entity) -> None:
+        self._change()
+        holders, tables = self.holders, self.tables
+        for cls, value in self.entities.pop(entity).items():
+            if cls in tables:
+                tables[cls].drop((value,))
+            if len(others := holders[cls]) > 1:
+                others.remove(entity)
+            else:
+                del holders[cls]
         self.doomed.discard(entity)
-        esper.delete_entity(entity, immediate=True)
+
+    def delete(self, entities: Sequence[Entity]) -> None:
+        """They must all have the same types of components."""
+        self._change()
+        held = list(map(self.entities.pop, entities))
+        for cls in held[0]:
+            if cls in self.tables:
+                self.tables[cls].drop(map(itemgetter(cls), held))
+            self.holders[cls].difference_update(entities)
+            if not self.holders[cls]:
+                del self.holders[cls]
+        if self.doomed:
+            self.doomed.difference_update(entities)
 
     def reinstate(self, entity: Entity, components: Iterable[tuple[type, object]]) -> None:
         """Put an entity into esper under its old id. Its table rows must be in place."""
-        self.create(entity)
-        for cls, value in components:
-            esper.add_component(entity, value, cls)
+        self._change()
+        held = self.entities[entity] = dict(components)
+        for cls in held:
+            self.holders.setdefault(cls, set()).add(entity)
 
     def clear(self) -> None:
         self._change()
@@ -113,7 +154,7 @@ class Store:
         """The same array for as long as no row of these tables moves."""
         if types not in self._aligned:
             tables = [self.table(cls) for cls in types]
-            smallest = min(tables, key=lambda table: (len(table.entities), table.cls.__name__))
+            smallest = min(tables, key=lambda table: (len(table), table.cls.__name__))
             rows = np.array([self._partners(smallest, table) for table in tables])
             if rows.min(initial=0) == _ABSENT:
                 rows = np.ascontiguousarray(rows[:, (rows != _ABSENT).all(axis=0)])
@@ -126,7 +167,7 @@ class Store:
         if key not in self._partner_rows:
             own, theirs = one.rows["entity"], other.rows["entity"]
             rows = np.arange(len(own))
-            if one.entities != other.entities:
+            if not np.array_equal(own, theirs):
                 rows = np.minimum(np.searchsorted(theirs, own), len(theirs) - 1)
                 rows[theirs[rows] != own] = _ABSENT
             _keep_until_moved(self._partner_rows, key, rows, [one, other])

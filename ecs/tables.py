@@ -1,16 +1,21 @@
 """Columnar components: one record array each, with rows in entity order, and handles to single rows."""
 
 from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cache
+from itertools import repeat
+from operator import is_
 from typing import Any
 
 import numpy as np
 
 from .definitions import component_options, is_ours
-from .fields import Array, Entity, Field, fields_of
+from .fields import Array, Entity, Field, fields_of, values_getter
 
 _COLUMN_TYPES = {bool: np.bool_, int: np.int64, float: np.float64}
+_FEW_GAPS, _FEW_FIELDS = 64, 6
+_new = object.__new__
 
 
 def _is_enum(declared: Field) -> bool:
@@ -50,89 +55,205 @@ def _cells(column: Array) -> Any:
     return column.data if column.ndim == 1 and column.dtype.char in "?bBhHiIlLqQfd" else column
 
 
+def _is_writable(value: object) -> bool:
+    return type(value) is np.ndarray and value.flags.writeable
+
+
 class Table:
-    """The rows of one columnar component."""
+    """The rows of one columnar component. A dropped row is only marked, until all the rows are asked for."""
 
     def __init__(self, cls: type) -> None:
         self.cls = cls
-        self.entities: list[Entity] = []
-        self.version = 0  # rises whenever rows move
+        self.version = 0  # rises whenever rows come, go or move
+        self.epoch = 0  # rises only when some row moves, which is all that a handle must know
         self.dependants: dict[tuple[int, object], dict[Any, Array]] = {}  # cached rows, to be dropped when they do
+        self._entities: list[Entity] = []
+        self._dropped: set[Entity] = set()
+        self._rows: Array | None = None
         self._dtype = row_type(cls)
         self._names = [declared.name for declared in fields_of(cls)]
+        self._values_of = values_getter(self._names)
         self._derived = [(f.name, f.make_default) for f in fields_of(cls) if f.options.derived]
         self._bounded = _bounded_fields(cls)
+        self._handle_class = _handle_class(cls)
+        self._last_put: tuple[tuple[Any, ...], bytes | None] = (object(),), None
+        self._is_wide = len(self._names) > _FEW_FIELDS
         self._allocate(16)
-        self.rows: Array = self._records[:0]
 
     def _allocate(self, capacity: int) -> None:
         # Rows are moved as bytes: NumPy copies records field by field, which is far slower.
         self._bytes = np.zeros((capacity, self._dtype.itemsize), np.uint8)
+        self._memory = self._bytes.reshape(-1).data
         self._records = self._bytes.view(self._dtype)[:, 0]
+        self._entity_cells = self._records["entity"].data
         self.columns = {name: self._records[name] for name in self._names}
         # A memoryview gets or sets one number in a third of NumPy's time.
         self.cells: list[Any] = [_cells(column) for column in self.columns.values()]
 
+    def _reserve(self, rows: int) -> None:
+        if rows > len(self._bytes):
+            old = self._bytes[: len(self._entities)]
+            self._allocate(max(rows, 2 * len(self._bytes)))
+            self._bytes[: len(old)] = old
+
     def _rows_moved(self) -> None:
         self.version += 1
-        self.rows = self._records[: len(self.entities)]
+        self._rows = None
         while self.dependants:
             (_, key), cached = self.dependants.popitem()
             cached.pop(key, None)
 
+    def __len__(self) -> int:
+        return len(self._entities) - len(self._dropped)
+
+    @property
+    def rows(self) -> Array:
+        if self._rows is None:
+            self._close_gaps()
+            self._rows = self._records[: len(self._entities)]
+        return self._rows
+
+    @property
+    def entities(self) -> list[Entity]:
+        self._close_gaps()
+        return self._entities
+
+    def _close_gaps(self) -> None:
+        if not self._dropped:
+            return
+        count, size = len(self._entities), self._dtype.itemsize
+        if len(self._dropped) <= _FEW_GAPS:
+            gaps = sorted(bisect_left(self._entities, entity) for entity in self._dropped)
+            for closed, (gap, end) in enumerate(zip(gaps, [*gaps[1:], count])):
+                start = (gap - closed) * size
+                self._memory[start : start + (end - gap - 1) * size] = self._memory[(gap + 1) * size : end * size]
+            for gap in reversed(gaps):
+                del self._entities[gap]
+        else:
+            entities, is_kept = self._records["entity"][:count], np.ones(count, np.bool_)
+            is_kept[entities.searchsorted(np.fromiter(self._dropped, np.int32, len(self._dropped)))] = False
+            self._bytes[: len(self)] = self._bytes[:count].compress(is_kept, axis=0)
+            self._entities = entities[: len(self)].tolist()
+        self._dropped.clear()
+        self.version += 1
+        self.epoch += 1
+
     def row_of(self, entity: Entity) -> int:
-        row = bisect_left(self.entities, entity)
-        if row == len(self.entities) or self.entities[row] != entity:
+        """An index into `columns` and `cells`, but into `rows` only if that has been fetched since the last change."""
+        row = bisect_left(self._entities, entity)
+        if row == len(self._entities) or self._entities[row] != entity or entity in self._dropped:
             raise LookupError(f"entity {entity} no longer has a {self.cls.__name__}")
         return row
 
-    def put(self, entity: Entity, value: object) -> None:
-        record = (entity, *[getattr(value, name) for name in self._names])
-        for declared in self._bounded:
-            _check_bounds(self.cls, declared, getattr(value, declared.name))
-        count = len(self.entities)
-        row = bisect_left(self.entities, entity)
-        if row == count or self.entities[row] != entity:
-            if count == len(self._bytes):
-                old = self._bytes
-                self._allocate(2 * count)
-                self._bytes[:count] = old
-            if row < count:
-                self._bytes[row + 1 : count + 1] = self._bytes[row:count]
-            self.entities.insert(row, entity)
-            self._rows_moved()
-        self._records[row] = record
+    def put(self, entity: Entity, value: object) -> Any:
+        """Returns a handle to the row."""
+        values = self._values_of(value)
+        last_values, last_row = self._last_put
+        is_repeat = self._is_wide and all(map(is_, values, last_values))
+        if is_repeat and last_row:  # as with the defaults of a prototype, which saves converting each field
+            row, size = self._open_row(entity), len(last_row)
+            self._memory[row * size : (row + 1) * size], self._entity_cells[row] = last_row, entity
+        else:
+            for declared in self._bounded:
+                _check_bounds(self.cls, declared, getattr(value, declared.name))
+            row = self._open_row(entity)
+            self._entity_cells[row] = entity
+            try:
+                self._records[row] = (entity, *values)
+            except Exception:
+                self._dropped.add(entity)
+                raise
+            if self._is_wide:
+                is_fixed = is_repeat and list not in map(type, values) and not any(map(_is_writable, values))
+                self._last_put = values, self._bytes[row].tobytes() if is_fixed else None
+        handle: Any = _new(self._handle_class)
+        handle._table, handle._entity, handle._row, handle._epoch = self, entity, row, self.epoch
+        return handle
 
-    def drop(self, entity: Entity) -> None:
-        row, count = self.row_of(entity), len(self.entities)
-        self._bytes[row : count - 1] = self._bytes[row + 1 : count]
-        del self.entities[row]
+    def _open_row(self, entity: Entity) -> int:
+        entities = self._entities
+        count = len(entities)
+        row = bisect_left(entities, entity) if count and entity <= entities[-1] else count
+        if row == count or entities[row] != entity:
+            if count == len(self._bytes):
+                self._reserve(count + 1)
+            if row < count:
+                size, self.epoch = self._dtype.itemsize, self.epoch + 1
+                self._memory[(row + 1) * size : (count + 1) * size] = self._memory[row * size : count * size]
+            entities.insert(row, entity)
+        elif entity in self._dropped:
+            self._dropped.remove(entity)
+        else:
+            return row
         self._rows_moved()
+        return row
+
+    def extend(self, entities: Sequence[Entity], rows: Array) -> list[Any]:
+        """Add rows for entities that are newer than all others. Returns their handles."""
+        count = len(self._entities)
+        self._reserve(count + len(rows))
+        self._bytes[count : count + len(rows)] = rows.view(np.uint8).reshape(len(rows), -1)
+        self._records["entity"][count : count + len(rows)] = entities
+        self._entities += entities
+        self._rows_moved()
+        return self.handles(entities, count)
+
+    def drop(self, handles: Iterable[Any]) -> None:
+        dropped = self._dropped
+        for handle in handles:
+            handle._epoch = -1
+            dropped.add(handle._entity)
+        self._rows_moved()
+        if len(self._dropped) > len(self._entities) // 2 + _FEW_GAPS:  # nobody may ever ask for its rows
+            self._close_gaps()
 
     def copy_rows(self) -> Array:
         """The rows as they are now, with derived fields at their defaults."""
-        rows: Array = self._bytes[: len(self.entities)].copy().view(self._dtype)[:, 0]
+        rows: Array = self._bytes[: len(self.rows)].copy().view(self._dtype)[:, 0]
         for name, make_default in self._derived:
             rows[name] = make_default() if make_default else 0
         return rows
 
     def load_rows(self, rows: Array, *, same_entities: bool) -> None:
         if not same_entities:
-            if len(rows) > len(self._bytes):
-                self._allocate(len(rows))
-            self.entities = rows["entity"].tolist()
+            self._reserve(len(rows))
+            self._entities, self._dropped, self.epoch = rows["entity"].tolist(), set(), self.epoch + 1
             self._rows_moved()
+        self._close_gaps()
         self._bytes[: len(rows)] = np.ascontiguousarray(rows).view(np.uint8).reshape(-1, self._dtype.itemsize)
 
-    def handle(self, entity: Entity) -> Any:
-        handle: Any = object.__new__(_handle_class(self.cls))
-        handle._table, handle._entity, handle._version = self, entity, -1
-        return handle
+    def handles(self, entities: Sequence[Entity], first_row: int) -> list[Any]:
+        """For entities whose rows follow each other."""
+        made: list[Any] = list(map(_new, repeat(self._handle_class, len(entities))))
+        epoch = self.epoch
+        for row, (handle, entity) in enumerate(zip(made, entities), first_row):
+            handle._table, handle._entity, handle._row, handle._epoch = self, entity, row, epoch
+        return made
+
+
+def rows_like(value: object, count: int) -> Array:
+    """So many rows of a columnar component, each with the fields of this one."""
+    cls: type = type(value)
+    row = np.zeros(1, row_type(cls))
+    row[0] = (0, *(getattr(value, declared.name) for declared in fields_of(cls)))
+    return np.tile(row.view(np.uint8), count).view(row.dtype)
+
+
+def cells_at(handle: Any) -> tuple[list[Any], int]:
+    """The columns in the order of the fields, and the handle's row. Writes through them are not checked."""
+    table = handle._table
+    return table.cells, handle._row if handle._epoch == table.epoch else _row(handle)
+
+
+def records_at(handle: Any) -> tuple[Array, int]:
+    """For a kernel to work on one row, without the cost of closing the table's gaps."""
+    table = handle._table
+    return table._records, handle._row if handle._epoch == table.epoch else _row(handle)
 
 
 def _row(handle: Any) -> int:
     table = handle._table
-    handle._row, handle._version = table.row_of(handle._entity), table.version
+    handle._row, handle._epoch = table.row_of(handle._entity), table.epoch
     return handle._row  # type: ignore[no-any-return]
 
 
@@ -141,7 +262,7 @@ def _column_property(cls: type, declared: Field, index: int) -> property:
 
     def get_number(handle: Any) -> Any:
         table = handle._table
-        return table.cells[index][handle._row if handle._version == table.version else _row(handle)]
+        return table.cells[index][handle._row if handle._epoch == table.epoch else _row(handle)]
 
     def get_member(handle: Any) -> Any:
         number = get_number(handle)
@@ -155,7 +276,7 @@ def _column_property(cls: type, declared: Field, index: int) -> property:
 
     def set_value(handle: Any, value: Any) -> None:
         table = handle._table
-        row = handle._row if handle._version == table.version else _row(handle)
+        row = handle._row if handle._epoch == table.epoch else _row(handle)
         try:
             table.cells[index][row] = value
         except (TypeError, ValueError):  # NumPy converts more, and has the better messages
@@ -178,6 +299,6 @@ def _handle_class(cls: type) -> type:
     members: dict[str, Any] = {
         each.name: _column_property(cls, each, index) for index, each in enumerate(fields_of(cls))
     }
-    members["__slots__"] = ("_table", "_entity", "_row", "_version")
+    members["__slots__"] = ("_table", "_entity", "_row", "_epoch")
     members["__qualname__"] = cls.__qualname__
     return type(cls.__name__, (cls,), members)

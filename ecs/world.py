@@ -13,10 +13,11 @@ from .definitions import Action, options_of
 from .events import Event
 from .fields import Entity, fields_of
 from .gc_pause import gc_paused
-from .identity import Identity
+from .identity import Identity, identities
 from .population import Population
 from .randomness import Streams
-from .registry import Registry, bare
+from .registry import Registry
+from .schema.moulds import Moulds, spawn_node
 from .schema.nodes import ContentError, Node, Obstructed, Problem, Refused
 from .schema.prototypes import Blueprint, Prototypes
 from .schema.reading import Reader
@@ -25,6 +26,7 @@ from .state.freezing import thaw
 from .state.snapshots import Snapshot
 
 A = TypeVar("A")
+MOST_DEPARTED = 1000
 
 
 @dataclass(slots=True)
@@ -38,7 +40,16 @@ class Ledger:
     hopeless: int = 0
     events: list[Event] = field(default_factory=list)
     serials: dict[str, int] = field(default_factory=dict)
-    departed: set[str] = field(default_factory=set)  # only names that were chosen, so it stays small
+    departed: set[str] = field(default_factory=set)  # the chosen names of founders
+    departed_lately: dict[str, Entity] = field(default_factory=dict)  # and of the others
+    first_newcomer: Entity = 0
+
+
+def remember_the_latest(known: dict[str, A], name: str, value: A) -> A | None:
+    """Keeps what is known of the departed from growing for ever. Returns what it forgot."""
+    known.pop(name, None)
+    known[name] = value
+    return known.pop(next(iter(known))) if len(known) > MOST_DEPARTED else None
 
 
 class World(Population):
@@ -58,6 +69,7 @@ class World(Population):
             self.registry.take_up(plugins)
         self.tick = 0
         self.prototypes = Prototypes(self.registry)
+        self.moulds = Moulds()
         self.stages = pipeline.arrange(self.registry, overrides or {})
         self.inputs: list[tuple[int, dict[str, Any]]] | None = None
         """Set this to a list to record each `apply` with the tick after which it was made."""
@@ -81,8 +93,9 @@ class World(Population):
 
     def spawn(self, prototype: str | list[str], /, *, name: str | None = None, **content: Any) -> Entity:
         """Make an entity from a prototype. Keywords are its keys in YAML: `at=(3, 4)`, `Hunger={...}`."""
-        entries = {"is": prototype, **{key.rstrip("_"): value for key, value in content.items()}}
-        return self.build(self.prototypes.resolve(Node.of(entries, "spawn")), name)
+        if made := self.moulds.cast(self, prototype, content):
+            return self._assemble(*made, name, None)
+        return self.build(self.prototypes.resolve(spawn_node(prototype, content)), name)
 
     def build(
         self,
@@ -93,24 +106,47 @@ class World(Population):
         reader: Reader | None = None,
     ) -> Entity:
         """Make an entity from a blueprint. With no name it is `stem-1`, `stem-2` and so on."""
-        components = self.prototypes.build(blueprint, reader or Reader(self))
-        stem = stem or (bare(blueprint.lineage[0]) if blueprint.lineage else "entity")
-        serial = self._ledger.serials.get(stem, 0) + 1
-        while name is None and f"{stem}-{serial}" in self._by_name:
+        return self._assemble(blueprint, self.prototypes.build(blueprint, reader or Reader(self)), name, stem)
+
+    def _assemble(self, blueprint: Blueprint, components: list[Any], name: str | None, stem: str | None) -> Entity:
+        stem, serials = stem or blueprint.stem, self._ledger.serials
+        serial, called = serials.get(stem, 0), name
+        while called is None or (name is None and called in self._by_name):
             serial += 1
-        identity = Identity(f"{stem}-{serial}" if name is None else name, blueprint.lineage)
+            called = f"{stem}-{serial}"
+        for index, stand_in in self._add_hooks.stand_ins(tuple(map(type, components))):
+            components[index] = stand_in(self, components[index]) or components[index]
         try:
-            entity = self._create(identity, components)
+            entity = self._create(Identity(called, blueprint.lineage), components, is_chosen=name is not None)
         except Refused as refusal:
-            problem = Problem(blueprint.place, f"{identity.name}: {refusal}")
+            problem = Problem(blueprint.place, f"{called}: {refusal}")
             raise (Obstructed if refusal.passing else ContentError)(problem) from None
-        if name is None:
-            self._ledger.serials[stem] = max(serial, self._ledger.serials.get(stem, 0))
+        if name is None and serial > serials.get(stem, 0):  # its hooks may have made more
+            serials[stem] = serial
         return entity
 
-    def _note_departure(self, name: str) -> None:
-        if not self._knows_name(name):
+    def build_many(self, blueprint: Blueprint, count: int, components: dict[type, Any]) -> list[Entity] | None:
+        """As `create_many`, with the names that `build` would give. None also if one of those is taken."""
+        stem, first = blueprint.stem, self._ledger.serials.get(blueprint.stem, 0) + 1
+        names = [f"{stem}-{serial}" for serial in range(first, first + count)]
+        if not self._chosen_names.isdisjoint(names):
+            return None
+        made = self.create_many(count, {Identity: identities(names, blueprint.lineage), **components})
+        if made:
+            self._ledger.serials[stem] = first + count - 1
+        return made
+
+    def is_founder(self, entity: Entity) -> bool:
+        """Whether it was made before the first tick."""
+        return not self._ledger.first_newcomer or entity < self._ledger.first_newcomer
+
+    def _note_departure(self, entity: Entity, name: str) -> None:
+        if self._knows_name(name):
+            return
+        if self.is_founder(entity):
             self._ledger.departed.add(name)
+        else:
+            remember_the_latest(self._ledger.departed_lately, name, entity)
 
     def _knows_name(self, name: str) -> bool:
         """Whether the entity exists or once did, or an action that is queued will make it."""
@@ -118,6 +154,7 @@ class World(Population):
         return (
             name in self._by_name
             or name in self._ledger.departed
+            or name in self._ledger.departed_lately
             or (serial.isdecimal() and int(serial) <= self._ledger.serials.get(stem, -1))
             or any(getattr(each, "name", None) == name for each in self._ledger.actions)
         )
@@ -150,13 +187,17 @@ class World(Population):
 
         A restore drops it, unless it has a method `restored()`, which is then called.
         """
-        if make not in self._caches:
-            self._caches[make] = make(self)
-        return self._caches[make]  # type: ignore[no-any-return]
+        if (known := self._caches.get(make)) is None and make not in self._caches:
+            known = self._caches[make] = make(self)
+        return known  # type: ignore[return-value]
 
     def cached(self, make: Callable[["World"], A]) -> A | None:
         """The cache, if it has been made."""
         return self._caches.get(make)
+
+    def forget(self, make: Callable[["World"], object]) -> None:
+        """Drop a cache."""
+        self._caches.pop(make, None)
 
     @property
     def seed(self) -> int:
@@ -227,6 +268,7 @@ class World(Population):
         for _ in range(ticks):
             self._store.enter()
             self._settle_deletions()
+            self._ledger.first_newcomer = self._ledger.first_newcomer or self._store.counter.upcoming
             self.tick += 1
             self._ticking = True
             try:
@@ -294,6 +336,7 @@ class World(Population):
             raise ValueError("this snapshot is of a world with another map or battle")
         if not snapshots.put_back(self._store, snapshot):
             self._by_name = {identity.name: entity for entity, identity in sorted(snapshot.identities.items())}
+            self._chosen_names = set(self._by_name)
         self.tick = snapshot.tick
         self._resources = {cls: thaw(frozen) for cls, frozen in snapshot.resources.items()}
         self._ledger, self._delivered = self._resources[Ledger], 0

@@ -17,7 +17,7 @@ from ..ecs.jit.kernels import helper, inlined
 from ..ecs.jit.references import pinned
 from .movement.bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body
 from .navigation.guides import Navigation, remaining_from, step_in_view
-from .navigation.route_guides import current_navigation
+from .navigation.route_guides import navigation_for_walking
 from .perception.vision import Scenery, can_see, scenery_of
 from .terrain.geometry import IMPASSABLE, NOT_A_STEP, heading_of, headings_of, plain_costs, step_of
 
@@ -40,10 +40,12 @@ class Window(NamedTuple):
 
     penalty: Array
     to_go: Array
+    steps: Array  # [down, right]: the fewest to get there
 
 
 def _window(_: World) -> Window:
-    return pinned(Window(*np.zeros((2, MAX_HORIZON + 1, _SPAN, _SPAN))))
+    penalty, to_go = np.zeros((2, MAX_HORIZON + 1, _SPAN, _SPAN))
+    return pinned(Window(penalty, to_go, np.zeros((_SPAN, _SPAN), np.int32)))
 
 
 @system(Phase.PLAN, needs=(Foresight, TileMap))
@@ -54,7 +56,7 @@ def avoidance(world: World) -> None:
     if world.has_any(Pursuit):  # pursuers are out to meet someone
         rows = rows[:, ~np.isin(foresights["entity"][rows[-1]], [entity for entity, _ in world.query(Pursuit)])]
     _look_ahead(
-        current_navigation(world),
+        navigation_for_walking(world),
         scenery_of(world),
         bodies,
         bodies.rows[0].searchsorted(rows[0]),
@@ -167,14 +169,16 @@ def _best_first_step(nav: Navigation, here: int, route: Row, heading: int, horiz
     """The cheapest way through the window, worked out backwards from its last tick. Waiting is an option."""
     grid, to_go, best_side, per_unit = nav.grid, window.to_go, _STAY, 1.0 / nav.grid.unit
     view = nav.atlas.guides[route.guide].view_row
+    _count_steps(grid, here, horizon, window.steps)
     for tick in range(horizon, -1, -1):
         for down in range(-tick, tick + 1):
             width = tick - abs(down) if grid.moves == DIRECTIONS else tick
             for right in range(-width, width + 1):
                 tile, row, column = here + down * grid.stride + right, _MIDDLE + down, _MIDDLE + right
-                if tick == horizon:
-                    usable = tile == here or (0 <= tile < len(grid.tiles) and is_open(grid.tiles[tile]))
-                    left = remaining_from(nav, route.guide, tile) if usable else FAR
+                if window.steps[row, column] > tick:  # which spares the search for what lies behind a wall
+                    to_go[tick, row, column] = FAR
+                elif tick == horizon:
+                    left = remaining_from(nav, route.guide, tile)
                     to_go[tick, row, column] = left * per_unit if left < FAR else FAR
                 elif to_go[horizon, row, column] == 0 or to_go[horizon, row, column] >= FAR:
                     to_go[tick, row, column] = to_go[horizon, row, column]
@@ -187,6 +191,22 @@ def _best_first_step(nav: Navigation, here: int, route: Row, heading: int, horiz
             for column in range(_MIDDLE - tick, _MIDDLE + tick + 1):
                 window.penalty[tick, row, column] = 0.0
     return best_side if to_go[0, _MIDDLE, _MIDDLE] < FAR else _STAY
+
+
+@helper
+def _count_steps(grid: Grid, here: int, horizon: int, steps: Array) -> None:
+    for row in range(_MIDDLE - horizon, _MIDDLE + horizon + 1):
+        for column in range(_MIDDLE - horizon, _MIDDLE + horizon + 1):
+            steps[row, column] = horizon + 1
+    steps[_MIDDLE, _MIDDLE] = 0
+    for taken in range(horizon):
+        for down in range(-taken, taken + 1):
+            for right in range(-taken, taken + 1):
+                for way in range(grid.moves if steps[_MIDDLE + down, _MIDDLE + right] == taken else 0):
+                    row, column = down + _DOWN[way], right + _RIGHT[way]
+                    is_new = steps[_MIDDLE + row, _MIDDLE + column] > horizon
+                    if is_new and is_open(grid.tiles[here + row * grid.stride + column]):
+                        steps[_MIDDLE + row, _MIDDLE + column] = taken + 1
 
 
 @helper

@@ -15,7 +15,7 @@ ORDER = (
     *("route_planning", "pathfinding", "unlocking", "bulldozing", "avoidance", "going_round", "opening_doors"),
     *("resupplying", "aiming", "untangling"),
     *("movement", "handling", "combat", "shooting", "casualties", "marching", "falling", "arriving"),
-    *("closing_doors", "catching", "progress"),
+    *("closing_doors", "layers", "catching", "progress"),
     *("battle_clock", "reinforcements", "deployment", "outcome", "battle_news"),
 )
 

@@ -15,6 +15,7 @@ from .navigation.queries import believed_path
 from .perception.queries import resting_place
 from .reservations import tickets_of_others
 from .spots import blocks, is_bare_floor, nearby, open_neighbours, spot_for, stay_joined
+from .terrain.litter import things_on
 
 MOST_TICKS_TO_UNLOAD = 60
 MOST_TICKS_HELD_UP = 5
@@ -57,7 +58,7 @@ def bulldozing(world: World) -> None:
 
 
 def _blockers(world: World, tile: int) -> list[Entity]:
-    return [each for each in world.resource(TileMap).things.get(tile, ()) if blocks(world, each)]
+    return [each for each in things_on(world, tile) if blocks(world, each)]
 
 
 def _lift(world: World, intent: Intent, tile: int) -> None:

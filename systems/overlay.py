@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from ..components.look import Look, check_colour
-from ..ecs import Entity, World, on_add, on_remove
+from ..ecs import Entity, World
+from ..ecs.definitions import hook
 from ..ecs.fields import Array
 
 __all__ = ["Overlay", "overlay"]
@@ -83,11 +84,15 @@ def marks_of(world: World) -> dict[str, list[Mark]]:
     return {name: each.marks if each.tick == world.tick else [] for name, each in world.cache(_overlays).items()}
 
 
-@on_add(Look)
+def _note_looks(world: World, entities: list[Entity]) -> None:
+    Look.changes += 1
+
+
+@hook("on_add", Look, bulk=_note_looks)
 def note_new_look(world: World, entity: Entity) -> None:
     Look.changes += 1
 
 
-@on_remove(Look)
+@hook("on_remove", Look, bulk=_note_looks)
 def note_lost_look(world: World, entity: Entity) -> None:
     Look.changes += 1

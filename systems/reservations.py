@@ -3,12 +3,15 @@
 A ticket belongs to a running behaviour, and ends with it or when it is interrupted.
 """
 
+from collections.abc import Set
+
 from ..components.minds import Attention, Frame, Tasks, Usable
 from ..components.motion import FAR, Mover, Position, Route
 from ..components.reservations import Reservations, Standing, Ticket
 from ..components.things import Held
 from ..components.tilemap import TileMap
 from ..ecs import Entity, World, on_remove
+from ..ecs.definitions import hook
 
 LEAD = 5
 """An ent goes before one that is still on its way, if it would be there sooner by more than this many ticks."""
@@ -35,10 +38,33 @@ def own_standing(world: World, ent: Entity, key: int) -> Standing | None:
     return max((each.standing for each in line if each.ent == ent), default=None)
 
 
-def keeps_anything(world: World, ent: Entity) -> bool:
-    """Whether a behaviour of the ent's has claimed some thing."""
-    frames = (frame for task in world.get(ent, Tasks).all.values() for frame in task.frames)
-    return any(key > 0 and own_standing(world, ent, key) == Standing.KEEPING for each in frames for key in each.tickets)
+def own_standings(world: World, ent: Entity) -> dict[Entity, Standing]:
+    """For the things that a behaviour of the ent's is coming for, waits for, uses or has claimed."""
+    tasks = world.try_get(ent, Tasks) or Tasks()
+    keys = [key for task in tasks.all.values() for frame in task.frames for key in frame.tickets]
+    standings = {key: own_standing(world, ent, key) for key in keys if key > 0}
+    return {key: standing for key, standing in standings.items() if standing and standing >= Standing.COMING}
+
+
+class _Bookings:
+    """What has no slot left for one who wishes for it, and for one who needs it."""
+
+    def __init__(self, world: World) -> None:
+        self.to_wishes, self.to_needs = set[int](), set[int]()
+        for key in world.resource(Reservations).lines:
+            self.count(world, key)
+
+    def count(self, world: World, key: int) -> None:
+        line, slots = world.resource(Reservations).lines.get(key, ()), slots_of(world, key)
+        for booked, least in ((self.to_wishes, Standing.WISHING), (self.to_needs, Standing.COMING)):
+            (booked.add if len({each.ent for each in line if each.standing >= least}) >= slots else booked.discard)(key)
+
+
+def fully_booked(world: World, standing: Standing) -> Set[int]:
+    if standing == Standing.VISITING:
+        return frozenset()
+    bookings = world.cache(_Bookings)
+    return bookings.to_wishes if standing == Standing.WISHING else bookings.to_needs
 
 
 def is_withheld(world: World, ent: Entity, key: int, slots: int = 1) -> bool:
@@ -94,6 +120,7 @@ def reserve(world: World, ent: Entity, frame: Frame, key: int, standing: Standin
     if (place := _place(world, line[:index], ent, ticket.standing, ticks_away)) < index:
         _tell(world, line[place:index])
         line.insert(place, line.pop(index))
+    world.cache(_Bookings).count(world, key)
 
 
 def release(world: World, frame: Frame) -> None:
@@ -103,6 +130,7 @@ def release(world: World, frame: Frame) -> None:
         _tell(world, [each for each in lines[key] if each.standing != Standing.VISITING][: slots_of(world, key)])
         if not lines[key]:
             del lines[key]
+        world.cache(_Bookings).count(world, key)
     frame.tickets.clear()
 
 
@@ -111,9 +139,16 @@ def _tell(world: World, tickets: list[Ticket]) -> None:
         world.get(ticket.ent, Attention).news = True
 
 
-@on_remove(Position)
+def tell_that_they_have_moved(world: World, things: list[Entity]) -> None:
+    lines = world.resource(Reservations).lines
+    for thing in lines.keys() & things if lines else ():
+        _tell(world, lines[thing])
+
+
+@hook("on_remove", Position, bulk=tell_that_they_have_moved)
 def tell_that_it_has_moved(world: World, thing: Entity) -> None:
-    _tell(world, world.resource(Reservations).lines.get(thing, []))
+    if line := world.resource(Reservations).lines.get(thing):
+        _tell(world, line)
 
 
 @on_remove(Held)

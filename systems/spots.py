@@ -16,6 +16,7 @@ from .perception.queries import sees_tile
 from .perception.vision import scenery_of
 from .reservations import is_withheld, key_of_tile, tickets_of_others
 from .terrain.geometry import plain_costs, steps_from
+from .terrain.litter import things_on
 from .terrain.placing import costs_of
 from .terrain.regions import has_reached
 
@@ -60,7 +61,7 @@ def fit_of(world: World, entity: Entity, thing: Entity, tile: int) -> Fit:
     if not blocks(world, thing):
         return Fit.IN_THE_WAY if not is_bare_floor(tilemap, tile) else Fit.TAKEN if is_spoken_for else Fit.FREE
     if not is_open(tilemap.tiles[tile]) and tilemap.tiles["terrain"][tile] == Terrain.FLOOR:
-        on_furniture = any(blocks(world, each) and world.get(each, Item).fixed for each in tilemap.things[tile])
+        on_furniture = any(blocks(world, each) and world.get(each, Item).fixed for each in things_on(world, tile))
         return Fit.IN_THE_WAY if on_furniture else Fit.HEAP
     beside_door = Terrain.DOOR in tilemap.tiles["terrain"][tilemap.touching(tile)]
     if beside_door or not is_bare_floor(tilemap, tile) or not stay_joined(tilemap, tile, None):

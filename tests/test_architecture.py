@@ -19,7 +19,8 @@ def module_name(path):
     return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
 
 
-SOURCES = {module_name(path): path for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
+PLUGINS = set((ROOT / "content" / "examples").rglob("*.py"))  # written as a user's would be
+SOURCES = {module_name(path): path for layer in LAYERS for path in sorted(set((ROOT / layer).rglob("*.py")) - PLUGINS)}
 
 # What each part of `systems` may import of the others. All may import `reporting`, which imports none.
 SYSTEMS = {
@@ -38,11 +39,12 @@ SYSTEMS = {
     "handling": "terrain navigation perception reservations",
     "belongings": "perception reservations",
     "spots": "terrain navigation perception movement reservations",
-    "bulldozing": "navigation perception reservations handling belongings spots",
+    "bulldozing": "terrain navigation perception reservations handling belongings spots",
     "brain": "timeline terrain navigation perception movement reservations handling",
     "steps": "timeline terrain navigation perception movement needs reservations handling belongings spots brain",
     "online_search": "timeline terrain perception reservations handling belongings brain steps",
     "pursuit": "terrain navigation perception brain steps",
+    "space": "timeline terrain navigation perception reservations",
     "battle": "",
     "squad_tactics": "timeline battle",
     "nn_command": "battle",

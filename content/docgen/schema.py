@@ -8,12 +8,14 @@ import typing
 from typing import Any
 
 from ...components.battle.plan import Rules
+from ...components.layers import LayerSpec
 from ...components.minds import Condition, Score, Step
 from ...components.places import Goal, Tile
 from ...components.tilemap import TileSpec
 from ...ecs import PrototypeName
+from ...ecs.definitions import is_ours
 from ...ecs.fields import Field, Options
-from ...ecs.registry import Registry
+from ...ecs.registry import Registry, bare
 from ...ecs.schema.distributions import DISTRIBUTIONS
 from ...ecs.schema.hints import unaliased
 from ...ecs.schema.prototypes import Prototypes
@@ -115,6 +117,18 @@ class _Maker:
             "patch": _about("Changes to prototypes of other packs.", _named(_ref("patch"))),
             "entities": _about("What is in the world at the start, by name.", _named(_ref("entity"))),
             "timeline": _about("Actions, each at the start of its tick.", _several(_object(actions))),
+            "layers": _about("Numbers on the tiles, by name.", _named(self._value(LayerSpec))),
+            "resources": _about(
+                "The first values of plugins' resources.",
+                _object(
+                    {
+                        bare(name): self._value(cls)
+                        for name, cls in self._registry["resource"].items()
+                        if not is_ours(cls)
+                    },
+                    True,
+                ),
+            ),
             "map": _about("The tiles, and the names of their parts.", self._map()),
             "battle": _about(
                 "A field and two forces.",
@@ -140,6 +154,7 @@ class _Maker:
             {
                 "floors": _about("A drawing for each floor, the lowest first.", _named(drawing)),
                 "file": _about("A Moving AI .map, or a Tiled .tmx, .tmj or .json.", _TEXT),
+                "size": _about("The width and height of an open field.", self._value(list[int], Options(min=1))),
                 "plan": _about("Rooms joined by doors.", _object(plan)),
                 "legend": _about("What other characters of the drawing stand for.", _named(meaning)),
                 "classes": _about("What the classes, layers and tile numbers of a Tiled map are.", _named(meaning)),

@@ -25,6 +25,7 @@ class Assembly:
     """What is allowed but doubtful. `entworld check` shows these."""
     unnamed: list[tuple[str | None, Node]] = field(default_factory=list)
     """Entities that a foreign map puts down, each with the stem of its name if that is not its prototype."""
+    is_populated: bool = True
     _serials: dict[str, int] = field(default_factory=dict)
 
     @property

@@ -96,19 +96,25 @@ def assemble(
     plugins: object,
     trust: bool,
     problems: Problems | None = None,
+    populated: bool = True,
 ) -> World:
-    """Make a world from gathered documents. `problems` are faults that were found before."""
+    """Make a world from gathered documents. `problems` are faults that were found before.
+
+    One that is about to be restored need not be `populated` with the scenario's `entities`.
+    """
     problems = problems or Problems()
     with problems.gather():
         rulebook = read_rulebook(documents, plugins, trust, problems)
-        world = _build(name, documents, rulebook, seed, problems)
+        world = _build(name, documents, rulebook, seed, problems, populated)
     problems.found.sort(key=lambda problem: (problem.place.file, problem.place.line, problem.place.column))
     problems.raise_any()
     world.ground = outline(world)
     return world
 
 
-def _build(name: str, documents: list[Document], rulebook: Rulebook, seed: int | None, problems: Problems) -> World:
+def _build(
+    name: str, documents: list[Document], rulebook: Rulebook, seed: int | None, problems: Problems, populated: bool
+) -> World:
     sections, steps = rulebook.sections, builders()
     for document in documents:
         with problems.gather():
@@ -131,7 +137,7 @@ def _build(name: str, documents: list[Document], rulebook: Rulebook, seed: int |
         raise last_file.root.error(f"a scenario needs a map or a battle{advice}")
 
     world = World(rulebook.registry, seed=seed or 0, overrides=rulebook.overrides)
-    assembly = Assembly(world, sections, problems=problems, warnings=rulebook.warnings)
+    assembly = Assembly(world, sections, problems=problems, warnings=rulebook.warnings, is_populated=populated)
     scenario = Scenario(name, description, ticks, documents, sections, assembly.floors, assembly.warnings)
     world.add_resource(scenario, constant=True)
     for order, key, build in steps:

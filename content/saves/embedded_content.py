@@ -44,7 +44,7 @@ class EmbeddedContent:
         added.append(settings_document(settings, self.documents + added))
         return [each for each in added if each.root.value]
 
-    def load(self, additions: list[Document], plugins: object, *, trust: bool) -> World:
+    def load(self, additions: list[Document], plugins: object, *, trust: bool, populated: bool = True) -> World:
         """Its own plugins are code, and run only with `trust`. The caller's `plugins` stand in for them."""
         given = flatten(plugins)
         stand_ins = {Path(each).name: each for each in given if isinstance(each, str | Path)}
@@ -59,7 +59,9 @@ class EmbeddedContent:
             if Path(path).name not in stand_ins and (trust or not path.lower().endswith(".py"))
         }
         with files.serving(_moved_here(own, self.origin.bundle.folder)):
-            world = assemble(self.name, documents + additions, seed=self.origin.seed, plugins=given, trust=trust)
+            world = assemble(
+                self.name, documents + additions, seed=self.origin.seed, plugins=given, trust=trust, populated=populated
+            )
         if missing := self._missing_from(world.registry):
             raise error_at(self.name, f"it needs the plugin {missing}; pass it with --plugin (plugins=)")
         return world

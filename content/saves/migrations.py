@@ -61,7 +61,16 @@ def _has_its_border(terrain: Array, stride: int) -> bool:
     return 2 < stride < len(terrain) and not (terrain[:stride].any() or terrain[-stride:].any())
 
 
-MIGRATIONS: list[Migration] = [_drop_cached_columns, _replace_claims_by_reservations, _add_enclosures_doors_and_links]
+def _drop_the_index_of_things(stored: StoredState) -> None:
+    stored.drop_fields("resource TileMap", "things")
+
+
+MIGRATIONS: list[Migration] = [
+    _drop_cached_columns,
+    _replace_claims_by_reservations,
+    _add_enclosures_doors_and_links,
+    _drop_the_index_of_things,
+]
 
 
 def current_format() -> int:

@@ -60,7 +60,6 @@ Commander = NewType("Commander", int)
 MEANINGS: dict[type, dict[str, Any]] = {
     Ledger: {"seed": Any},
     TileMap: {
-        "things": dict[OnMap, list[Present]],
         "before": dict[OnMap, Glimpse],
         "at_first": dict[OnMap, Glimpse],
         "later_rooms": dict[str, Room],
@@ -140,6 +139,8 @@ def _ranges(world: World, snapshot: Snapshot) -> dict[Any, Test]:
     rooms, enclosures = (len(tilemap.room_sizes), len(tilemap.enclosure_sizes)) if tilemap else (0, 0)
 
     def on_map(tiles: Any) -> Any:
+        if type(tiles) is int:
+            return 0 < tiles < len(inside) and inside.item(tiles)
         return inside.take(tiles, mode="clip")  # the first and the last are of the border
 
     return {
@@ -235,10 +236,7 @@ def _check_positions(world: World) -> None:
     )
     standing = np.array_equal(tilemap.occupant[tiles[is_ent]], positions["entity"][is_ent])
     require(standing and np.count_nonzero(tilemap.occupant) == is_ent.sum(), "the map and its ents do not agree")
-    lying = sorted((thing, tile) for tile, things in tilemap.things.items() for thing in things)
-    require(lying == positions[["entity", "tile"]][~is_ent].tolist(), "the map and its things do not agree")
-    cluttered = np.flatnonzero(tilemap.tiles["clutter"]).tolist()
-    require(all(tilemap.things.get(tile) for tile in cluttered), "a tile is cluttered with nothing")
+    require(np.isin(np.flatnonzero(tilemap.tiles["clutter"]), tiles[~is_ent]).all(), "a tile is cluttered with nothing")
     changed = (tilemap.at_first or {}).keys()
     require(all(each.tiles.keys() <= changed for _, each in world.query(Memory)), "a memory is of no change")
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from .portable_paths import made_portable, place_here
 
 KIND = "saved state"
 _JSON = "json"
+_SCALARS = (str, int, float, type(None))
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +45,10 @@ def write_save(path: Path, saved: Saved) -> None:
         "folder": origin.bundle.folder,
         "files": list(origin.bundle.files),
         "documents": [[each.pack, _node_data(each.root, places)] for each in documents],
-        "places": [astuple(place) for place in places],
+        "places": [(place.file, place.line, place.column, place.pack) for place in places],
         "state": saved.state,
     }
-    blobs = {_JSON: json.dumps(body, separators=(",", ":")).encode()}
+    blobs = {_JSON: json.dumps(body, separators=(",", ":"), check_circular=False).encode()}
     blobs |= {f"file {number}": data for number, data in enumerate(origin.bundle.files.values())}
     arrays = saved.arrays | {name: np.frombuffer(data, np.uint8) for name, data in blobs.items()}
     header = {"release": saved.release, "plugins": content.needs, "checksum": checksum(arrays)}
@@ -97,11 +98,11 @@ def checksum(arrays: Mapping[str, Array]) -> str:
 
 def _node_data(node: Node, places: dict[Place, int]) -> list[Any]:
     value = node.value
-    if node.is_mapping:
+    if type(value) is dict:
         value = {key: _node_data(entry, places) for key, entry in value.items()}
-    elif node.is_list:
+    elif type(value) is list:
         value = [_node_data(entry, places) for entry in value]
-    elif not isinstance(value, str | int | float | None):
+    elif not isinstance(value, _SCALARS):
         raise Unfit(f"{node.place} is a Python {type(value).__name__}; write it as plain data")
     key_place = node.key_place and places.setdefault(node.key_place, len(places))
     return [value, places.setdefault(node.place, len(places)), key_place, node.quoted]

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...components.battle.plan import Battle
 from ...ecs import World
+from ...ecs.gc_pause import gc_paused
 from ...ecs.schema.nodes import ContentError, Problem, error_at
 from ...ecs.state.classes import state_classes
 from ...ecs.state.codec import Unfit, decode, encode
@@ -26,6 +27,7 @@ from .save_files import Saved, read_save, reading, write_save
 _ZIP_SIGNATURE = b"PK\x03\x04"
 
 
+@gc_paused()
 def save(world: World, path: str | Path) -> None:
     """Write all of a world, between two ticks, to a file that `load` takes up again."""
     try:
@@ -34,6 +36,7 @@ def save(world: World, path: str | Path) -> None:
         raise error_at(str(path), f"cannot save: {error}") from None
 
 
+@gc_paused()
 def saved_from(world: World) -> Saved:
     if not world.has_any(Origin):
         raise Unfit("only a world that was loaded from a scenario can be saved")
@@ -64,9 +67,9 @@ def open_save(
     """
     saved, name = read_save(Path(source)), str(source)
     with reading(name):
-        world = _world_of(saved.content, name, [], plugins, trust)
+        world = _world_of(saved.content, name, [], plugins, trust, populated=bool(mods or set))
     if additions := saved.content.additions(mods, set):
-        start, world = world.hash(), _world_of(saved.content, name, additions, plugins, trust)
+        start, world = world.hash(), _world_of(saved.content, name, additions, plugins, trust, populated=True)
         if world.hash() != start:
             raise error_at(name, "--set or --mod changes how the scenario starts, and a save is past its start")
     with reading(name):
@@ -74,9 +77,11 @@ def open_save(
     return world
 
 
-def _world_of(content: EmbeddedContent, name: str, additions: list[Document], plugins: object, trust: bool) -> World:
+def _world_of(
+    content: EmbeddedContent, name: str, additions: list[Document], plugins: object, trust: bool, *, populated: bool
+) -> World:
     try:
-        return content.load(additions, plugins, trust=trust)
+        return content.load(additions, plugins, trust=trust, populated=populated)
     except ContentError as error:  # the user knows the save by its file, not by its scenario
         renamed = (
             Problem(replace(each.place, file=name), each.message) if each.place.file == content.name else each

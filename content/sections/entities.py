@@ -71,7 +71,7 @@ def blueprint_of(assembly: Assembly, entity: Node) -> Blueprint:
 @section("entities", POPULATE + 20)
 def make_entities(assembly: Assembly, node: Node) -> None:
     world, reader = assembly.world, assembly.reader
-    for name, entity in node.mapping().items():
+    for name, entity in node.mapping().items() if assembly.is_populated else ():
         if assembly.problems.are_enough:
             break
         with assembly.problems.gather():

@@ -36,7 +36,7 @@ from ..maps.room_plans import lay_out
 from ..maps.tiled import import_tiled
 
 KEYS = (
-    *("legend", "floors", "file", "plan", "classes", "groups", "moves"),
+    *("legend", "floors", "file", "plan", "size", "classes", "groups", "moves"),
     *("rooms", "areas", "places", "doors", "stairs", "links"),
 )
 _TILED = (".tmx", ".tmj", ".json")
@@ -56,8 +56,8 @@ class Link:
 def import_foreign_map(assembly: Assembly, node: Node) -> None:
     """Every other kind of map becomes a drawing, and what the scenario says is laid over it."""
     entries = {key: entry for key, entry in node.mapping(*KEYS).items() if not entry.is_null}
-    if len(entries.keys() & {"floors", "file", "plan"}) != 1:
-        raise node.key_error("a map needs one of `floors`, `file` and `plan`")
+    if len(entries.keys() & {"floors", "file", "plan", "size"}) != 1:
+        raise node.key_error("a map needs one of `floors`, `file`, `plan` and `size`")
     path = beside(entries["file"]) if "file" in entries else None
     suffix, drawn = path.suffix.lower() if path else "", Node({}, node.place)
     if path and suffix in _TILED:
@@ -68,6 +68,10 @@ def import_foreign_map(assembly: Assembly, node: Node) -> None:
         drawn = Node({"floors": Node({"ground": map_drawing(path, entries["file"].place)}, node.place)}, node.place)
     elif path:
         raise entries["file"].error(f"expected a Moving AI .map or a Tiled {', '.join(_TILED)}, found {path.name}")
+    elif size := entries.pop("size", None):
+        width, height = assembly.reader.read(tuple[int, int], size, Options(min=1))
+        size_checked(size, 1, height, width)
+        drawn = Node.of({"floors": {"ground": ["." * width] * height}}, size.place)
     elif "plan" in entries:
         drawn = lay_out(entries["plan"])
     if "stairs" in entries and "stairs" in drawn.value:

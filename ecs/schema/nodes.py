@@ -12,6 +12,7 @@ import numpy as np
 
 from .distributions import DISTRIBUTIONS
 
+_PLAIN = frozenset({int, str, float})
 MAX_NESTING = 64
 MAX_PROBLEMS = 200
 _NULLS = ("~", "null", "Null", "NULL")
@@ -132,19 +133,21 @@ class Node:
         at = Place(place) if isinstance(place, str) else place
         if depth > MAX_NESTING:
             raise error_at(at, f"nested more than {MAX_NESTING} deep")
-        if type(data) in (int, str, float):
+        if type(data) in _PLAIN:
             return cls(data, at, None, quoted)
 
         def child(value: Any, suffix: str) -> Node:
-            inside = at if at.line else Place(at.file + suffix, pack=at.pack)
+            inside = at if at.line else Place(at.file + suffix, 0, 0, at.pack)
+            if type(value) in _PLAIN and depth < MAX_NESTING:
+                return cls(value, inside, None, quoted)
             return cls.of(value, inside, depth + 1, quoted=quoted)
 
-        if isinstance(data, np.generic) or (isinstance(data, np.ndarray) and data.ndim < 2):
+        if isinstance(data, (np.generic, np.ndarray)) and data.ndim < 2:
             data = data.tolist()
-        if isinstance(data, Mapping):
-            return cls({str(key): child(value, f".{key}") for key, value in data.items()}, at)
-        if isinstance(data, list | tuple):
+        if isinstance(data, (list, tuple)):
             return cls([child(value, f"[{index}]") for index, value in enumerate(data)], at)
+        if isinstance(data, (dict, Mapping)):
+            return cls({str(key): child(value, f".{key}") for key, value in data.items()}, at)
         return cls(str(data) if isinstance(data, PurePath) else data, at, quoted=quoted)
 
     @property

@@ -1,12 +1,13 @@
 """Prototypes: inheritance, short forms, and turning the result into components."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..definitions import component_options
 from ..registry import Registry, bare
-from ..state.freezing import freeze, thaw
+from ..state.freezing import copier, freeze
 from .nodes import ContentError, Node, Place, Problems, unknown
 from .patches import OPERATIONS, edited, edits
 from .reading import Reader, read_bool
@@ -22,8 +23,13 @@ class Blueprint:
     components: dict[type, Node]
     place: Place
     is_used: bool = False
-    fixed_values: dict[type, tuple[Node, Any, bool]] = field(default_factory=dict)
-    """Components that come out the same each time: the node, its value, and whether that is frozen."""
+    fixed_values: dict[type, tuple[Node, Callable[[], Any]]] = field(default_factory=dict)
+    """Components that come out the same each time: the node, and what makes its value."""
+
+    @property
+    def stem(self) -> str:
+        """Of the names of entities that are given none."""
+        return bare(self.lineage[0]) if self.lineage else "entity"
 
     @property
     def active(self) -> dict[type, Node]:
@@ -161,9 +167,8 @@ class Prototypes:
         parent = self._resolved[blueprint.lineage[0]] if blueprint.lineage else blueprint
         for cls, node in blueprint.components.items():
             owner = parent if parent.components.get(cls) is node else blueprint
-            known_node, value, is_frozen = owner.fixed_values.get(cls, (None, None, False))
-            if known_node is node:
-                built.append(thaw(value) if is_frozen else value)
+            if (known := owner.fixed_values.get(cls)) and known[0] is node:
+                built.append(known[1]())
             elif node.is_mapping:
                 with problems.gather():
                     built.append(_read_component(cls, node, reader, owner))
@@ -171,14 +176,24 @@ class Prototypes:
         problems.raise_any()
         return built
 
+    def makers(self, blueprint: Blueprint) -> list[Callable[[], Any]] | None:
+        """What makes each component, once `build` has found that none of them varies."""
+        parent = self._resolved[blueprint.lineage[0]] if blueprint.lineage else blueprint
+        owners = {
+            cls: parent if parent.components.get(cls) is node else blueprint for cls, node in blueprint.active.items()
+        }
+        if all(cls in owner.fixed_values for cls, owner in owners.items()):
+            return [owner.fixed_values[cls][1] for cls, owner in owners.items()]
+        return None
+
 
 def _read_component(cls: type, node: Node, reader: Reader, owner: Blueprint) -> Any:
     """What a blueprint fixes is kept from its second use on, however many entities share it."""
     draws, value = reader.draws, reader.read(cls, node)
     if owner.is_used and reader.draws == draws:
-        is_frozen = not component_options(cls).columnar  # a table copies what it is given
+        is_copied_by_its_table = component_options(cls).columnar
         with suppress(TypeError):  # a Python object that only a snapshot would mind
-            owner.fixed_values[cls] = node, freeze(value) if is_frozen else value, is_frozen
+            owner.fixed_values[cls] = node, (lambda: value) if is_copied_by_its_table else copier(freeze(value))
     return value
 
 

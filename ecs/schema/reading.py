@@ -11,7 +11,7 @@ import types
 import typing
 from collections.abc import Collection
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
@@ -75,6 +75,15 @@ def read_int(node: Node) -> int:
     return int(value)
 
 
+def bounds_of(options: Options) -> tuple[float, float]:
+    low = -math.inf if options.min is None else options.min
+    high = math.inf if options.max is None else options.max
+    if options.dtype is not None and np.issubdtype(options.dtype, np.integer):
+        column = np.iinfo(options.dtype)
+        low, high = max(low, column.min), min(high, column.max)
+    return low, high
+
+
 class Reader:
     """Reads values for one world. Distributions are drawn as they are read."""
 
@@ -86,7 +95,11 @@ class Reader:
         self.world = world
         self.coming_names = coming_names
         self.draws = 0
-        self._trial_dice = np.random.default_rng(0) if trial else None
+        self._is_trial = trial
+
+    @cached_property
+    def _trial_dice(self) -> np.random.Generator:
+        return np.random.default_rng(0)
 
     def knows(self, name: str) -> bool:
         """Whether there is, was or will be an entity of this name."""
@@ -178,14 +191,10 @@ class Reader:
         return values
 
     def _number(self, kind: type, node: Node, options: Options) -> float:
-        low = -math.inf if options.min is None else options.min
-        high = math.inf if options.max is None else options.max
-        if options.dtype is not None and np.issubdtype(options.dtype, np.integer):
-            column = np.iinfo(options.dtype)
-            low, high = max(low, column.min), min(high, column.max)
+        low, high = bounds_of(options)
         if node.is_mapping:
             self.draws += 1
-            dice = self._trial_dice or self.world.random("content")
+            dice = self._trial_dice if self._is_trial else self.world.random("content")
             value = draw(node, read_float, dice, low, high, whole=kind is int)
             return round(value) if kind is int else float(value)
         value = read_int(node) if kind is int else read_float(node)

@@ -5,7 +5,7 @@ and its contents: `["tuple", 1, 2]`, `["type Goal", {"tiles": ...}]`. A columnar
 """
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from itertools import chain
 from typing import Any
@@ -16,10 +16,11 @@ from ..definitions import component_options
 from ..fields import Array, Entity, fields_of
 from ..identity import Identity
 from ..tables import row_type
-from .freezing import SEQUENCES, FrozenArray, freeze, pairs, state_fields, tag_of
+from .freezing import SEQUENCES, FrozenArray, Tag, freeze, pairs, state_fields, tag_of
 from .snapshots import Snapshot
 
-_SEQUENCES = {cls.__name__: cls for cls in SEQUENCES}
+_SEQUENCES = {cls.__name__: tag_of(cls) for cls in SEQUENCES}
+_AS_IN_JSON = frozenset({type(None), bool, int, float, str})
 POOL = "bytes"
 """The array that holds the bytes of all arrays inside plain components and resources."""
 
@@ -55,6 +56,7 @@ class _Writer:
     def __init__(self, classes: Mapping[str, type]) -> None:
         self._names = {cls: name for name, cls in classes.items()}
         self.pool = bytearray()
+        self._writers: dict[type, Callable[[list[Any]], list[Any]]] = {}
 
     def name_of(self, cls: type) -> str:
         if cls not in self._names:
@@ -69,15 +71,22 @@ class _Writer:
             return ["array", describe_dtype(frozen.dtype), frozen.shape, *self._stow(frozen.data)]
         if type(frozen) is not tuple:
             return ["bytes", *self._stow(frozen)] if type(frozen) is bytes else frozen
-        cls, contents = frozen[0].cls, list(map(self.value, frozen[1:]))
-        if cls in SEQUENCES or cls is deque:
-            return [cls.__name__, *contents]
+        tag, *contents = frozen
+        for index, item in enumerate(contents):
+            if type(item) not in _AS_IN_JSON:
+                contents[index] = self.value(item)
+        if (write := self._writers.get(cls := tag.cls)) is None:
+            write = self._writers[cls] = self._writer_of(cls)
+        return write(contents)
+
+    def _writer_of(self, cls: Any) -> Callable[[list[Any]], list[Any]]:
         if cls is dict:
-            return ["dict", *map(list, pairs(contents))]
-        if issubclass(cls, Enum | int):
-            return [self.name_of(cls), *contents]
+            return lambda contents: ["dict", *map(list, pairs(contents))] if contents else ["dict"]
+        name = cls.__name__ if cls in SEQUENCES or cls is deque else self.name_of(cls)
+        if cls in SEQUENCES or cls is deque or issubclass(cls, Enum | int):
+            return lambda contents: [name, *contents]
         names = state_fields(cls)
-        return [self.name_of(cls), dict(pairs(contents) if names is None else zip(names, contents))]
+        return lambda contents: [name, dict(pairs(contents) if names is None else zip(names, contents))]
 
     def _stow(self, data: bytes) -> tuple[int, int]:
         self.pool += data
@@ -184,6 +193,7 @@ class _Reader:
         self._arrays = arrays
         self._pool = arrays[POOL].tobytes()
         self._unread = len(self._pool)
+        self._records: dict[str, tuple[Tag, tuple[str, ...] | None]] = {}
 
     def class_named(self, name: str) -> type:
         if name not in self._classes:
@@ -210,8 +220,12 @@ class _Reader:
         if type(value) is not list:
             return value
         tag, *contents = value
+        if record := self._records.get(tag):
+            own_tag, names = record
+            if tuple(given := contents[0]) == names:
+                return own_tag, *[item if type(item) in _AS_IN_JSON else self.value(item) for item in given.values()]
         if tag in _SEQUENCES:
-            return tag_of(_SEQUENCES[tag]), *map(self.value, contents)
+            return (_SEQUENCES[tag], *map(self.value, contents)) if contents else (_SEQUENCES[tag],)
         if tag == "dict":
             return tag_of(dict), *(self.value(each) for key, item in contents for each in (key, item))
         if tag == "deque":
@@ -223,6 +237,7 @@ class _Reader:
         cls: Any = self.class_named(tag)
         if issubclass(cls, Enum | int):
             return tag_of(cls), self.value(contents[0])
+        self._records[tag] = tag_of(cls), state_fields(cls)
         return tag_of(cls), *self._fields(tag, cls, contents[0])
 
     def _fetch(self, start: int, end: int) -> bytes:

@@ -18,13 +18,13 @@ import hashlib
 from collections import deque
 from collections.abc import Callable, Iterable
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ..fields import Options
+from ..fields import Options, values_getter
 
 SEQUENCES = (list, tuple, set, frozenset)
 _ATOMS = frozenset({type(None), bool, int, float, str, bytes})
@@ -103,7 +103,8 @@ def _freezer(cls: Any) -> Callable[[Any], Any]:
     if issubclass(cls, int):
         return lambda value: (tag, int(value))
     if names is not None:
-        return lambda value: tagged(map(value.__getattribute__, names))
+        values_of = values_getter(names)
+        return lambda value: tagged(values_of(value))
     if issubclass(cls, np.generic):
         return lambda value: freeze(value.item())
     return array_or_object
@@ -111,10 +112,11 @@ def _freezer(cls: Any) -> Callable[[Any], Any]:
 
 def thaw(frozen: Any) -> Any:
     if type(frozen) is tuple:
-        contents = []
-        for item in frozen[1:]:
-            contents.append(item if type(item) in _ATOMS else thaw(item))
-        return _maker(frozen[0].cls)(contents)
+        tag, *contents = frozen
+        for index, item in enumerate(contents):
+            if type(item) not in _ATOMS:
+                contents[index] = thaw(item)
+        return _maker(tag.cls)(contents)
     if type(frozen) is FrozenArray:
         return np.frombuffer(bytearray(frozen.data), frozen.dtype).reshape(frozen.shape)
     return frozen
@@ -126,10 +128,12 @@ def _maker(cls: Any) -> Callable[[list[Any]], Any]:
     names = state_fields(cls)
     derived = [each for each in dataclasses.fields(cls) if _is_derived(each)] if dataclasses.is_dataclass(cls) else []
 
+    put = setattr if cls.__setattr__ is object.__setattr__ else object.__setattr__
+
     def make_object(contents: list[Any]) -> Any:
         value = object.__new__(cls)
         for name, item in pairs(contents) if names is None else zip(names, contents):
-            object.__setattr__(value, name, item)
+            put(value, name, item)
         for each in derived:
             default = each.default if each.default_factory is dataclasses.MISSING else each.default_factory()
             object.__setattr__(value, each.name, default)
@@ -144,6 +148,30 @@ def _maker(cls: Any) -> Callable[[list[Any]], Any]:
     if issubclass(cls, Enum | int | tuple):
         return lambda contents: cls(*contents)
     return make_object
+
+
+def copier(frozen: Any) -> Callable[[], Any]:
+    """`thaw` for what is needed many times: it walks the tree once."""
+    if type(frozen) is not tuple:
+        return partial(thaw, frozen)
+    cls, contents, names = frozen[0].cls, frozen[1:], state_fields(frozen[0].cls)
+    if not contents and cls in (list, dict, set):
+        return cls  # type: ignore[no-any-return]
+    if names is None or issubclass(cls, tuple) or len(names) < len(dataclasses.fields(cls)):
+        return partial(thaw, frozen)
+    atoms = [(name, item) for name, item in zip(names, contents) if type(item) in _ATOMS]
+    parts = [(name, copier(item)) for name, item in zip(names, contents) if type(item) not in _ATOMS]
+    new, put = object.__new__, object.__setattr__
+
+    def copy() -> Any:
+        value = new(cls)
+        for name, item in atoms:
+            put(value, name, item)
+        for name, make in parts:
+            put(value, name, make())
+        return value
+
+    return copy
 
 
 def pairs(contents: list[Any]) -> Iterable[tuple[Any, Any]]:

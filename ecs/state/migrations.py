@@ -38,7 +38,8 @@ class StoredState:
 
     def instances(self, name: str) -> list[Fields]:
         """The fields of each instance of a class, wherever it is held. They can be changed in place."""
-        return [value[1] for value in self._objects() if value[0] == name]
+        held = self._state["resources"] if name.startswith("resource ") else self._objects()
+        return [value[1] for value in held if value[0] == name]
 
     def rename_class(self, old: str, new: str) -> None:
         for value in self._objects():

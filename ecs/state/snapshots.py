@@ -64,7 +64,7 @@ def take(store: Store, tick: int, resources: dict[type, Any], ground: object) ->
         store.counter.upcoming,
         tuple(sorted(entities)),
         {entity: entities[entity][Identity] for entity in store.holders.get(Identity, ())},
-        {cls: table.copy_rows() for cls, table in store.tables.items() if table.entities},
+        {cls: table.copy_rows() for cls, table in store.tables.items() if len(table)},
         {
             cls: {entity: _frozen(entities[entity][cls]) for entity in holders}
             for cls, holders in store.holders.items()
@@ -95,8 +95,9 @@ def put_back(store: Store, snapshot: Snapshot) -> bool:
         table = store.table(cls)
         table.load_rows(snapshot.tables.get(cls, table.rows[:0]), same_entities=False)
     for cls in snapshot.tables:
-        for entity in store.tables[cls].entities:
-            components[entity].append((cls, store.tables[cls].handle(entity)))
+        table = store.tables[cls]
+        for entity, handle in zip(table.entities, table.handles(table.entities, 0)):
+            components[entity].append((cls, handle))
     for cls, values in snapshot.plain.items():
         for entity, frozen in values.items():
             components[entity].append((cls, thaw(frozen)))

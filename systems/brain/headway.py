@@ -56,5 +56,5 @@ def check(world: World, entity: Entity, task: Task) -> None:
 
 def is_futile(world: World, entity: Entity, task: Task) -> bool:
     mover = world.get(entity, Mover)
-    grace = mover.patience + TICKS_FOR_EACH_ENT * len(world.table(Mover))
+    grace = mover.patience + TICKS_FOR_EACH_ENT * world.count(Mover)
     return task.headway is not None and task.headway.relapses > MOST_RELAPSES + grace / CHECK_EVERY

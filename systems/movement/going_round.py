@@ -11,7 +11,7 @@ from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
 from ...ecs.jit.references import pinned
 from ..navigation.guides import Navigation, remaining_from, step_in_view
-from ..navigation.route_guides import current_navigation
+from ..navigation.route_guides import navigation_for_walking
 from ..terrain.geometry import IMPASSABLE, can_step, neighbour, ways_from
 from .bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body, is_at_rest
 
@@ -34,7 +34,7 @@ def _search(world: World) -> _Search:
 def going_round(world: World) -> None:
     """Steer walkers round ents that stand still, where there is a short way."""
     bodies = bodies_of(world)
-    _steer_round(current_navigation(world), bodies, bodies_by_tile(world, bodies), world.cache(_search))
+    _steer_round(navigation_for_walking(world), bodies, bodies_by_tile(world, bodies), world.cache(_search))
 
 
 @kernel(allocates=False)

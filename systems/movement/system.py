@@ -11,7 +11,7 @@ from ...ecs.jit.references import PinnedCache
 from ..navigation.descent import JUST_STEPPED, remaining_after, step_dice
 from ..navigation.goals import give_up_spot, stay_here
 from ..navigation.guides import Navigation
-from ..navigation.route_guides import MOST_HELD_UP, current_navigation
+from ..navigation.route_guides import MOST_HELD_UP, navigation_for_walking
 from ..reporting.event_text import wording
 from ..terrain.geometry import NOT_A_STEP, can_step_now, coordinates, ticks_of_step, way_to
 from .bodies import NOBODY, Bodies, bodies_of, body, is_mid_step
@@ -44,7 +44,7 @@ class _Scratch:
 def movement(world: World) -> None:
     """Carry out the moves, under right of way."""
     tilemap, scratch = world.resource(TileMap), world.cache(_Scratch)
-    nav, bodies = current_navigation(world), bodies_of(world)
+    nav, bodies = navigation_for_walking(world), bodies_of(world)
     count = bodies.rows.shape[1]
     if len(scratch.agents) != count:
         scratch.agents = np.zeros(count, AGENT)

@@ -51,9 +51,16 @@ def view_with(world: World, navigator: Navigator, entity: Entity, traits: Traits
     tilemap, views = world.resource(TileMap), navigator.views
     if memory is None:
         return views.amended(tilemap, views.true_view(traits), traits, {}, shut, set())
+    first, last = views.first_view(tilemap, traits), views.last_beliefs
+    beliefs = first, traits, memory.tiles, shut, memory.unknown_rooms
+    if last and last[0] == beliefs:  # as when all in a room have seen one change
+        return last[1]
     at_first = tilemap.at_first or {}
     news = {tile: seen.state for tile, seen in memory.tiles.items() if seen.state != at_first[tile].state}
-    return views.amended(tilemap, views.first_view(tilemap, traits), traits, news, shut, memory.unknown_rooms)
+    view = views.amended(tilemap, first, traits, news, shut, memory.unknown_rooms)
+    if not memory.unknown_rooms:
+        views.last_beliefs = (first, traits, memory.tiles.copy(), shut.copy(), set()), view
+    return view
 
 
 def _dropping_the_view(when: Callable[[type], Callable[[Hook], Hook]], cls: type) -> Hook:

@@ -4,14 +4,16 @@ One version of a cluster is a block of integers: each tile's entry; then for eac
 each exit; then for each exit the cost of reaching it after coming in by each other.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ...components.motion import FAR
 from ...components.tilemap import DIAGONAL, DIRECTIONS, STRAIGHT
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
-from ..terrain.geometry import CLEAR, IMPASSABLE, TICKS, cost_of_step, side_step, step_of
+from ..terrain.geometry import CLEAR, IMPASSABLE, TICKS, cost_of_step, side_step
 
 
 class Canvas(NamedTuple):
@@ -60,26 +62,30 @@ def spread(canvas: Canvas, seeds: int) -> None:
     """
     cost, distance, queued, queue = canvas.cost, canvas.distance, canvas.queued, canvas.queue
     head, tail = 0, seeds
+    one, stride = np.uint64(1), np.uint64(canvas.stride)  # unsigned, so that no index is checked for its sign
     while head != tail:
-        tile = queue[head]
+        tile = np.uint64(queue[np.uint64(head)])
         head = 0 if head + 1 == len(queue) else head + 1
         queued[tile] = False
         through = distance[tile] + cost_of_step(cost[tile], STRAIGHT, canvas.unit, canvas.diagonal)
-        for way in range(canvas.moves):
-            beside = tile + step_of(canvas.stride, way)
-            if way >= DIRECTIONS:
-                if (
-                    not cost[tile + side_step(canvas.stride, way)]
-                    & cost[tile + side_step(canvas.stride, way + 1)]
-                    & CLEAR
-                ):
-                    continue
-                through = distance[tile] + cost_of_step(cost[tile], DIAGONAL, canvas.unit, canvas.diagonal)
-            if cost[beside] & TICKS != IMPASSABLE and through < distance[beside]:
-                distance[beside] = through
-                if not queued[beside]:
-                    queued[beside], queue[tail] = True, beside
-                    tail = 0 if tail + 1 == len(queue) else tail + 1
+        for beside in (tile + one, tile + stride, tile - one, tile - stride):
+            tail = _lower(canvas, beside, through, tail)
+        if canvas.moves > DIRECTIONS:
+            through = distance[tile] + cost_of_step(cost[tile], DIAGONAL, canvas.unit, canvas.diagonal)
+            for way in range(DIRECTIONS, canvas.moves):
+                first, second = side_step(canvas.stride, way), side_step(canvas.stride, way + 1)
+                if cost[np.int64(tile) + first] & cost[np.int64(tile) + second] & CLEAR:
+                    tail = _lower(canvas, np.uint64(np.int64(tile) + first + second), through, tail)
+
+
+@inlined
+def _lower(canvas: Canvas, tile: Any, through: int, tail: int) -> int:
+    if through < canvas.distance[tile] and canvas.cost[tile] & TICKS != IMPASSABLE:
+        canvas.distance[tile] = through
+        if not canvas.queued[tile]:
+            canvas.queued[tile], canvas.queue[np.uint64(tail)] = True, tile
+            return 0 if tail + 1 == len(canvas.queue) else tail + 1
+    return tail
 
 
 @kernel(allocates=False)

@@ -1,31 +1,48 @@
 """Sets where an ent is going."""
 
 from ...components.motion import FAR, Destination, Mover, Position, Route, Trouble
-from ...components.places import Goal
+from ...components.places import Goal, goal_at
 from ...components.tilemap import NOWHERE
-from ...ecs import Entity, World, on_add
+from ...ecs import Entity, World, kernel
+from ...ecs.definitions import hook
+from ...ecs.fields import Array
+from ...ecs.tables import records_at
 
 
 def redirect(world: World, entity: Entity, goal: Goal) -> None:
     """Move the goal of a walk that goes on, so that it keeps its right of way and its count of stalled ticks."""
-    _redirect(world.get(entity, Destination), world.get(entity, Route), goal)
+    if _replace_goal(world.get(entity, Destination), goal):
+        _turn_to(*records_at(world.get(entity, Route)), goal.only_tile or NOWHERE)
 
 
-def _redirect(destination: Destination, route: Route, goal: Goal) -> None:
-    if goal != destination.goal:
-        destination.goal = goal
-        destination.legs, destination.leg_start, destination.exploring = [], None, False
-        route.spot, route.has_legs, route.stale, route.skirting = goal.only_tile or NOWHERE, False, True, 0
+def _replace_goal(destination: Destination, goal: Goal) -> bool:
+    if goal == destination.goal:
+        return False
+    destination.goal, destination.legs, destination.leg_start, destination.exploring = goal, [], None, False
+    return True
 
 
-def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) -> None:
-    destination, route = world.get(entity, Destination), world.get(entity, Route)
-    _redirect(destination, route, goal)
-    if walking or destination.avoided:
-        destination.avoided, route.stale = [], True
+@kernel(allocates=False)
+def _turn_to(routes: Array, row: int, spot: int) -> None:
+    route = routes[row]
+    route.spot, route.has_legs, route.stale, route.skirting = spot, False, True, 0
+
+
+@kernel(allocates=False)
+def _reset(routes: Array, row: int, walking: bool, is_stale: bool) -> None:
+    route = routes[row]
+    route.stale |= walking or is_stale
     route.walking, route.adrift, route.backs_off, route.trouble = walking, False, False, Trouble.NONE
     route.remaining, route.best, route.surveyed = FAR, FAR, NOWHERE
     route.setback = route.stalled = route.waited = route.crowded_out = route.held_up = route.skirting = 0
+
+
+def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) -> None:
+    destination, (routes, row) = world.get(entity, Destination), records_at(world.get(entity, Route))
+    if _replace_goal(destination, goal):
+        _turn_to(routes, row, goal.only_tile or NOWHERE)
+    _reset(routes, row, walking, bool(destination.avoided))
+    destination.avoided.clear()
 
 
 def set_out(world: World, entity: Entity, goal: Goal) -> None:
@@ -45,7 +62,7 @@ def stay_here(world: World, entity: Entity) -> None:
 
 def keep_to_spot(world: World, entity: Entity, tile: int) -> None:
     """An ent with nowhere to go makes for its spot whenever it is off it."""
-    _start_afresh(world, entity, Goal((tile,)), walking=False)
+    _start_afresh(world, entity, goal_at(tile), walking=False)
 
 
 def give_up_spot(world: World, entity: Entity) -> None:
@@ -54,10 +71,30 @@ def give_up_spot(world: World, entity: Entity) -> None:
     world.get(entity, Route).adrift = True
 
 
-@on_add(Position)
+def take_up_spots(world: World, entities: Array, tiles: Array) -> None:
+    """`take_up_spot` for many."""
+    routes = world.table(Route)
+    rows = routes["entity"].searchsorted(entities)
+    routes["stale"][rows], is_resting = True, ~routes["walking"][rows]
+    for entity, tile in zip(entities[is_resting].tolist(), tiles[is_resting].tolist()):
+        destination = world.get(entity, Destination)
+        destination.goal, destination.leg_start, destination.exploring = goal_at(tile), None, False
+        if destination.legs or destination.avoided:
+            destination.legs, destination.avoided = [], []
+    _rest_at(routes, rows[is_resting], tiles[is_resting])
+
+
+@kernel(allocates=False)
+def _rest_at(routes: Array, rows: Array, tiles: Array) -> None:
+    for index in range(len(rows)):
+        _turn_to(routes, rows[index], tiles[index])
+        _reset(routes, rows[index], False, False)
+
+
+@hook("on_add", Position, having=Route)
 def take_up_spot(world: World, entity: Entity) -> None:
     """An ent that is put somewhere belongs there, unless it is on its way to somewhere else."""
-    if (route := world.try_get(entity, Route)) and not route.walking:
-        stay_here(world, entity)
-    elif route:
+    if (route := world.get(entity, Route)).walking:
         route.stale = True
+    else:
+        stay_here(world, entity)

@@ -8,19 +8,10 @@ from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper
 from ..terrain.geometry import IMPASSABLE, corners
+from .atlas import NO_GUIDE, NO_LABELS, Atlas
 from .fields import Canvas, cost_on_entering, crossing_start, seed, spread
-from .guides import (
-    NO_GUIDE,
-    NO_LABELS,
-    OPEN,
-    UNREACHED_LABEL,
-    Atlas,
-    Navigation,
-    are_clear,
-    is_cut_off,
-    open_label,
-    page_bit,
-)
+from .guides import Navigation, are_clear, page_bit
+from .labels import OPEN, UNREACHED_LABEL, add_stretch, exits_of_stretch, forget_labels, label_of, make_room, stretches
 from .layout import SECTOR
 from .openings import NO_CLUSTER
 
@@ -39,8 +30,11 @@ def open_guide(
     for page in range(guide.pages):
         guide.size += atlas.clusters[chosen[page]].size
         guide.page_bits |= page_bit(chosen[page])
-    guide.labels, guide.exhausted = guide.size if labelled else NO_LABELS, not labelled
-    guide.size += len(atlas.exits) if labelled else 0
+    guide.entrances, guide.directory, guide.exhausted = guide.size, NO_LABELS, True
+    if labelled:
+        for page in range(guide.pages):
+            guide.size += atlas.clusters[chosen[page]].exits
+        guide.directory, guide.size = guide.size, guide.size + stretches(atlas)
     if guide.start + guide.size > len(atlas.pool):
         return False
 
@@ -54,22 +48,20 @@ def open_guide(
         seeds = seed(canvas, tile, seeds)
     spread(canvas, seeds)
     if labelled:
-        _start_labels(atlas, canvas, guide, chosen)
+        _note_entrances(atlas, canvas, guide, chosen)
+        forget_labels(atlas, guide)
+        atlas.tally[0].used = atlas.tally[0].kept
     _copy_pages(atlas, members, canvas, guide, chosen)
     return True
 
 
 @helper
-def _start_labels(atlas: Atlas, canvas: Canvas, guide: Row, chosen: Array) -> None:
-    labels = atlas.pool[guide.start + guide.labels :]
-    for door in range(len(atlas.exits)):
-        labels[door] = UNREACHED_LABEL
-    guide.lowest_open, guide.highest_open = len(atlas.exits), -1
+def _note_entrances(atlas: Atlas, canvas: Canvas, guide: Row, chosen: Array) -> None:
+    entrance = guide.start + guide.entrances
     for page in range(guide.pages):
         cluster = atlas.clusters[chosen[page]]
         for door in range(cluster.first_exit, cluster.first_exit + cluster.exits):
-            if not is_cut_off(atlas, guide.view_row, atlas.exits[door]):
-                open_label(guide, labels, atlas.exits[door].mate, cost_on_entering(canvas, atlas.exits[door]))
+            atlas.pool[entrance], entrance = cost_on_entering(canvas, atlas.exits[door]), entrance + 1
 
 
 @helper
@@ -118,17 +110,18 @@ def _choose(cluster: int, chosen: Array, count: int) -> int:
 def holds_in_view(atlas: Atlas, index: int, view: int, has_diagonals: bool) -> bool:
     """Whether all that a guide has worked out so far is just as true in another view."""
     guide = atlas.guides[index]
-    if guide.labels == NO_LABELS:
+    if guide.directory == NO_LABELS:
         return False
     for number in range(len(atlas.clusters)):
-        cluster, old, new = atlas.clusters[number], atlas.views[guide.view_row, number], atlas.views[view, number]
+        old, new = atlas.views[guide.view_row, number], atlas.views[view, number]
         if old == new:
             continue
+        cluster = atlas.clusters[number]
         for page in range(guide.pages):
             if atlas.pool[guide.start + 2 * page] == number:
                 return False
         for slot in range(cluster.exits):
-            label = atlas.pool[guide.start + guide.labels + cluster.first_exit + slot]
+            label = label_of(atlas, guide, cluster.first_exit + slot)
             if has_diagonals and label != UNREACHED_LABEL:  # the change may cut off a step between other clusters
                 return False
             if not label & OPEN:
@@ -137,6 +130,25 @@ def holds_in_view(atlas: Atlas, index: int, view: int, has_diagonals: bool) -> b
                     if atlas.blocks[old + offset] != atlas.blocks[new + offset]:
                         return False
     return True
+
+
+@kernel(allocates=False)
+def copy_guide(atlas: Atlas, earlier: int, index: int) -> None:
+    """Into the guide whose `start` and `view_row` are set, and for which the pool has room."""
+    old, new = atlas.guides[earlier], atlas.guides[index]
+    make_room(atlas, earlier)
+    start, view = new.start, new.view_row
+    atlas.guides[index] = old
+    new.start, new.view_row, atlas.tally[0].used = start, view, atlas.tally[0].kept
+    for offset in range(old.size):
+        atlas.pool[start + offset] = atlas.pool[old.start + offset]
+    for stretch in range(old.first_stretch, old.last_stretch + 1):
+        source, (first, end) = atlas.pool[old.start + old.directory + stretch], exits_of_stretch(atlas, stretch)
+        if source:
+            base = add_stretch(atlas, index, stretch)
+            for door in range(first, end):
+                atlas.labels[base + door] = atlas.labels[source + door]
+    atlas.tally[0].kept = atlas.tally[0].used
 
 
 @kernel

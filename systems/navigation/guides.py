@@ -15,49 +15,16 @@ from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
 from ..terrain.geometry import CLEAR, IMPASSABLE, TICKS, coordinates, corners, cost_of_step, neighbour, span_of
+from .atlas import NO_GUIDE, NO_LABELS, Atlas
 from .fields import crossing_start, field_start
 from .floors import Floors, bound_landings, bound_to_exit
+from .labels import OPEN, UNREACHED_LABEL, exits_of_stretch, label_base, label_of, make_room, open_label
 from .openings import NO_CLUSTER
 
-GUIDE = np.dtype(
-    [
-        ("start", np.int64),  # in the pool: a (cluster, offset) pair for each page, the pages, then the labels
-        ("page_bits", np.int64),  # the `page_bit` of each of their clusters, which saves most looks at the pool
-        ("size", np.int32),
-        ("view_row", np.int32),
-        ("pages", np.int32),
-        ("labels", np.int32),  # their offset, or NO_LABELS
-        ("lowest_open", np.int32),  # no exit outside this range has been reached and is still open
-        ("highest_open", np.int32),
-        ("exhausted", np.bool_),  # every label that can be settled is
-        # In place of labels, a guide can borrow another's, to a tile of its own pages:
-        ("anchor", np.int32),
-        ("lender", np.int32),
-        ("handicap", np.int32),  # added to the lender's costs, so that any tile of the pages is better
-    ],
-    align=True,
-)
-UNSETTLED = NO_LABELS = NO_GUIDE = -1
+UNSETTLED = -1
 CONFINED = 0
-
-# A label is twice the cost to go, plus one while it may still fall.
-OPEN = 1
-UNREACHED_LABEL = 2 * FAR + OPEN
 # A heap key is the estimated total, then the estimate of what is left, then the exit.
 _EXIT_BITS, _BOUND_BITS = 24, 10
-
-
-class Atlas(NamedTuple):
-    """The hierarchy and its guides, as kernels see them."""
-
-    cells: Array
-    clusters: Array
-    exits: Array
-    blocks: Array
-    views: Array
-    guides: Array
-    pool: Array
-    heap: Array
 
 
 class Navigation(NamedTuple):
@@ -108,7 +75,8 @@ def remaining_from(nav: Navigation, guide: int, tile: int) -> int:
     """The cost from a tile to the guide's goal, or FAR. From any other tile, some step lowers it by its cost."""
     cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
     if cost == UNSETTLED:
-        search(nav, guide, tile, True, True)
+        lender = nav.atlas.guides[guide].lender
+        search(nav, guide if lender == NO_GUIDE else lender, tile, True, True)
         cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
     return cost
 
@@ -120,22 +88,22 @@ def known_remaining(atlas: Atlas, guide: Row, tile: int, must_be_exact: bool) ->
     if cell.cluster == NO_CLUSTER:
         return FAR
     best, handicap, source = _on_pages(atlas, guide, cell), 0, guide
-    if guide.labels == NO_LABELS:
+    if guide.directory == NO_LABELS:
         if best < FAR or guide.lender == NO_GUIDE:
             return best
         source, handicap = atlas.guides[guide.lender], guide.handicap
         best = _on_pages(atlas, source, cell)
     cluster = atlas.clusters[cell.cluster]
     field = field_start(cluster, atlas.views[source.view_row, cell.cluster], cell.local)
-    labels, blocks, pool = source.start + source.labels + cluster.first_exit, atlas.blocks, atlas.pool
+    first, blocks, labels = label_base(atlas, source, cell.cluster) + cluster.first_exit, atlas.blocks, atlas.labels
     least = np.int32(2 * FAR)  # doubled like the labels, and in 32 bits, so that the loop is vectorised
     for slot in range(cluster.exits):
-        to_exit, label = blocks[np.uint64(field + slot)], pool[np.uint64(labels + slot)]
+        to_exit, label = blocks[np.uint64(field + slot)], labels[np.uint64(first + slot)]
         least = min(least, np.int32(2 * to_exit + label))
     best = min(best, int(least) >> 1)
     if must_be_exact and not source.exhausted:
         for slot in range(cluster.exits):
-            if pool[np.uint64(labels + slot)] & OPEN and blocks[np.uint64(field + slot)] < best:
+            if labels[np.uint64(first + slot)] & OPEN and blocks[np.uint64(field + slot)] < best:
                 return UNSETTLED
     return min(best + handicap, FAR)
 
@@ -152,12 +120,6 @@ def _on_pages(atlas: Atlas, guide: Row, cell: Row) -> int:
             if atlas.pool[page] == cell.cluster:
                 return int(np.int64(atlas.pool[guide.start + atlas.pool[page + 1] + cell.local]))
     return FAR
-
-
-@inlined
-def open_label(guide: Row, labels: Array, door: int, cost: int) -> None:
-    labels[door] = 2 * cost + OPEN
-    guide.lowest_open, guide.highest_open = min(guide.lowest_open, door), max(guide.highest_open, door)
 
 
 @helper
@@ -195,17 +157,22 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
     atlas, guide, landings = nav.atlas, nav.atlas.guides[index], nav.floors.landings
     if guide.exhausted:
         return
-    labels, exits, heap = atlas.pool[guide.start + guide.labels :], atlas.exits, atlas.heap
+    make_room(atlas, index)
+    if not guide.is_begun:
+        _begin(atlas, index)
+    labels, exits, heap = atlas.labels, atlas.exits, atlas.heap
     x, y, floor = coordinates(nav.grid, origin)
     bound_landings(nav.floors, nav.grid, origin)
     coarser = 0 if nav.grid.unit == 1 else 7  # so that the bounds that break ties fit into their bits
     count, home, wanted = 0, atlas.cells[origin].cluster, 0
-    for door in range(guide.lowest_open, guide.highest_open + 1):
-        if labels[door] != UNREACHED_LABEL and labels[door] & OPEN:
-            bound = bound_to_exit(nav.grid, landings, x, y, floor, exits[door]) if directed else 0
-            count = _push(heap, count, (labels[door] >> 1) + bound, bound >> coarser, door)
+    for stretch in range(guide.first_stretch, guide.last_stretch + 1):
+        base, (first, end) = atlas.pool[guide.start + guide.directory + stretch], exits_of_stretch(atlas, stretch)
+        for door in range(first, end if base else first):
+            if labels[base + door] != UNREACHED_LABEL and labels[base + door] & OPEN:
+                bound = bound_to_exit(nav.grid, landings, x, y, floor, exits[door]) if directed else 0
+                count = _push(heap, count, (labels[base + door] >> 1) + bound, bound >> coarser, door)
     for door in range(atlas.clusters[home].first_exit, atlas.clusters[home].first_exit + atlas.clusters[home].exits):
-        wanted += labels[door] & OPEN
+        wanted += label_of(atlas, guide, door) & OPEN
     wanted += home == NO_CLUSTER
     best = FAR if whole_cluster else known_remaining(atlas, guide, origin, False)
 
@@ -214,16 +181,17 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
         if wanted == 0 or (total >= best and not whole_cluster):
             return
         count = _pop(heap, count)
-        if not labels[door] & OPEN:
+        own = label_base(atlas, guide, exits[door].cluster) + door
+        if not labels[own] & OPEN:
             continue
-        labels[door] -= OPEN
+        labels[own] -= OPEN
         cluster = atlas.clusters[exits[door].cluster]
         crossings = crossing_start(cluster, atlas.views[guide.view_row, exits[door].cluster], door - cluster.first_exit)
         for slot in range(cluster.exits):
-            cost = (labels[door] >> 1) + atlas.blocks[crossings + slot]
+            cost = (labels[own] >> 1) + atlas.blocks[crossings + slot]
             earlier = exits[cluster.first_exit + slot].mate
-            if cost < labels[earlier] >> 1 and not is_cut_off(atlas, guide.view_row, exits[earlier]):
-                open_label(guide, labels, earlier, cost)
+            if cost < label_of(atlas, guide, earlier) >> 1 and not is_cut_off(atlas, guide.view_row, exits[earlier]):
+                open_label(atlas, index, earlier, cost)
                 bound = bound_to_exit(nav.grid, landings, x, y, floor, exits[earlier]) if directed else 0
                 count = _push(heap, count, cost + bound, bound >> coarser, earlier)
         if exits[door].cluster == home:
@@ -232,8 +200,14 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
     guide.exhausted = True
 
 
-def settled_exits(atlas: Atlas, index: int) -> Array:
+@helper
+def _begin(atlas: Atlas, index: int) -> None:
+    """Open the labels of the ways onto the pages."""
     guide = atlas.guides[index]
-    first = guide["start"] + guide["labels"]
-    labels = atlas.pool[first : first + len(atlas.exits) * (guide["labels"] != NO_LABELS)]
-    return np.flatnonzero(labels & OPEN == 0)
+    entrance, guide.is_begun = guide.start + guide.entrances, True
+    for page in range(guide.pages):
+        cluster = atlas.clusters[atlas.pool[guide.start + 2 * page]]
+        for door in range(cluster.first_exit, cluster.first_exit + cluster.exits):
+            if not is_cut_off(atlas, guide.view_row, atlas.exits[door]):
+                open_label(atlas, index, atlas.exits[door].mate, atlas.pool[entrance])
+            entrance += 1

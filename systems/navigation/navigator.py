@@ -10,9 +10,11 @@ from ...ecs.fields import Array
 from ...ecs.jit.references import pinned
 from ..terrain.edit_watch import EditWatch
 from ..terrain.regions import goal_tiles
+from .atlas import GUIDE, NO_GUIDE, Atlas
 from .floors import floor_graph
-from .guide_setup import diagonally_beside, holds_in_view, open_guide
-from .guides import CONFINED, GUIDE, NO_GUIDE, Atlas, Navigation, search
+from .guide_setup import copy_guide, diagonally_beside, holds_in_view, open_guide
+from .guides import CONFINED, Navigation, search
+from .labels import TALLY, UNREACHED_LABEL
 from .layout import lay_out
 from .openings import NO_CLUSTER
 from .repairs import take_in_varied
@@ -23,6 +25,7 @@ MOST_OWN_LABELS = 4_000_000
 """Where a label for each ent and exit would be more than this, walkers borrow those to their goal's sector."""
 # Nothing is freed singly. Once a store has grown to some times what was live, and by a margin, it is emptied.
 _GROWTH, _MARGIN = 3, 1 << 20
+_USUAL_LABELS, _MOST_LABELS = 1024, 1 << 29
 _MOST_REPAIRS = 64  # for more tiles at once, a new layout is quicker
 
 
@@ -32,6 +35,8 @@ class Navigator:
         self.is_crowded = False
         self._pool = np.empty(1 << 16, np.int32)
         self._guides = np.empty(64, GUIDE)
+        self._labels, self._tally = np.empty(0, np.int32), np.zeros(1, TALLY)
+        self._guide_count = self._tally["guides"].data
         self._navigation: Navigation | None = None
         self._rebuild(world, keep_fields=False)
 
@@ -62,8 +67,20 @@ class Navigator:
         self._goal_of: list[Goal] = []
         self._pool_used = 0
         self._pool_budget: int | None = None
+        self._tally[0] = 0, 0, 0, False
+        self._make_room_for_labels()
+        self._labels[: len(self.layout.exits) + 1] = UNREACHED_LABEL
+        self._tally["used"] = self._tally["kept"] = len(self.layout.exits) + 1
         routes = world.table(Route)
         routes["guide"], routes["stale"] = NO_GUIDE, True
+
+    def _make_room_for_labels(self) -> None:
+        """Kernels can do with any room for one guide, but then they search again and again."""
+        (guides, used, _, ran_out), exits = self._tally.item(), len(self.layout.exits) + 1
+        wanted = 4 * exits + max(2 * used, guides * min(exits, _USUAL_LABELS), ran_out * len(self._labels))
+        if len(self._labels) < min(wanted, _MOST_LABELS):
+            self._labels, self._navigation = _moved(self._labels, used, min(2 * wanted, _MOST_LABELS)), None
+        self._tally["ran_out"] = False
 
     def sync(self, world: World) -> None:
         """Catch up with the map. A changed tile costs its own cluster, or those that it borders on."""
@@ -107,13 +124,14 @@ class Navigator:
             self._drop_guides(world)
 
     def note_what_is_live(self) -> None:
+        self._make_room_for_labels()
         if self._view_budget is None:
             self._view_budget = _GROWTH * self._view_load() + _MARGIN
         if self._pool_budget is None:
             self._pool_budget = _GROWTH * self._pool_load() + _MARGIN
 
     def _view_load(self) -> int:
-        return self.views.blocks_used + len(self.views) * (4 * len(self.layout.clusters) + 50)
+        return self.views.blocks_used + len(self.views) * (len(self.layout.clusters) + 50)
 
     def _pool_load(self) -> int:
         return self._pool_used + 100 * len(self._goal_of)
@@ -125,7 +143,7 @@ class Navigator:
         if nav is None or nav.atlas.blocks is not views.blocks or nav.atlas.views is not views.rows:
             layout = self.layout
             parts = layout.cells, layout.clusters, layout.exits, views.blocks, views.rows
-            atlas = Atlas(*parts, self._guides, self._pool, self._heap)
+            atlas = Atlas(*parts, self._guides, self._pool, self._labels, self._tally, self._heap)
             nav = self._navigation = pinned(Navigation(self._grid, atlas, self._floors))
         return nav
 
@@ -149,6 +167,9 @@ class Navigator:
             self.guides_opened += 1
         self._pool_used += self._guides["size"].item(index)
         self._goal_of.append(goal)
+        self._guide_count[0] = index + 1
+        if index % 64 == 0:
+            self._make_room_for_labels()
         self._guide_of[view, goal, borrowing] = index
         if borrowing and (anchor := self._guides["anchor"].item(index)):
             lender = self.guide(world, view, Goal((anchor,)))
@@ -183,18 +204,20 @@ class Navigator:
 
     def _make_room(self, size: int) -> None:
         if self._pool_used + size > len(self._pool):
-            # Only what is in use is copied, so the rest of the new pool takes no memory until it is needed.
-            pool = np.empty(4 * (self._pool_used + size), np.int32)
-            pool[: self._pool_used] = self._pool[: self._pool_used]
-            self._pool, self._navigation = pool, None
+            self._pool, self._navigation = _moved(self._pool, self._pool_used, 4 * (self._pool_used + size)), None
 
     def _copy(self, earlier: int, view: int) -> int:
         index = self._next_slot(view)
-        start, size = self._guides["start"].item(earlier), self._guides["size"].item(earlier)
-        self._make_room(size)
-        self._pool[self._pool_used : self._pool_used + size] = self._pool[start : start + size]
-        self._guides[index] = self._guides[earlier]
-        return self._next_slot(view)
+        self._make_room(self._guides["size"].item(earlier))
+        copy_guide(self.atlas, earlier, index)
+        return index
+
+
+def _moved(store: Array, used: int, size: int) -> Array:
+    """Only what is in use is copied, so the rest of the new store takes no memory until it is needed."""
+    larger = np.empty(size, store.dtype)
+    larger[:used] = store[:used]
+    return larger
 
 
 def navigator_of(world: World) -> Navigator:

@@ -12,7 +12,8 @@ from ...ecs.fields import Array
 from ..terrain.geometry import IMPASSABLE, positions_of
 from .beliefs import traits_of, view_of, view_with
 from .descent import best_first_step, fill_remaining, walk_downhill
-from .guides import Navigation, cost_in_view, remaining_from, search, settled_exits
+from .guides import Navigation, cost_in_view, remaining_from, search
+from .labels import settled_exits
 from .navigator import navigator_of
 
 

@@ -1,10 +1,11 @@
 """Keeps a guide on each route, for its goal and for its ent's view of the map."""
 
-from ...components.motion import FAR, Destination, Mover, Planner, Position, Route
+from ...components.motion import FAR, Act, Destination, Intent, Mover, Planner, Position, Route
 from ...components.places import Goal
 from ...components.senses import Memory
 from ...components.tilemap import NOWHERE, TileMap
-from ...ecs import Entity, World
+from ...ecs import Entity, World, kernel
+from ...ecs.fields import Array
 from ..terrain.regions import has_reached
 from .beliefs import view_of
 from .guides import CONFINED, Navigation, remaining_from
@@ -22,8 +23,25 @@ def refresh_guides(world: World) -> None:
     navigator.tidy(world)
     routes = world.table(Route)
     routes["stale"] |= routes["has_legs"]
-    current_navigation(world)
+    navigation_for_walking(world)
     navigator.note_what_is_live()
+
+
+def navigation_for_walking(world: World) -> Navigation:
+    """As `current_navigation`, for kernels that look at no guide while every ent rests on its spot."""
+    rows = world.rows(Position, Route, Intent)
+    if _is_anyone_astir(world.table(Position), world.table(Route), world.table(Intent), rows):
+        return current_navigation(world)
+    return navigator_of(world).navigation
+
+
+@kernel(allocates=False)
+def _is_anyone_astir(positions: Array, routes: Array, intents: Array, rows: Array) -> bool:
+    for index in range(rows.shape[1]):
+        route, action = routes[rows[1, index]], intents[rows[2, index]].action
+        if route.walking or route.has_legs or route.spot != positions[rows[0, index]].tile or action == Act.MOVE:
+            return True
+    return False
 
 
 def current_navigation(world: World) -> Navigation:

@@ -67,8 +67,9 @@ class Views:
     def reshape(self, layout: Layout, clusters: set[int]) -> None:
         """Take up a layout that differs only in the exits of these clusters. All views are dropped."""
         self.layout = layout
-        self.rows = np.empty((4, len(layout.clusters)), np.int64)
-        self._view_of: dict[bytes, int] = {}
+        self.rows = np.empty((4, len(layout.clusters)), np.int32)
+        self._view_of: dict[object, int] = {}
+        self.last_beliefs: tuple[object, int] | None = None
         for cluster in sorted(clusters):
             self._shapes[cluster] = self._shape_of(cluster)
         for edition in filter(None, (self._true, self._first)):
@@ -97,7 +98,7 @@ class Views:
             self.forget_the_first()
 
     def forget_the_first(self) -> None:
-        self._first = None
+        self._first = self.last_beliefs = None
 
     def true_view(self, traits: Traits) -> int:
         """The map as it is, for an ent with these traits."""
@@ -114,13 +115,13 @@ class Views:
     def _view(self, edition: _Edition, traits: Traits) -> int:
         if traits not in edition.views:
             if traits not in edition.rows:
-                edition.rows[traits] = np.empty(len(self.layout.clusters), np.int64)
+                edition.rows[traits] = np.empty(len(self.layout.clusters), np.int32)
                 edition.outdated[traits] = set(range(len(self.layout.clusters)))
             row = edition.rows[traits]
             for cluster in sorted(edition.outdated[traits]):
                 row[cluster] = self._version(cluster, _costs(edition.states[self.layout.tiles_of(cluster)], traits))
             edition.outdated[traits].clear()
-            edition.views[traits] = self._intern(row)
+            edition.views[traits] = self._intern(row.tobytes(), row)
         return edition.views[traits]
 
     def amended(
@@ -131,7 +132,7 @@ class Views:
             return view
         costs = dict(zip(states, _costs(np.array(list(states.values()), np.int64), traits).tolist())) if states else {}
         costs |= dict.fromkeys(shut, IMPASSABLE)
-        layout, row = self.layout, self.rows[view].copy()
+        layout, row = self.layout, self.rows[view]
         edited: dict[int, Array] = {}
 
         def costs_of(cluster: int) -> Array:
@@ -146,9 +147,14 @@ class Views:
             hidden = np.isin(tilemap.room, list(unknown))
             for cluster in np.unique(layout.cells["cluster"][hidden]).tolist():
                 costs_of(cluster)[hidden[layout.tiles_of(cluster)]] = IMPASSABLE
-        for cluster, tile_costs in edited.items():
-            row[cluster] = self._version(cluster, tile_costs)
-        return self._intern(row)
+        blocks = {cluster: self._version(cluster, edited[cluster]) for cluster in sorted(edited)}
+        differences = tuple((cluster, block) for cluster, block in blocks.items() if block != row[cluster])
+        if not differences:
+            return view
+        amended = self._intern((view, differences), row)
+        for cluster, block in differences:
+            self.rows[amended, cluster] = block
+        return amended
 
     def _version(self, cluster: int, costs: Array) -> int:
         key = self._shapes[cluster], costs.tobytes()
@@ -165,10 +171,11 @@ class Views:
             self.versions_built += 1
         return self._block_of[key]
 
-    def _intern(self, row: Array) -> int:
-        view = self._view_of.setdefault(row.tobytes(), len(self._view_of))
-        self.rows = grown(self.rows, view + 1)
-        self.rows[view] = row
+    def _intern(self, key: object, row: Array) -> int:
+        if (view := self._view_of.get(key)) is None:
+            view = self._view_of[key] = len(self._view_of)
+            self.rows = grown(self.rows, view + 1)
+            self.rows[view] = row
         return view
 
 

@@ -1,6 +1,9 @@
 """The wishlist: an ent carries on with its job, and an interrupt collects what it sees and wants."""
 
+from functools import partial
 from typing import ClassVar
+
+import numpy as np
 
 from ...components.abilities import Searcher, Unloading, Wish, Wishlist
 from ...components.minds import Condition
@@ -16,10 +19,10 @@ from ..brain.behaviours import part
 from ..brain.tasks import hands_needed, has_task, start_task
 from ..handling import has_room
 from ..perception.queries import things_in_view, tiles_in_view
-from ..perception.stocks import Stocks
+from ..perception.stocks import Stock, Stocks, stock_of
 from ..reporting.event_text import wording
-from ..reservations import ents_ahead, tickets_of_others
-from ..steps.approaching import nearest_thing, ticks_away
+from ..reservations import ents_ahead, fully_booked, tickets_of_others
+from ..steps.choosing import Sighting, fewest_ticks_away, nearest_that_fits, ticks_away
 from ..steps.flow import WaitUntil
 from ..steps.things import Handle, PickUp
 from ..timeline import entity_called
@@ -34,30 +37,32 @@ def online_search(world: World) -> None:
     """Interrupt an ent that sees something on its wishlist."""
     sights = world.table(Sight)
     rows = sights["changed"].nonzero()[0]
-    stocks = world.cache(Stocks)
+    stocks, wishing = world.cache(Stocks), world.holders(Wishlist)
+    on_show: dict[int, Stock] = {}
     for entity, (first, second) in zip(sights["entity"][rows].tolist(), sights["rooms"][rows].tolist()):
-        wishlist = world.try_get(entity, Wishlist)
-        if wishlist is None:
+        if entity not in wishing:
             continue
-        lookout, revision = wishlist.lookout, world.get(entity, Inventory).revision
+        held = world.held_by(entity)
+        wishlist = held[Wishlist]
+        lookout, revision = wishlist.lookout, held[Inventory].revision
         if lookout is None or wishlist.lookout_revision != revision:
             wishlist.lookout_revision = revision
             lookout = wishlist.lookout = {wish.what.prototype for wish in pending(world, entity)}
             if wishlist.wishes and not lookout and not wishlist.met:
                 world.emit("wishes_met", entity)
             wishlist.met = not lookout
-        if not (lookout and world.has(entity, Position)):
+        if not (lookout and Position in held) or has_task(world, entity, COLLECTING):
             continue
         if first in (MANY_ROOMS, NO_ROOM):
-            _collect(Actor(world, entity), wishlist, things_in_view(world, tiles_in_view(world, entity)))
-        else:
-            things: list[tuple[int, Thing]] = []
-            for room in (first,) if second == NO_ROOM else (first, second):
-                on_show = stocks.of(world, room)
-                if not lookout.isdisjoint(on_show.prototypes):
-                    things += on_show.things
-            if things:
-                _collect(Actor(world, entity), wishlist, things)
+            _collect(Actor(world, entity), wishlist, [stock_of(things_in_view(world, tiles_in_view(world, entity)))])
+            continue
+        in_view = []
+        for room in (first,) if second == NO_ROOM else (first, second):
+            stock = on_show.get(room) or on_show.setdefault(room, stocks.of(world, room))
+            if not lookout.isdisjoint(stock.prototypes):
+                in_view.append(stock)
+        if in_view:
+            _collect(Actor(world, entity), wishlist, in_view)
 
 
 @part
@@ -108,24 +113,28 @@ def _is_to_be_had(me: Actor, tile: int, thing: Thing) -> bool:
         return False
     if thing.entity not in world.resource(Reservations).lines:
         return True
-    return not ents_ahead(world, me.entity, thing.entity, Standing.WISHING, ticks_away(me, tile))
+    ahead = partial(ents_ahead, world, me.entity, thing.entity, Standing.WISHING)
+    return not (ahead(fewest_ticks_away(me, tile)) or ahead(ticks_away(me, tile)))
 
 
-def _collect(me: Actor, wishlist: Wishlist, in_view: list[tuple[int, Thing]]) -> None:
+def _collect(me: Actor, wishlist: Wishlist, in_view: list[Stock]) -> None:
     world = me.world
-    if has_task(world, me.entity, COLLECTING) or not world.has(me.entity, Searcher) or world.has(me.entity, Unloading):
+    if not world.has(me.entity, Searcher) or world.has(me.entity, Unloading):
         return
-    wanted = [wish.what for wish in pending(world, me.entity)]
-    seen = [
-        (tile, thing)
-        for tile, thing in in_view
-        if any(match.fits(world, thing.entity, thing.identity) for match in wanted)
-        and wishlist.passed_over.get(thing.entity, 0) <= world.tick
-        and _is_to_be_had(me, tile, thing)
-    ]
-    if not seen or not has_room(world, me.entity, 1 + hands_needed(world, me.entity) - len(rubbish(world, me.entity))):
+    if not has_room(world, me.entity, 1 + hands_needed(world, me.entity) - len(rubbish(world, me.entity))):
         return
-    if nearest := nearest_thing(me, seen):
+    wanted, stock = [wish.what for wish in pending(world, me.entity)], in_view[0]
+    if len(in_view) > 1:
+        by_tile = stock.by_tile | in_view[1].by_tile
+        stock = Stock(by_tile, np.fromiter(by_tile, np.int64), set())
+
+    def wanted_on(tile: int) -> list[Sighting]:
+        return [each for each in stock.by_tile[tile] if any(one.fits(world, *each[1][:2]) for one in wanted)]
+
+    def fits(tile: int, thing: Thing) -> bool:
+        return wishlist.passed_over.get(thing.entity, 0) <= world.tick and _is_to_be_had(me, tile, thing)
+
+    if nearest := nearest_that_fits(me, stock.tiles, wanted_on, fits, fully_booked(world, Standing.WISHING)):
         thing, name = nearest[1].entity, nearest[1].identity.name
         collecting = CollectOnce(thing, name, swaps=not has_room(world, me.entity))
         start_task(world, me.entity, COLLECTING, collecting, wishlist.priority)

@@ -4,7 +4,7 @@ from ...components.motion import Intent, Position, Route
 from ...components.tilemap import TileMap
 from ...ecs import Phase, World, system
 from ..navigation.descent import steer, step_dice
-from ..navigation.route_guides import current_navigation, refresh_guides
+from ..navigation.route_guides import navigation_for_walking, refresh_guides
 
 
 @system(Phase.PLAN, before="pathfinding", needs=(Route, TileMap))
@@ -17,7 +17,7 @@ def route_planning(world: World) -> None:
 def pathfinding(world: World) -> None:
     """Give each ent the next step of its route."""
     steer(
-        current_navigation(world),
+        navigation_for_walking(world),
         world.resource(TileMap).occupant,
         world.table(Position),
         world.table(Route),

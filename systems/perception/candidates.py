@@ -1,16 +1,24 @@
 """Finds the entities that fit a match, and the closed containers, through indexes."""
 
+from collections.abc import Collection
+
 from ...components.things import Inventory, Match
 from ...ecs import Entity, Identity, World, on_add, on_remove
+from ...ecs.definitions import hook
 
 
 def candidates(world: World, match: Match) -> list[Entity]:
     """Every entity that matches, wherever it is, in entity order."""
+    found = sorted(members(world, match))
+    return [each for each in found if match.fits(world, each)] if match.values else found
+
+
+def members(world: World, match: Match) -> Collection[Entity]:
+    """Those with its name and prototype, whatever their values. Only for reading."""
     if match.name:
-        found = [entity] if (entity := world.try_named(match.name)) else []
-    else:
-        found = sorted(world.cache(_by_prototype).get(match.prototype, ()))
-    return [each for each in found if match.fits(world, each)] if match.name or match.values else found
+        entity = world.try_named(match.name)
+        return [entity] if entity and Match(match.prototype).fits(world, entity) else []
+    return world.cache(_by_prototype).get(match.prototype, ())
 
 
 def _by_prototype(world: World) -> dict[str, set[Entity]]:
@@ -21,14 +29,23 @@ def _by_prototype(world: World) -> dict[str, set[Entity]]:
     return index
 
 
-@on_add(Identity)
-def index_entity(world: World, entity: Entity) -> None:
+def _index_alike(world: World, entities: list[Entity]) -> None:
     if (index := world.cached(_by_prototype)) is not None:
-        for prototype in ("", *world.get(entity, Identity).lineage):
-            index.setdefault(prototype, set()).add(entity)
+        for prototype in ("", *world.get(entities[0], Identity).lineage):
+            index.setdefault(prototype, set()).update(entities)
 
 
-@on_remove(Identity)
+def _unindex(world: World, entities: list[Entity]) -> None:
+    for members in (world.cached(_by_prototype) or {}).values():
+        members.difference_update(entities)
+
+
+@hook("on_add", Identity, bulk=_index_alike)
+def index_entity(world: World, entity: Entity) -> None:
+    _index_alike(world, [entity])
+
+
+@hook("on_remove", Identity, bulk=_unindex)
 def unindex_entity(world: World, entity: Entity) -> None:
     if (index := world.cached(_by_prototype)) is not None:
         for prototype in ("", *world.get(entity, Identity).lineage):

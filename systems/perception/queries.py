@@ -12,12 +12,15 @@ from ...ecs import Entity, Identity, World, on_remove
 from ...ecs.fields import NO_ENTITY, Array
 from ..terrain.editing import glimpse
 from ..terrain.enclosures import enclosures_round, surroundings
+from ..terrain.geometry import positions_of
+from ..terrain.litter import Litter
 from ..terrain.regions import area_tiles, room_of
-from .candidates import candidates, closed_containers
+from .candidates import candidates, closed_containers, members
 from .changes import Changes
 from .vision import can_see, mark_visible, scenery_of
 
 MOST_GHOSTS = 64
+_FEW = 8
 
 
 def _radius(world: World, entity: Entity) -> int:
@@ -51,21 +54,41 @@ def tiles_in_view(world: World, entity: Entity) -> Array:
 
 def in_view(world: World, entity: Entity, match: Match) -> list[Entity]:
     """The other ents and the things that an ent sees and that match, nearest first."""
-    tilemap, tiles = world.resource(TileMap), tiles_in_view(world, entity)
-    occupants = tilemap.occupant[tiles]
-    seen = list(zip(occupants[occupants != NO_ENTITY].tolist(), tiles[occupants != NO_ENTITY].tolist()))
-    seen += [(thing.entity, tile) for tile, thing in things_in_view(world, tiles)]
+    tilemap, is_of_any_kind = world.resource(TileMap), not (match.name or match.prototype)
+    matching = world.holders(Position) | world.holders(Held) if is_of_any_kind else members(world, match)
+    if len(matching) <= _FEW:
+        seen = [
+            (tile, each) for each in matching if (tile := _shown_at(world, each)) and sees_tile(world, entity, tile)
+        ]
+    else:
+        tiles = tiles_in_view(world, entity)
+        occupied, littered = (
+            tiles[index[tiles] != NO_ENTITY] for index in (tilemap.occupant, world.cache(Litter).sole)
+        )
+        seen = [pair for pair in zip(occupied.tolist(), tilemap.occupant[occupied].tolist()) if pair[1] in matching]
+        if len(seen) < len(matching):
+            seen += [
+                (tile, thing.entity) for tile, thing in things_in_view(world, littered) if thing.entity in matching
+            ]
+    seen = [pair for pair in seen if pair[1] != entity and (not match.values or match.fits(world, pair[1]))]
+    if len(seen) < 2:
+        return [each for _, each in seen]
+    places, found = np.array(seen).T
     here = tilemap.position_of(world.get(entity, Position).tile)
+    return found[np.lexsort((found, abs(positions_of(tilemap, places) - here).sum(axis=1)))].tolist()  # type: ignore[no-any-return]
 
-    def nearness(sighting: tuple[Entity, int]) -> tuple[int, Entity]:
-        return sum(abs(a - b) for a, b in zip(here, tilemap.position_of(sighting[1]))), sighting[0]
 
-    return [each for each, _ in sorted((s for s in seen if s[0] != entity and match.fits(world, s[0])), key=nearness)]
+def _shown_at(world: World, entity: Entity) -> int | None:
+    """The tile on which an ent or a thing can be seen, if any."""
+    if position := world.try_get(entity, Position):
+        return position.tile
+    tile = resting_place(world, entity)
+    return tile if tile and any(thing.entity == entity for thing in glimpse(world, tile).things) else None
 
 
 def things_in_view(world: World, tiles: Array) -> list[tuple[int, Thing]]:
     """What shows on these tiles."""
-    littered = sorted(world.resource(TileMap).things.keys() & tiles.tolist())
+    littered = np.unique(tiles[world.cache(Litter).sole[tiles] != NO_ENTITY]).tolist()
     return [(tile, thing) for tile in littered for thing in glimpse(world, tile).things]
 
 

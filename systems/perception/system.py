@@ -1,5 +1,7 @@
 """The perception system: corrects each ent's Memory by what it has in view."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...components.motion import Mover, Position, revise
@@ -7,16 +9,21 @@ from ...components.senses import MANY_ROOMS, Memory, Sight
 from ...components.things import Held
 from ...components.tilemap import MAX_WAYS, NOWHERE, Glimpse, TileMap
 from ...ecs import Entity, Phase, World, on_add, on_remove, system
+from ...ecs.definitions import hook
 from ...ecs.jit.references import PinnedCache
 from ..reporting.event_text import wording
 from ..terrain.enclosures import enclosures_round, rooms_in
+from ..terrain.litter import Litter
 from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_tiles
 from .changes import Changes
 from .looking import LOOK, NO_SIGHT, ONLOOKER, Onlookers, look_round
 from .queries import believed_glimpse, sees_tile, tiles_in_view
+from .recall import Haunts
 from .sightings import meet
+from .stocks import Stocks
 from .vision import scenery_of
 
+Glimpses = dict[int, Glimpse]
 SAW = wording("saw", None)
 
 
@@ -44,10 +51,11 @@ class _Roster:
 def perception(world: World) -> None:
     """Update what each ent sees and remembers."""
     tilemap, changes, onlookers = world.resource(TileMap), world.cache(Changes), world.cache(_Roster).onlookers(world)
-    changes.catch_up(world)
+    _catch_up(world)
     changed = [tile for tile, before in tilemap.before.items() if changes.now[tile] != before]
     latest = _news_by_room(tilemap, changes, changed)
     onlookers.stirred.put(list(latest), True)
+    bulletins = _bulletins(tilemap, latest)
     tilemap.before.clear()
     if tilemap.regrouped or tilemap.swung:
         _look_afresh(world, tilemap)
@@ -59,11 +67,25 @@ def perception(world: World) -> None:
             if room == MANY_ROOMS:
                 tiles = tiles_in_view(world, entity).tolist() if changes.now else ()
                 in_view = {tile: changes.now[tile] for tile in changes.now.keys() & tiles}
+            elif is_new:
+                in_view = changes.by_room[room]
+            elif room in bulletins:
+                _take_in(world, entity, memory, bulletins[room])
+                continue
             else:
-                in_view = changes.by_room[room] if is_new else latest[room]
-            _look(world, tilemap.at_first or {}, entity, memory, in_view)
+                in_view = latest[room]
+            if in_view or memory.unknown_rooms:
+                _take_in(world, entity, memory, _correction(tilemap.at_first or {}, memory.tiles, in_view))
     for observer, other in meet(scenery, onlookers, tilemap.occupant, world.tick):
         world.emit("saw", observer, what=world.name_of(other))
+
+
+def _catch_up(world: World) -> Changes:
+    changes = world.cache(Changes)
+    changes.catch_up(world)
+    if haunts := world.cached(Haunts):
+        haunts.catch_up(world)
+    return changes
 
 
 def _look_afresh(world: World, tilemap: TileMap) -> None:
@@ -87,35 +109,66 @@ def _look_afresh(world: World, tilemap: TileMap) -> None:
     tilemap.swung.clear()
 
 
+def _is_opening(tilemap: TileMap, changed: int) -> bool:
+    """A wall or door that has become floor also shows what lies behind it, and so do new stairs."""
+    return tilemap.before[changed].terrain in NOT_IN_ROOMS or bool(tilemap.stair[changed])
+
+
 def _news_by_room(tilemap: TileMap, changes: Changes, changed: list[int]) -> dict[int, dict[int, Glimpse]]:
     """What is new to those who already had a room in view."""
     news: dict[int, dict[int, Glimpse]] = {}
     for tile in changed:
-        # A wall or door that has become floor also shows what lies behind it, and so do new stairs.
-        opened = tilemap.before[tile].terrain in NOT_IN_ROOMS or tilemap.stair[tile]
+        opened = _is_opening(tilemap, tile)
         for room in enclosures_round(tilemap, tile):
             news.setdefault(room, {}).update(changes.by_room[room] if opened else {tile: changes.now[tile]})
     return news
 
 
-def _look(
-    world: World, at_first: dict[int, Glimpse], entity: Entity, memory: Memory, in_view: dict[int, Glimpse]
-) -> None:
-    """Correct an ent's beliefs about these tiles."""
-    remembered = memory.tiles
-    for tile in sorted(in_view):
-        now, first = in_view[tile], at_first[tile]
-        if (believed := remembered.get(tile, first)) is now or believed == now:
-            continue
-        if now is first:
-            del remembered[tile]
+class Correction(NamedTuple):
+    """What puts an ent's beliefs about some tiles right."""
+
+    unlike_at_first: dict[int, Glimpse]
+    as_at_first: list[int]
+    changes_routes: bool
+    new_things: list[str]
+
+
+def _correction(at_first: Glimpses, believed: Glimpses, in_view: Glimpses) -> Correction | None:
+    """`believed` need only have what is unlike at first."""
+    wrong = [tile for tile, now in in_view.items() if (believed.get(tile) or at_first[tile]) != now]
+    if not wrong:
+        return None
+    unlike, alike, changes_routes, new_things = {}, [], False, []
+    for tile in sorted(wrong):
+        now, earlier = in_view[tile], believed.get(tile) or at_first[tile]
+        if now is at_first[tile]:
+            alike.append(tile)
         else:
-            remembered[tile] = now
-        if now.state != believed.state:
+            unlike[tile] = now
+        changes_routes |= now.state != earlier.state
+        known = [thing.entity for thing in earlier.things]
+        new_things += [thing.identity.name for thing in now.things if thing.entity not in known]
+    return Correction(unlike, alike, changes_routes, new_things)
+
+
+def _bulletins(tilemap: TileMap, latest: dict[int, Glimpses]) -> dict[int, Correction | None]:
+    """All who had a room in view believe the same of it, unless a new opening shows them more."""
+    return {
+        room: _correction(tilemap.at_first or {}, tilemap.before, news)
+        for room, news in latest.items()
+        if news.keys() <= tilemap.before.keys() and not any(_is_opening(tilemap, tile) for tile in news)
+    }
+
+
+def _take_in(world: World, entity: Entity, memory: Memory, correction: Correction | None) -> None:
+    if correction:
+        memory.tiles.update(correction.unlike_at_first)
+        for tile in correction.as_at_first:
+            memory.tiles.pop(tile, None)
+        if correction.changes_routes:
             revise(world, entity)
-        for thing in now.things:
-            if all(thing.entity != known.entity for known in believed.things):
-                world.emit("saw", entity, what=thing.identity.name)
+        for name in correction.new_things:
+            world.emit("saw", entity, what=name)
     if memory.unknown_rooms:
         _learn_rooms(world, entity, memory)
 
@@ -126,7 +179,7 @@ def _learn_rooms(world: World, entity: Entity, memory: Memory) -> None:
     for room in sorted(in_view & memory.unknown_rooms):
         memory.unknown_rooms.remove(room)
         revise(world, entity)
-        for spot in np.intersect1d(room_tiles(world, room), list(tilemap.things)).tolist():
+        for spot in np.intersect1d(room_tiles(world, room), list(world.cache(Litter).on_tile)).tolist():
             for thing in believed_glimpse(world, memory, spot).things if sees_tile(world, entity, spot) else ():
                 world.emit("saw", entity, what=thing.identity.name)
 
@@ -139,8 +192,7 @@ def begin_to_remember(world: World, entity: Entity) -> None:
     if tilemap is None:
         return
     if at_first := tilemap.at_first:
-        changes = world.cache(Changes)
-        changes.catch_up(world)
+        changes = _catch_up(world)
         memory.tiles = {tile: changes.now[tile] for tile, first in at_first.items() if changes.now[tile] is not first}
     world.get(entity, Sight).missed = True
     if memory.knows is not None:
@@ -148,7 +200,14 @@ def begin_to_remember(world: World, entity: Entity) -> None:
         memory.unknown_rooms = set(range(room_count(world))) - known
 
 
-@on_add(Position)
+@on_add(Sight)
+def take_the_start_to_be_now(world: World, entity: Entity) -> None:
+    """While nobody could see, no changes were noted."""
+    if world.count(Sight) == 1:
+        world.forget(Stocks)
+
+
+@hook("on_add", Position, having=Sight)
 def look_again(world: World, entity: Entity) -> None:
     if sight := world.try_get(entity, Sight):
         sight.missed = True
@@ -164,10 +223,10 @@ def look_with_less_in_hand(world: World, thing: Entity) -> None:
     look_again(world, world.get(thing, Held).by)
 
 
-@on_remove(Position)
+@hook("on_remove", Position, having=Mover)
 def notice_departure(world: World, entity: Entity) -> None:
     """Sight by a radius finds out by itself."""
-    if world.has(entity, Mover) and world.has_any(Sight):
+    if world.has_any(Sight):
         sights, tile = world.table(Sight), world.get(entity, Position).tile
         watchers = (sights["alert"] & (sights["radius"] == 0)).nonzero()[0]
         rooms = [MANY_ROOMS, *enclosures_round(world.resource(TileMap), tile)]

@@ -90,10 +90,10 @@ def has_line_of_sight(grid: Grid, one: int, other: int) -> bool:
     step_x, step_y = 1 if other_x > x else -1, grid.stride if other_y > y else -grid.stride
     tile, columns, rows = one, 0, 0
     while tile != other and floor == other_floor:
-        if tile != one and _is_opaque(grid, tile):
+        if tile != one and is_opaque(grid, tile):
             return False
         lead = (2 * columns + 1) * down - (2 * rows + 1) * across  # which edge of this tile the line meets first
-        if lead == 0 and _is_opaque(grid, tile + step_x) and _is_opaque(grid, tile + step_y):
+        if lead == 0 and is_opaque(grid, tile + step_x) and is_opaque(grid, tile + step_y):
             return False  # it passes exactly through a corner, and both sides are shut
         if lead <= 0:
             tile, columns = tile + step_x, columns + 1
@@ -103,7 +103,7 @@ def has_line_of_sight(grid: Grid, one: int, other: int) -> bool:
 
 
 @inlined
-def _is_opaque(grid: Grid, tile: int) -> bool:
+def is_opaque(grid: Grid, tile: int) -> bool:
     record = grid.tiles[tile]
     return bool(
         record.terrain == Terrain.WALL or (record.terrain == Terrain.DOOR and (record.locked or grid.closed[tile]))

@@ -1,17 +1,22 @@
 """Where a pursuer heads for, given where its target is and which way it last stepped."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 from ...components.places import Goal
-from ...components.tilemap import DIRECTIONS, NO_ROOM, NOWHERE, Terrain, TileMap, is_open
-from ...ecs import Entity, World
+from ...components.tilemap import DIRECTIONS, NO_ROOM, NOWHERE, Grid, Terrain, TileMap, is_open
+from ...ecs import Entity, World, kernel
 from ..navigation.layout import SECTOR
 from ..navigation.queries import believed_cost, believed_costs, believed_path
+from ..perception.vision import scenery_of
 from ..terrain.enclosures import enclosure_goal, surroundings
-from ..terrain.geometry import headings_of
+from ..terrain.geometry import corners, heading_of, headings_of
 
 LONGEST_LINE = 200
 MOST_SECTORS = 4
+_HALF_SECTOR = SECTOR // 2
 DIAGONAL_REACH = 1.42
 # The thesis's rule: a door is likely if (5 - 2 d1) + (5 - 2 d2) > 0.
 NEARNESS, PER_STEP = 5, 2
@@ -60,25 +65,39 @@ def _ticks_a_step(chase: Chase) -> float:
     return chase.pace * (1 if abs(chase.heading) in (1, chase.tilemap.stride) else 2**0.5)
 
 
-def predicted_line(chase: Chase) -> list[int]:
+def predicted_line(chase: Chase) -> range:
     """The target's tile, and those ahead of it up to a wall, or up to and with a door."""
-    line, tiles = [chase.target], chase.tilemap.tiles
-    is_diagonal = abs(chase.heading) not in (1, chase.tilemap.stride)
-    while len(line) < LONGEST_LINE and is_open(tiles[line[-1] + chase.heading]):
-        if is_diagonal and line[-1] + chase.heading not in chase.tilemap.diagonals(line[-1]):
-            break
-        line.append(line[-1] + chase.heading)
-        if tiles["terrain"][line[-1]] == Terrain.DOOR:
-            break
-    return line
+    length = _length_of_line(scenery_of(chase.world).grid, chase.target, chase.heading)
+    return range(chase.target, chase.target + length * chase.heading, chase.heading)
 
 
-def meeting_point(chase: Chase, line: list[int]) -> int:
+@kernel(allocates=False)
+def _length_of_line(grid: Grid, tile: int, heading: int) -> int:
+    way = heading_of(grid, heading)
+    for length in range(1, LONGEST_LINE):
+        one, other = corners(grid, tile, way) if way >= DIRECTIONS else (tile + heading, tile + heading)
+        tile += heading
+        if not (is_open(grid.tiles[tile]) and is_open(grid.tiles[one]) and is_open(grid.tiles[other])):
+            return length
+        if grid.tiles[tile].terrain == Terrain.DOOR:
+            return length + 1
+    return LONGEST_LINE
+
+
+def meeting_point(chase: Chase, line: range) -> int:
     """The earliest tile of the line that the pursuer can be next to by the time the target is on it."""
     reach, ticks = 1 if chase.tilemap.moves == DIRECTIONS else DIAGONAL_REACH, _ticks_a_step(chase)
-    for steps, (tile, cost) in enumerate(zip(line, _costs_from(chase, chase.here, line))):
-        if steps and cost - reach <= steps * ticks:
-            return tile
+    # No way is shorter than the straight one, unless it takes stairs or a link.
+    has_shortcuts, steps_between = len(chase.tilemap.links) > 1, chase.tilemap.steps_between
+    in_time = (
+        n for n in range(1, len(line)) if has_shortcuts or steps_between(chase.here, line[n]) - reach <= n * ticks
+    )
+    count = 1
+    while batch := list(islice(in_time, count)):
+        for steps, cost in zip(batch, _costs_from(chase, chase.here, [line[each] for each in batch])):
+            if cost - reach <= steps * ticks:
+                return line[steps]
+        count *= SECTOR
     return NOWHERE
 
 
@@ -124,9 +143,7 @@ def likely_door(chase: Chase, wall_point: int) -> int:
     tilemap, room = chase.tilemap, chase.tilemap.enclosure.item(chase.target)
     if room == NO_ROOM:
         return NOWHERE
-    around = surroundings(chase.world, room)
-    is_stair = (tilemap.stair[around] > 0) & (tilemap.enclosure[around] == room)
-    doors: list[int] = around[(tilemap.tiles["terrain"][around] == Terrain.DOOR) | is_stair].tolist()
+    doors = _ways_out(chase.world, tilemap, room)
     times = sum(chase.habits.get(door, 0) for door in doors)
     # A door that the target is walking away from is not one that it is making for.
     behind_it = chase.target - chase.heading
@@ -145,6 +162,19 @@ def likely_door(chase: Chase, wall_point: int) -> int:
     return best if best and likelihood(best) > 0 else NOWHERE
 
 
+def _ways_out(world: World, tilemap: TileMap, room: int) -> list[int]:
+    known, revision = world.cache(_ways_out_by_room), (tilemap.terrain_revision, tilemap.shape_revision)
+    if room not in known or known[room][0] != revision:
+        around = surroundings(world, room)
+        is_stair = (tilemap.stair[around] > 0) & (tilemap.enclosure[around] == room)
+        known[room] = revision, around[(tilemap.tiles["terrain"][around] == Terrain.DOOR) | is_stair].tolist()
+    return known[room][1]
+
+
+def _ways_out_by_room(_: World) -> dict[int, tuple[object, list[int]]]:
+    return {}
+
+
 def beyond(tilemap: TileMap, door: int, room: int) -> int:
     """The first tile on the far side of a door or stairs, seen from a room."""
     onward = [*tilemap.touching(door), *(end for end, span in tilemap.ends(door) if span > 0)]
@@ -154,13 +184,13 @@ def beyond(tilemap: TileMap, door: int, room: int) -> int:
 
 def exact_goal(tilemap: TileMap, tile: int, pursuer: int, target: int) -> Goal:
     """A goal to which distances are exact all round the chase, since a step decides whether a meeting is possible."""
-    return Goal(
-        (tile,), exact_within=min(int(tilemap.steps_between(pursuer, target)) // SECTOR + 2, MOST_SECTORS) * SECTOR
-    )
+    reach = max(tilemap.steps_between(pursuer, target), tilemap.steps_between(pursuer, tile))
+    return Goal((tile,), exact_within=min((int(reach) // _HALF_SECTOR + 2) * _HALF_SECTOR, MOST_SECTORS * SECTOR))
 
 
-def _costs_from(chase: Chase, start: int, tiles: list[int]) -> list[float]:
+def _costs_from(chase: Chase, start: int, tiles: Sequence[int]) -> list[float]:
     """Measured from the tiles to the start, which takes one search, and differs only by the two ends' costs."""
-    goal = exact_goal(chase.tilemap, start, chase.here, chase.target)
+    farthest = max((chase.here, chase.target, tiles[-1]), key=partial(chase.tilemap.steps_between, start))
+    goal = exact_goal(chase.tilemap, start, start, farthest)
     costs: list[float] = believed_costs(chase.world, chase.pursuer, goal, tiles).tolist()
     return costs

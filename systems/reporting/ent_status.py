@@ -7,14 +7,17 @@ from ...components.motion import Mover, Position, Route, Trouble
 from ...components.things import Inventory
 from ...components.tilemap import TileMap
 from ...ecs import Entity, Identity, World, field, on_remove, resource
+from ...ecs.world import remember_the_latest
 from .event_text import reports
 
 
 @resource
 class Departed:
-    """The last standing of each ent that has left the world."""
+    """The last standing of the ents that have left the world."""
 
-    ents: dict[str, dict[str, Any]] = field(factory=dict)
+    ents: dict[str, dict[str, Any]] = field(factory=dict, doc="All that were made before the first tick.")
+    newcomers: dict[str, dict[str, Any]] = field(factory=dict, doc="Of the others, the latest.")
+    forgotten: dict[str, int] = field(factory=dict, doc="And of the rest, how many had each status.")
 
 
 def why_waiting(world: World, entity: Entity) -> str | None:
@@ -45,14 +48,20 @@ def note_departure(world: World, entity: Entity) -> None:
     record = standing(world, entity) | {"at": None}
     if record["status"] == "running":
         record |= {"status": "failed", "reason": "removed", "ended_at": world.tick}
-    world.resource(Departed).ents[world.name_of(entity)] = record
+    departed, name = world.resource(Departed), world.name_of(entity)
+    if world.is_founder(entity):
+        departed.ents[name] = record
+    elif oldest := remember_the_latest(departed.newcomers, name, record):
+        departed.forgotten[oldest["status"]] = departed.forgotten.get(oldest["status"], 0) + 1
 
 
 @reports
 def report_ents(world: World) -> dict[str, Any]:
     tilemap = world.try_resource(TileMap)
     present = {world.name_of(entity): standing(world, entity) for entity, _ in world.query(Mover)}
-    return {"floors": list(tilemap.floors) if tilemap else [], "ents": world.resource(Departed).ents | present}
+    departed = world.resource(Departed)
+    report = {"floors": list(tilemap.floors) if tilemap else [], "ents": departed.ents | departed.newcomers | present}
+    return report | {"forgotten": dict(departed.forgotten)} if departed.forgotten else report
 
 
 def whereabouts(world: World) -> tuple[dict[str, list[int]], dict[str, list[int]]]:

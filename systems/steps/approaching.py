@@ -1,27 +1,29 @@
 """Going to a thing: choosing one that can serve, waiting in turn for it, and searching when it is gone."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
 from typing import ClassVar
 
 from ...components.abilities import Searcher
 from ...components.minds import Wait
-from ...components.motion import FAR, Act, Mover
+from ...components.motion import Act, Mover
 from ...components.places import Goal, Reach
 from ...components.reservations import Reservations, Standing
 from ...components.senses import Memory
 from ...components.things import Item, Match
-from ...components.tilemap import Thing, TileMap
+from ...components.tilemap import Thing
 from ...ecs import Entity, field
 from ...ecs.fields import NO_ENTITY
 from ..brain import Actor, Outcome, behaviour
 from ..brain.behaviours import Errand
-from ..navigation.queries import believed_path
-from ..perception.queries import believed_closed_containers, believed_things, resting_place, sees_tile
-from ..perception.recall import ever_wider
-from ..reservations import ents_ahead, keeps_anything, own_standing, tickets_of_others
+from ..perception.queries import believed_closed_containers, believed_on, believed_things, resting_place, sees_tile
+from ..perception.recall import tiles_to_recall
+from ..reservations import ents_ahead, fully_booked, own_standing, own_standings, tickets_of_others
+from .choosing import Sighting, fewest_ticks_away, nearest_that_fits, nearest_thing, reach_of, ticks_away
 from .searching import RoomSearch
 
-Sighting = tuple[int, Thing]
 CONTAINER_DETOUR = 10
 """Ticks by which a closed container may be farther than the next room, and still be looked into first."""
 LOOKS_ROUND_EVERY = 5
@@ -30,23 +32,14 @@ MOST_GIVEN_UP = 3
 """Things that it could not get to, before it tries no more."""
 
 
-def reach_of(tile: int) -> Goal:
-    return Goal((tile,), reach=Reach.ON_OR_BESIDE)
+class Rank(IntEnum):
+    """How well a thing would serve."""
 
-
-def nearest_thing(me: Actor, things: list[Sighting]) -> Sighting | None:
-    """The one that the ent believes it can reach soonest."""
-    goal = Goal(tuple(tile for tile, _ in things), reach=Reach.ON_OR_BESIDE)
-    if len(things) == 1:  # this shares its search with the walk that will follow
-        return things[0] if me.is_at(goal) or me.distance(goal) < FAR else None
-    if not things or not len(path := [me.tile] if me.is_at(goal) else believed_path(me.world, me.entity, goal)):
-        return None
-    tilemap, end = me.world.resource(TileMap), int(path[-1])
-    return next((tile, thing) for tile, thing in things if tile == end or tile in tilemap.neighbours(end))
-
-
-def ticks_away(me: Actor, tile: int) -> int:
-    return 0 if me.is_at(reach_of(tile)) else int(min(me.distance(reach_of(tile)) / me.get(Mover).speed, FAR))
+    FREE = 0
+    TAKEN = 1
+    LAST_RESORT = 2
+    TAKEN_LAST_RESORT = 3
+    UNFIT = 4
 
 
 @behaviour("approach")
@@ -105,29 +98,56 @@ class Approach(Errand):
 
     def _choose(self, me: Actor) -> tuple[Sighting | None, list[int]]:
         """The nearest of the best kind, or else the tiles of those that it knows no route to."""
-        for things, beyond in self._recalled(me):
-            ranks: dict[tuple[bool, bool], list[Sighting]] = {}
-            for tile, thing in things:
-                if thing.entity not in self.given_up and self.suits(me, tile, thing):
-                    rank = self.is_last_resort(me, thing), self._is_taken(me, tile, thing.entity)
-                    ranks.setdefault(rank, []).append((tile, thing))
-            for rank in sorted(each for each in ranks if beyond == FAR or not any(each)):
-                nearest = self._own_line(me, ranks[rank], waiting=rank[1]) or nearest_thing(me, ranks[rank])
-                if nearest and (beyond == FAR or me.distance(reach_of(nearest[0])) <= beyond - 1):
-                    return nearest, []
-        return None, [tile for each in ranks.values() for tile, _ in each]
+        world, tiles = me.world, tiles_to_recall(me.world, me.entity, self.what)
+        believed: dict[int, list[Sighting]] = {}
+        ranks: dict[Entity, Rank] = {}
 
-    def _recalled(self, me: Actor) -> Iterable[tuple[list[Sighting], int]]:
-        if keeps_anything(me.world, me.entity):
-            return [(believed_things(me.world, me.entity, self.what), FAR)]
-        return ever_wider(me.world, me.entity, self.what)
+        def things_on(tile: int) -> list[Sighting]:
+            if tile not in believed:
+                believed[tile] = believed_on(world, me.entity, (tile,), self.what)
+            return believed[tile]
 
-    def _own_line(self, me: Actor, things: list[Sighting], *, waiting: bool) -> Sighting | None:
-        """It holds to a thing that it has claimed or begun to use, and does not go from one line to another."""
-        least = Standing.COMING if waiting else Standing.USING
-        lines = me.world.resource(Reservations).lines
-        own = [each for each in things if each[1].entity in lines]
-        return nearest_thing(me, [e for e in own if (own_standing(me.world, me.entity, e[1].entity) or 0) >= least])
+        def fits(worst: Rank, tile: int, thing: Thing) -> bool:
+            if thing.entity not in ranks:
+                ranks[thing.entity] = self._rank(me, tile, thing)
+            return ranks[thing.entity] <= worst
+
+        own = self._reserved(me, things_on)
+        for rank in (Rank.FREE, Rank.TAKEN, Rank.LAST_RESORT, Rank.TAKEN_LAST_RESORT):
+            # It holds to a thing that it has claimed or begun to use, and does not go from one line to another.
+            is_free = rank in (Rank.FREE, Rank.LAST_RESORT)
+            least, booked = (
+                (Standing.USING, fully_booked(world, self.standing)) if is_free else (Standing.COMING, frozenset())
+            )
+            held_to = [each for standing, each in own if standing >= least and fits(rank, *each)]
+            if nearest := nearest_thing(me, held_to) or nearest_that_fits(
+                me, tiles, things_on, partial(fits, rank), booked
+            ):
+                return nearest, []
+        return None, [
+            tile
+            for tile in sorted(believed)
+            for _, thing in believed[tile]
+            if fits(Rank.TAKEN_LAST_RESORT, tile, thing)
+        ]
+
+    def _rank(self, me: Actor, tile: int, thing: Thing) -> Rank:
+        if thing.entity in self.given_up or not self.suits(me, tile, thing):
+            return Rank.UNFIT
+        return Rank(2 * self.is_last_resort(me, thing) + self._is_taken(me, tile, thing.entity))
+
+    def _reserved(self, me: Actor, things_on: Callable[[int], list[Sighting]]) -> list[tuple[Standing, Sighting]]:
+        """The matching things for which the ent has a ticket, each with its standing."""
+        world, found = me.world, []
+        for thing, standing in own_standings(world, me.entity).items():
+            tile = resting_place(world, thing)
+            sightings = [each for each in things_on(tile) if each[1].entity == thing] if tile else []
+            if not sightings:  # it has moved, which the ent may not know
+                sightings = believed_things(
+                    world, me.entity, replace(self.what, name=self.what.name or world.name_of(thing))
+                )
+            found += [(standing, each) for each in sightings if each[1].entity == thing]
+        return found
 
     def _is_taken(self, me: Actor, tile: int, thing: Entity) -> bool:
         """Whether the ent would have to wait for it. A reservation is seen with its thing, and then remembered."""
@@ -136,10 +156,10 @@ class Approach(Errand):
             return False
         is_in_line = (own_standing(world, me.entity, thing) or 0) >= Standing.WAITING
         if is_in_line or not world.has(me.entity, Memory) or sees_tile(world, me.entity, tile):
-            # No route is shorter than the straight way, which saves most searches.
-            straight = max(int(world.resource(TileMap).steps_between(me.tile, tile)) - 2, 0)
+            straight = fewest_ticks_away(me, tile)
             is_taken = self._must_wait(me, thing, straight) or self._must_wait(me, thing, ticks_away(me, tile))
-            self.taken = [each for each in self.taken if each != thing] + [thing] * is_taken
+            if is_taken != (thing in self.taken):
+                (self.taken.append if is_taken else self.taken.remove)(thing)
         return thing in self.taken
 
     def _must_wait(self, me: Actor, thing: Entity, away: int) -> bool:

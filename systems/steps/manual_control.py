@@ -16,6 +16,7 @@ from ..navigation.goals import stay_here
 from ..reporting.event_text import wording
 from ..spots import spot_for
 from ..terrain.editing import glimpse
+from ..terrain.litter import things_on
 from ..timeline import entity_called
 
 STEERED = wording("steered", "{who} is steered by hand")
@@ -132,5 +133,5 @@ def _step_towards(world: World, tile: int) -> tuple[Act, int, Entity]:
     if tilemap.tiles["locked"][tile]:
         return Act.UNLOCK, tile, 0
     if tilemap.tiles["clutter"][tile]:
-        return Act.PICK_UP, tile, next(each for each in tilemap.things[tile][::-1] if can_be_carried(world, each))
+        return Act.PICK_UP, tile, next(each for each in things_on(world, tile)[::-1] if can_be_carried(world, each))
     return Act.MOVE, tile, 0

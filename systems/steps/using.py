@@ -12,7 +12,7 @@ from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..handling import hands_for_use, has_room, ingredients
 from ..perception.queries import believed_things
 from ..reservations import slots_of
-from .approaching import nearest_thing
+from .choosing import nearest_thing
 from .things import Handle
 
 

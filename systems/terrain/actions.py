@@ -15,6 +15,7 @@ from ..timeline import entity_called
 from .building import GOING_DOWN, GOING_UP
 from .editing import give_to_room, new_room, set_terrain
 from .enclosures import rooms_in
+from .litter import things_on
 from .placing import choose_tile, put_at
 
 PLACED = wording("placed", "{who} is put somewhere else")
@@ -74,7 +75,7 @@ class SetTile(Action):
             and tilemap.tiles["terrain"][self.at] in GOING_UP + GOING_DOWN
         ):
             raise Refused("stairs cannot be paved over; shut them with a wall")
-        if tilemap.occupant[self.at] or (self.to.tile == Terrain.WALL and self.at in tilemap.things):
+        if tilemap.occupant[self.at] or (self.to.tile == Terrain.WALL and things_on(world, self.at)):
             raise Postponed
         at, before = list(tilemap.position_of(self.at)), tilemap.states.item(self.at)
         has_regrouped = set_terrain(world, int(self.at), self.to)

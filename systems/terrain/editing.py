@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from ...components.senses import Sight
 from ...components.things import Delivered, Inventory, Item
 from ...components.tilemap import NO_ROOM, Glimpse, Terrain, Thing, TileMap, TileSpec
 from ...ecs import Identity, World
 from ...ecs.fields import NO_ENTITY, Array
 from .building import join_aligned_stairs
 from .enclosures import enclosure_tiles, enclosures_round, regroup
+from .litter import Litter, things_on
 from .regions import NOT_IN_ROOMS, room_of
 
 MOST_EDITS_LISTED = 4096
@@ -20,7 +22,7 @@ def glimpse(world: World, tile: int) -> Glimpse:
     """How a tile looks now. The contents of open containers show."""
     tilemap = world.resource(TileMap)
     things: list[Thing] = []
-    showing = [(entity, NO_ENTITY) for entity in tilemap.things.get(tile, ())]
+    showing = [(entity, NO_ENTITY) for entity in things_on(world, tile)]
     for entity, inside in showing:
         inventory, delivered = world.try_get(entity, Inventory), world.try_get(entity, Delivered)
         closed = inventory is not None and inventory.closed
@@ -32,12 +34,21 @@ def glimpse(world: World, tile: int) -> Glimpse:
     return Glimpse(tilemap.states.item(tile), tuple(things))
 
 
+def is_watched(world: World) -> bool:
+    """Whether anyone could see a change, or miss it. Until someone can, the start is taken to be now."""
+    at_first = world.resource(TileMap).at_first
+    return at_first is not None and (len(at_first) > 0 or world.has_any(Sight))
+
+
 def about_to_change(world: World, tile: int) -> None:
     """Call before changing a tile or what lies on it, so that those who miss it remember it as it was."""
     tilemap = world.resource(TileMap)
+    world.cache(Litter).stirred.add(tile)
+    if tilemap.at_first is None or not is_watched(world):
+        return
     for room in enclosures_round(tilemap, tile):
         tilemap.room_revisions[room] = tilemap.room_revisions.get(room, 0) + 1
-    if tilemap.at_first is not None and tile not in tilemap.before:
+    if tile not in tilemap.before:
         tilemap.before[tile] = glimpse(world, tile)
         tilemap.at_first.setdefault(tile, tilemap.before[tile])
 

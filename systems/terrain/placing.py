@@ -1,5 +1,6 @@
 """Puts ents and things on the map and takes them off, keeping the tiles' records true."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,14 +8,18 @@ import numpy as np
 from ...components.motion import Mover, Placement, Position
 from ...components.places import Goal
 from ...components.things import Delivered, Item
-from ...components.tilemap import MAX_CLUTTER, Terrain, TileMap, is_open
-from ...ecs import Entity, Refused, World, on_add, on_remove
+from ...components.tilemap import MAX_CLUTTER, NOWHERE, Terrain, TileMap, is_open_state
+from ...ecs import Entity, Refused, World
+from ...ecs.definitions import hook
 from ...ecs.fields import NO_ENTITY, Array
-from .editing import about_to_change, edit_tile, swing
+from .editing import about_to_change, edit_tile, is_watched, swing
 from .geometry import IMPASSABLE, PLAIN_COSTS, plain_costs
+from .litter import Litter, things_on
 from .regions import goal_tiles
 
 _QUICK_DRAWS = 8
+_SHARE_KEPT_UP = 8
+"""For more than one in so many things, a new index is quicker, and it may not be needed at all."""
 
 
 @dataclass
@@ -39,18 +44,18 @@ def costs_of(world: World, entity: Entity) -> bytes:
     return mover.costs.tobytes() if mover else PLAIN_COSTS
 
 
-def check_free(world: World, entity: Entity, tile: int) -> None:
-    """Raise `Refused` unless the entity can be put on this tile."""
+def check_free(world: World, entity: Entity, tile: int, leaving: Collection[Entity] = ()) -> None:
+    """Raise `Refused` unless the entity can be put on this tile, once those that are leaving have."""
     tilemap = world.resource(TileMap)
     where = list(tilemap.position_of(tile))
     if tilemap.tiles["terrain"].item(tile) == Terrain.WALL:
         raise Refused(f"{where} is a wall")
     occupant = int(tilemap.occupant[tile])
-    if takes_up_room(world, entity) and occupant not in (NO_ENTITY, entity):
+    if takes_up_room(world, entity) and occupant not in (NO_ENTITY, entity) and occupant not in leaving:
         raise Refused(f"{world.name_of(occupant)} already stands at {where}", passing=True)
     if world.has(entity, Mover):
-        for thing in tilemap.things.get(tile, ()):
-            if takes_up_room(world, thing):
+        for thing in () if is_open_state(tilemap.states.item(tile)) else things_on(world, tile):
+            if takes_up_room(world, thing) and thing not in leaving:
                 raise Refused(f"{world.name_of(thing)} blocks {where}", passing=not world.get(thing, Item).fixed)
 
 
@@ -66,7 +71,7 @@ def choose_tile(world: World, entity: Entity, goal: Goal) -> int:
         tiles = tiles[plain_costs(tilemap.tiles[tiles], costs) != IMPASSABLE]
     for _ in range(_QUICK_DRAWS if len(tiles) else 0):  # nearly always enough, and no pass over a large room
         tile = int(tiles[dice.integers(len(tiles))])
-        if is_open(tilemap.tiles[tile]) and not tilemap.occupant[tile] and tile not in reserved:
+        if is_open_state(tilemap.states.item(tile)) and not tilemap.occupant[tile] and tile not in reserved:
             return tile
     free = tiles[(plain_costs(tilemap.tiles[tiles]) != IMPASSABLE) & (tilemap.occupant[tiles] == NO_ENTITY)]
     free = free[~np.isin(free, list(reserved))]
@@ -94,48 +99,90 @@ def put_at(world: World, entity: Entity, tile: int, origin: int | None = None) -
     world.add(entity, Position(x, y, floor, tile, tile, origin or tile))
 
 
-@on_add(Placement)
+def _position_if_plainly_free(world: World, placement: Placement) -> Position | None:
+    tilemap, tile = world.resource(TileMap), placement.where.only_tile
+    if tile is None or is_watched(world) or tilemap.occupant.item(tile) or not is_open_state(tilemap.states.item(tile)):
+        return None
+    return Position(*tilemap.position_of(tile), tile, tile, tile)
+
+
+@hook("on_add", Placement, instead=_position_if_plainly_free)
 def place_new_entity(world: World, entity: Entity) -> None:
     tile = choose_tile(world, entity, world.get(entity, Placement).where)
     world.discard(entity, Placement)
     put_at(world, entity, tile)
 
 
-@on_add(Position)
+def _lay_many(world: World, things: list[Entity]) -> None:
+    """Only things that `are_inconspicuous` come and go in bulk."""
+    if litter := litter_worth_keeping(world, len(things)):
+        for thing in things:
+            litter.add(world.get(thing, Position).tile, thing)
+
+
+def _lift_many(world: World, things: list[Entity]) -> None:
+    if litter := litter_worth_keeping(world, len(things)):
+        for thing in things:
+            litter.remove(world.get(thing, Position).tile, thing)
+
+
+def litter_worth_keeping(world: World, changes: int) -> Litter | None:
+    if changes * _SHARE_KEPT_UP > world.count(Position):
+        world.forget(Litter)
+    return world.cached(Litter)
+
+
+def are_inconspicuous(world: World, entities: list[Entity]) -> bool:
+    """Whether they can come, go and move with no change but to the spatial index."""
+    if is_watched(world):
+        return False
+    items = world.holders(Item)
+    return not any(world.get(each, Item).blocks for each in items.intersection(entities)) if items else True
+
+
+@hook("on_add", Position, bulk=_lay_many)
 def enter_map(world: World, entity: Entity) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
-    if tile not in range(len(tilemap.tiles)) or not (tilemap.drawn[tile] or tilemap.varied[tile]):
+    if not (0 <= tile < len(tilemap.tiles) and (tilemap.drawn.item(tile) or tilemap.varied.item(tile))):
         positions = world.table(Position)  # so that the hooks of its removal get a tile that they can look up
-        positions["tile"][positions["entity"] == entity] = 0
+        positions["tile"][positions["entity"] == entity] = NOWHERE
         world.discard(entity, Position)
         raise Refused("this Position is a wall or off the map; use the action `place`")
     if world.has(entity, Mover):
         tilemap.occupant[tile] = entity
-        if tilemap.closed[tile]:
+        if (litter := world.cached(Litter)) and entity in litter.on_tile.get(tile, ()):  # made by an earlier hook
+            litter.remove(tile, entity)
+        if tilemap.closed.item(tile):
             swing(world, tile, closed=False)
-    else:
+        return
+    litter = world.cache(Litter)
+    if is_watched(world):
+        if entity in litter.on_tile.get(tile, ()):
+            litter.remove(tile, entity)
         about_to_change(world, tile)
-        tilemap.things.setdefault(tile, []).append(entity)
-        if takes_up_room(world, entity):
-            _recount_blockers(world, tile)
+    litter.add(tile, entity)
+    if takes_up_room(world, entity):
+        _recount_blockers(world, tile)
 
 
-@on_remove(Position)
+@hook("on_remove", Position, bulk=_lift_many)
 def leave_map(world: World, entity: Entity) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
-    if tile in range(len(tilemap.tiles)) and tilemap.occupant[tile] == entity:
+    if tilemap.occupant.item(tile) == entity:
         tilemap.occupant[tile] = NO_ENTITY
-    elif entity in tilemap.things.get(tile, ()):
-        about_to_change(world, tile)
-        tilemap.things[tile].remove(entity)
-        if not tilemap.things[tile]:
-            del tilemap.things[tile]
-        _recount_blockers(world, tile)
+        return
+    litter = world.cache(Litter)
+    if entity in litter.on_tile.get(tile, ()):
+        if is_watched(world):
+            about_to_change(world, tile)
+        litter.remove(tile, entity)
+        if not is_open_state(tilemap.states.item(tile)) and tile != NOWHERE:
+            _recount_blockers(world, tile)
         if not world.is_leaving(entity):
             world.discard(entity, Delivered)
 
 
 def _recount_blockers(world: World, tile: int) -> None:
-    items = {thing: world.try_get(thing, Item) for thing in world.resource(TileMap).things.get(tile, ())}
+    items = {thing: world.try_get(thing, Item) for thing in things_on(world, tile)}
     fixed = [item.fixed or world.has(thing, Delivered) for thing, item in items.items() if item and item.blocks]
     edit_tile(world, tile, clutter=min(fixed.count(False), MAX_CLUTTER), fixed=any(fixed))

@@ -4,6 +4,7 @@ import pytest
 from buildings import building
 from stories import Story, ent, walker
 
+from entworld.components import Inventory
 from entworld.content import load
 from entworld.systems.online_search import collected, pending
 from entworld.systems.reporting.event_text import summary
@@ -154,3 +155,21 @@ def test_among_many_it_fetches_the_one_that_it_reaches_soonest(seed, kind):
     story.world.apply(spawn=kind(start, {"fetch": "apple"}, name="a"))
     within_reach = [ticks[each] for at in apples for each in (at, *plan.beside(at)) if each in ticks]
     assert story.finish().ent("a")["ended_at"] == min(within_reach) + 1
+
+
+@pytest.mark.parametrize("keys", [{"wants": ["apple"]}, {"do": [{"fetch": "apple"}]}])
+@pytest.mark.parametrize("kind", ["ent", "walker"])
+def test_sixty_who_start_together_find_the_sixty_apples(kind, keys):
+    """Each sees far more booked apples than it will contest."""
+    entities = {
+        "a": {"is": kind, "count": 60, "in": "start", **keys},
+        "apple": {"is": "apple", "count": 60, "in": "all"},
+    }
+    world = load(
+        {
+            "map": {"size": [40, 40], "areas": {"start": [[0, 0], [11, 11]]}, "rooms": {"all": [0, 0]}},
+            "entities": entities,
+        }
+    )
+    world.step(260)
+    assert [len(hands.items) for _, hands in world.query(Inventory)] == [1] * 60

@@ -9,6 +9,7 @@ from stories import Story
 from entworld.components import Inventory, Item, Position, TileMap
 from entworld.components.reservations import Reservations
 from entworld.components.things import Held
+from entworld.systems.terrain.litter import things_on
 
 KINDS = [
     {"is": "walker"},
@@ -64,7 +65,7 @@ def check_bookkeeping(world):
     for thing, _ in world.query(Item):
         held, position = world.try_get(thing, Held), world.try_get(thing, Position)
         assert (held is None) != (position is None)
-        assert thing in (world.get(held.by, Inventory).items if held else tilemap.things[position.tile])
+        assert thing in (world.get(held.by, Inventory).items if held else things_on(world, position.tile))
     standing = tilemap.occupant > 0
     assert not (tilemap.tiles["clutter"][standing].any() or tilemap.tiles["fixed"][standing].any())
     assert tilemap.tiles["terrain"][standing].all()

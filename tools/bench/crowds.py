@@ -3,7 +3,6 @@
 import random
 import time
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -50,11 +49,14 @@ class Journey:
     busy_seconds: float
 
 
+def walkers_on(ground: Ground, agents: int, seed: int = 0) -> World:
+    trips = enumerate(ground.trips[:agents])
+    return ground.world({str(n): {"is": "walker", "at": at, "do": [{"go_to": goal}]} for n, (at, goal) in trips}, seed)
+
+
 def walk_home(ground: Ground, agents: int, seed: int = 0) -> Journey:
     """Run walkers until all are home. An agent's cost is the tick of its last arrival."""
-    trips = ground.trips[:agents]
-    walkers = {str(n): {"is": "walker", "at": start, "do": [{"go_to": goal}]} for n, (start, goal) in enumerate(trips)}
-    world = ground.world(walkers, seed)
+    trips, world = ground.trips[:agents], walkers_on(ground, agents, seed)
     goal_x, goal_y = np.array([goal for _, goal in trips]).T
     costs, seconds = np.zeros(len(trips), np.int64), list[float]()
     while True:
@@ -126,10 +128,11 @@ def town(ents: int) -> World:
     spots = dice.permutation(np.argwhere((drawing == ".") & ~on_wall))
     for symbol, part in zip("afct", np.array_split(spots[ents : 3 * ents], 4)):
         drawing[tuple(part.T)] = symbol
-    free = spots[3 * ents :, ::-1]
-    entities = {}
+    is_free, entities = np.zeros((side, side), np.bool_), {}
+    is_free[tuple(spots[3 * ents :, ::-1].T)] = True
     for number, at in enumerate(spots[:ents, ::-1].tolist()):
-        quarter = free[(abs(free - at) < 4 * pitch).all(axis=1)]
+        corner = np.maximum(np.array(at) - 4 * pitch + 1, 0)
+        quarter = np.argwhere(is_free[corner[0] : at[0] + 4 * pitch, corner[1] : at[1] + 4 * pitch]) + corner
         rounds = {"round": {"do": [{"patrol": dice.choice(quarter, 3).tolist()}]}}
         entities[str(number)] = {"is": "resident", "at": at, "behaviours": rounds}
     resident = {
@@ -143,7 +146,7 @@ def town(ents: int) -> World:
     return load({"map": tiles, "prototypes": {"resident": resident}, "entities": entities})
 
 
-def _warehouse(settings: Settings, scale: int = 1) -> tuple[Ground, int]:
+def warehouse_crowd(settings: Settings, scale: int = 1) -> tuple[Ground, int]:
     name, scenario, agents, _ = LARGE_WAREHOUSE
     if settings.quick:
         return grounds.with_trips("warehouse", grounds.warehouse(2 * scale, 6, margin=10), 60 * scale), 60 * scale
@@ -157,7 +160,7 @@ def _warehouse(settings: Settings, scale: int = 1) -> tuple[Ground, int]:
 def _alone(settings: Settings, scale: int) -> tuple[Journey, float, float]:
     """In a process of its own: a warehouse crowd's journey, and the peak megabytes before it and in all."""
     warm_up()
-    ground, agents = _warehouse(settings, scale)
+    ground, agents = warehouse_crowd(settings, scale)
     before = _peak_megabytes()
     return walk_home(ground, agents), before, _peak_megabytes()
 
@@ -178,12 +181,12 @@ def _in_own_process(settings: Settings, scale: int) -> tuple[Journey, float, flo
 
 def run_walkers(settings: Settings) -> list[Finding]:
     work = f"10,000 walkers on their way, ticks 1 to {BUSY_TICKS}"
-    rate, to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa", at_least=3)
+    rate, to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa", at_least=3.5)
     to_esper = Finding(work, "times plain esper")
     work = "Their whole journey, counting those at home"
     whole_rate, whole_to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa")
     memory = Finding("10,000 walkers", "MB", at_most=500)
-    agents = _warehouse(settings)[1]
+    agents = warehouse_crowd(settings)[1]
     for _ in range(settings.repeats):
         esper_before, mesa_before = esper_rate(agents), mesa_rate(agents)
         journey, _, peak = _in_own_process(settings, 1)
@@ -217,16 +220,33 @@ def run_costs(settings: Settings) -> list[Finding]:
     return [*findings, Finding("Crowd cost, all cases", "of the reference", means, at_most=0.95, note=note)]
 
 
-def run_ents(settings: Settings) -> list[Finding]:
-    ents, ticks, work = (20, 20, "20 full ents") if settings.quick else (1000, 300, "1,000 full ents")
-    rate, to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa", at_least=1)
+def _town_alone(ents: int, ticks: int) -> tuple[float, float]:
+    """In a process of its own: agent-steps a second, and the peak megabytes."""
     warm_up(town(20))
+    world = town(ents)
+
+    def live() -> None:
+        for _ in range(ticks):
+            world.step()
+
+    seconds = timed(live)[0]
+    check(world.table(Mover)["moves"].sum() > ents * ticks / 2, "most residents stood still")
+    return ents * ticks / seconds, _peak_megabytes()
+
+
+def run_ents(settings: Settings) -> list[Finding]:
+    ents, ticks = (20, 20) if settings.quick else (10_000, 300)
+    work = f"{ents:,} full ents, ticks 1 to {ticks}"
+    rate, to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa", at_least=1)
+    memory = Finding(work, "MB", at_most=1000)
+    warm_up(town(20))  # so that the compiler's memory is not counted
     for _ in range(settings.repeats):
-        world, mesa_before = town(ents), mesa_rate(10_000)
-        rate.samples.append(ents * ticks / timed(partial(world.step, ticks))[0])
-        check(world.table(Mover)["moves"].sum() > ents * ticks / 2, "most residents stood still")
+        mesa_before = mesa_rate(10_000)
+        with processes(1) as process:
+            for finding, sample in zip((rate, memory), process.submit(_town_alone, ents, ticks).result()):
+                finding.samples.append(sample)
         _compare_with_mesa(to_mesa, rate.samples[-1], mesa_before, mesa_rate(10_000))
-    return [rate, to_mesa]
+    return [rate, to_mesa, memory]
 
 
 def run_scale(settings: Settings) -> list[Finding]:

@@ -216,12 +216,12 @@ def run(settings: Settings) -> list[Finding]:
     hierarchy = "The hierarchy that ents plan with"
     return [
         time_of("One path", "path"),
-        to_astar("One path", "path", 25),
-        to_cch("One path", "path", 2),
+        to_astar("One path", "path", 50),
+        to_cch("One path", "path", 3.5),
         Finding("One path, on the worst map", "% too long", samples["path length"], at_most=1),
         Finding("The slowest form of position", "times the quickest", samples["forms"]),
-        to_astar("Random trips", "random", 25),
-        to_cch("Random trips", "random", 2),
+        to_astar("Random trips", "random", 50),
+        to_cch("Random trips", "random", 3.5),
         to_astar("Paths of up to 20 steps", "short", 1),
         to_astar("Exact paths", "exact", 3),
         to_cch("Exact paths", "exact"),

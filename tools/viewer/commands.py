@@ -8,6 +8,7 @@ from ...components.tilemap import Terrain, TileMap
 from ...ecs import ContentError, Event, Identity, World
 from ...systems.reporting.event_text import sentence
 from ...systems.steps.manual_control import is_steered
+from ...systems.terrain.litter import things_on
 from .describing import tile_words
 from .panel import Panel, Tab
 from .playback import Playback
@@ -187,7 +188,7 @@ class Commands:
         """Lock or unlock a door, drop a crate on the floor, or lift one off it."""
         world, tilemap = self.world, self.world.resource(TileMap)
         at, record, name = list(tilemap.position_of(tile)), tilemap.tiles[tile], tile_words(world, tile)
-        identities = [world.try_get(thing, Identity) for thing in tilemap.things.get(tile, ())]
+        identities = [world.try_get(thing, Identity) for thing in things_on(world, tile)]
         if crates := [each.name for each in identities if each and _CRATE in each.lineage]:
             self._apply(f"Lifting {crates[-1]}", remove=crates[-1])
         elif record["terrain"] == Terrain.DOOR:

@@ -10,6 +10,7 @@ from ...components.battle.siege import Battleground
 from ...components.tilemap import NO_ROOM, NOWHERE, Terrain, TileMap, names_of
 from ...ecs import World
 from ...ecs.fields import Array
+from ...systems.terrain.litter import Litter
 from . import theme
 from .camera import DETAILED, Camera
 from .canvas import Box, Canvas
@@ -202,7 +203,7 @@ def _spoken(name: str) -> str:
 def _label_places(world: World, tilemap: TileMap, plan: FloorPlan) -> list[tuple[str, Box, float]]:
     """For each named room: its name, a box of floor, and the y in that of a wide bare run near the room's middle."""
     bare = tilemap.tiles["terrain"] == Terrain.FLOOR
-    bare[list(tilemap.things)] = False
+    bare[list(world.cache(Litter).on_tile)] = False
     rooms = np.pad(np.where(bare, tilemap.room, NO_ROOM)[plan.tiles], ((0, 0), (0, 1)), constant_values=NO_ROOM)
     starts = np.flatnonzero(np.diff(rooms.ravel(), prepend=NO_ROOM - 1))
     lengths, owners = np.diff(starts, append=rooms.size), rooms.ravel()[starts]

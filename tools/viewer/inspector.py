@@ -20,6 +20,7 @@ from ...systems.perception.queries import mistaken_tiles
 from ...systems.reporting.ent_status import standing, why_waiting
 from ...systems.steps.manual_control import BY_HAND, is_steered
 from ...systems.terrain.editing import glimpse
+from ...systems.terrain.litter import things_on
 from ...systems.terrain.regions import room_of
 from . import battle_inspector, theme
 from .describing import component_rows, glimpse_words, goal_words, spoken, tile_words, words
@@ -228,5 +229,5 @@ def _tile_rows(stage: Stage, tile: int) -> list[Row]:
         ]
         rows.append(Button("Unlock" if record["locked"] else "Lock", ("meddle_with", tile)))
         rows += [] if record["locked"] else [Button("Open" if tilemap.closed[tile] else "Close", ("swing", tile))]
-    here = [each for each in (int(tilemap.occupant[tile]), *tilemap.things.get(tile, ())) if each]
+    here = [each for each in (int(tilemap.occupant[tile]), *things_on(world, tile)) if each]
     return [*rows, *([Heading("Here")] if here else []), *(_link(world, each) for each in here)]

@@ -18,6 +18,7 @@ from entworld.systems.navigation.navigator import navigator_of
 from entworld.systems.perception.queries import believed_glimpse, believed_things, mistaken_tiles, tiles_in_view
 from entworld.systems.terrain.editing import glimpse
 from entworld.systems.terrain.geometry import TICKS, entries_for
+from entworld.systems.terrain.litter import things_on
 
 
 def whole_map(world):
@@ -71,7 +72,7 @@ def test_beliefs_are_what_was_last_seen(seed):
         world.apply(**rng.choice(changes))
         world.step()
         if tick == 30:
-            free = next(at for at in tiles if is_free(world.resource(TileMap), at))
+            free = next(at for at in tiles if is_free(world, at))
             copies[world.spawn("ent", at=free, do=[{"patrol": rng.sample(tiles, 2)}])] = whole_map(world)
         if tick % 17 == 16:
             world.restore(world.snapshot())
@@ -80,6 +81,7 @@ def test_beliefs_are_what_was_last_seen(seed):
     assert mistakes > 20
 
 
-def is_free(tilemap, at):
+def is_free(world, at):
+    tilemap = world.resource(TileMap)
     tile = tilemap.tile_at(*at)
-    return tilemap.tiles["terrain"][tile] and not (tilemap.occupant[tile] or tile in tilemap.things)
+    return tilemap.tiles["terrain"][tile] and not (tilemap.occupant[tile] or things_on(world, tile))

@@ -1,0 +1,54 @@
+"""The index of what lies on each tile. With `TileMap.occupant` it is the world's spatial index."""
+
+from bisect import insort
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...components.motion import Position
+from ...components.tilemap import TileMap
+from ...ecs import Entity, World
+from ...ecs.fields import NO_ENTITY
+
+SEVERAL = -1
+
+
+class Litter:
+    """A cache. What changes many positions at once drops it, and what changes one keeps it up."""
+
+    def __init__(self, world: World) -> None:
+        tilemap, positions = world.resource(TileMap), world.table(Position)
+        is_thing = tilemap.occupant[positions["tile"]] != positions["entity"]
+        tiles, things = positions["tile"][is_thing], positions["entity"][is_thing]
+        self.on_tile: dict[int, list[Entity]] = {}
+        """In entity order. No list is empty."""
+        for tile, thing in zip(tiles.tolist(), things.tolist()):
+            self.on_tile.setdefault(tile, []).append(thing)
+        self.sole = np.zeros(len(tilemap.tiles), np.int32)
+        """For kernels: the thing on each tile, NO_ENTITY or SEVERAL."""
+        self.sole[tiles] = things
+        self.sole[tiles[self.sole[tiles] != things]] = SEVERAL
+        self._cells = self.sole.data
+        self.stirred: set[int] = set()
+        """The tiles on which something may have come into view since this was made."""
+
+    def add(self, tile: int, thing: Entity) -> None:
+        if (here := self.on_tile.get(tile)) is None:
+            self.on_tile[tile], self._cells[tile] = [thing], thing
+        elif thing not in here:  # it is there already if this was made after it got its Position
+            insort(here, thing)
+            self._cells[tile] = SEVERAL
+        self.stirred.add(tile)
+
+    def remove(self, tile: int, thing: Entity) -> None:
+        here = self.on_tile[tile]
+        if len(here) == 1:
+            del self.on_tile[tile]
+            self._cells[tile] = NO_ENTITY
+        else:
+            here.remove(thing)
+            self._cells[tile] = SEVERAL if len(here) > 1 else here[0]
+
+
+def things_on(world: World, tile: int) -> Sequence[Entity]:
+    return world.cache(Litter).on_tile.get(tile, ())

@@ -8,7 +8,7 @@ from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, Phase, World, keeps_running, kernel, system
 from ...ecs.fields import NO_ENTITY, Array
 from ..handling import has_room
-from ..movement.bodies import Bodies, bodies_of, body, is_held_by_its_step, is_mid_step
+from ..movement.bodies import Bodies, bodies_of, body, is_mid_step
 from ..navigation.detours import has_a_route_but_for_detours
 from ..navigation.goals import give_up_spot, keep_to_goal
 from ..navigation.queries import locked_door_in_the_way
@@ -123,7 +123,9 @@ def _check_headway(world: World) -> None:
     attention["remaining"][rows] = remaining
     for entity in attention["entity"][rows[is_no_nearer]].tolist():
         tasks = world.try_get(entity, Tasks)
-        if not (tasks and tasks.current and world.has(entity, Position)) or is_held_by_its_step(world, entity):
+        if not (tasks and tasks.current and world.has(entity, Position)):
+            continue
+        if world.get(entity, Mover).debt >= headway.CHECK_EVERY:  # one check is enough for a long step
             continue
         task = tasks.all[tasks.current]
         if task.wait and task.wait.is_bound_to_end:

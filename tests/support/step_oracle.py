@@ -191,6 +191,9 @@ class Oracle:
         return events
 
     def hear(self, event):
+        if event.kind == "tile_changed" and event.details["tile"] == "door":  # a door is in no room
+            door = {tuple(event.details["at"])}
+            self.regions = {name: tiles - door if "room" in name else tiles for name, tiles in self.regions.items()}
         if event.kind not in _CHANGES:
             return
         who, what = event.who, event.details.get("what")

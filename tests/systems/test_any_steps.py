@@ -16,6 +16,12 @@ def test_every_done_is_true_and_every_run_ends(first):
     assert ends.count("done") > len(ends) / 2
 
 
+@pytest.mark.parametrize("seed", [1612, 3591, 3695, 4886])
+def test_rare_scenes(seed):
+    """A door built under a delivery, a slow ent's loop in step with its checks, and wrong beliefs about corners."""
+    assert step_scenes.play(seed).world.finished
+
+
 @pytest.mark.parametrize("seed", range(200, 208))
 def test_a_snapshot_at_any_tick_goes_on_in_the_same_way(seed):
     def restore(story, _):

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..components.look import COMPASS
 from ..components.motion import Mover, Position
 from ..components.places import Where, read_position
+from ..components.things import Inventory
 from ..components.tilemap import NO_ROOM, Terrain, TileMap, names_of
 from ..content import load
 from ..content.loading.documents import PACKS
@@ -16,6 +18,7 @@ from ..ecs.fields import Array
 from ..systems.pathfinding.single_paths import METHODS, find_path, route_of, search_path
 from ..systems.terrain.geometry import IMPASSABLE, plain_costs
 from ..systems.terrain.regions import room_of
+from .posing import ACTIVITIES, stances
 
 __all__ = ["Pose", "Tiles", "pose", "poses", "room_at", "tiles", "warm_up"]
 
@@ -38,9 +41,7 @@ class Tiles(NamedTuple):
     """A number for each room, and -1 for walls and doors."""
 
 
-class Pose(NamedTuple):
-    """Where an ent stands or a thing lies. To draw smoothly, move it from `previous` to `at` during a tick."""
-
+class _Whereabouts(NamedTuple):
     name: str
     prototype: str
     is_ent: bool
@@ -49,6 +50,22 @@ class Pose(NamedTuple):
     """Where it was before the last tick."""
     heading: tuple[int, int]
     """Its step in the last tick, as dx and dy. (0, 0) if it stood still or took the stairs."""
+
+
+class Pose(_Whereabouts):
+    """Where an ent stands or a thing lies. To draw smoothly, move it from `previous` to `at` during a tick.
+
+    As a tuple it has only its first six fields, so that programs which unpack it go on working.
+    """
+
+    facing: str = "south"
+    """The way of its last step, or towards what it is using."""
+    activity: str = "idle"
+    """Or `walk`, or `use`."""
+    progress: float = 0.0
+    """The share of its step or its use that is done."""
+    holds: tuple[str, ...] = ()
+    """The names of the things, the latest last."""
 
 
 def tiles(world: World) -> Tiles:
@@ -68,13 +85,24 @@ def room_at(world: World, where: Where) -> str | None:
 def pose(world: World, who: str | Entity) -> Pose | None:
     """None for a thing while it is held."""
     entity = world.named(who) if isinstance(who, str) else who
-    position = world.try_get(entity, Position)
-    return _pose(world, entity, position.tile, position.previous) if position else None
+    return next(iter(_poses(world, np.flatnonzero(world.table(Position)["entity"] == entity))), None)
 
 
 def poses(world: World) -> list[Pose]:
     """All that is on the map, in the order in which it was made."""
-    return [_pose(world, *row) for row in world.table(Position)[["entity", "tile", "previous"]].tolist()]
+    return _poses(world, np.arange(len(world.table(Position))))
+
+
+def _poses(world: World, rows: Array) -> list[Pose]:
+    if not len(rows):
+        return []
+    places, found = world.table(Position)[["entity", "tile", "previous"]][rows].tolist(), []
+    for (entity, *tiles), way, activity, progress in zip(places, *(each.tolist() for each in stances(world, rows)[:3])):
+        found.append(pose := _pose(world, entity, *tiles))
+        inventory = world.try_get(entity, Inventory)
+        pose.facing, pose.activity, pose.progress = COMPASS[way], ACTIVITIES[activity], progress
+        pose.holds = tuple(map(world.name_of, inventory.items)) if inventory else ()
+    return found
 
 
 def _pose(world: World, entity: Entity, tile: int, previous: int) -> Pose:

@@ -157,8 +157,14 @@ class _Maker:
                 "size": _about("The width and height of an open field.", self._value(list[int], Options(min=1))),
                 "plan": _about("Rooms joined by doors.", _object(plan)),
                 "legend": _about("What other characters of the drawing stand for.", _named(meaning)),
-                "classes": _about("What the classes, layers and tile numbers of a Tiled map are.", _named(meaning)),
+                "classes": _about("What the classes, layers and tile numbers of a level are.", _named(meaning)),
                 "groups": _about("What the groups of a Tiled map are.", {"enum": ["floors", "layers"]}),
+                "tile_collisions": _about(
+                    "Whether the collision shapes of Tiled's tiles are walls.", {"type": "boolean"}
+                ),
+                "world": _about("Which world of an LDtk project to read.", _TEXT),
+                "levels": _about("Which levels of an LDtk project to read.", _several(_TEXT)),
+                "grid": _about("The pixels of a tile, in an LDtk project.", {"type": "integer", "minimum": 1}),
                 "rooms": _about("Names the room that has a tile.", _named(position)),
                 "areas": _about("Names a rectangle by two corners.", _named(pair)),
                 "places": _about("Names a tile.", _named(position)),

@@ -16,6 +16,7 @@ from . import paths
 
 MAX_FILE_BYTES = 64 * 2**20
 _PIECE = 2**20
+IMAGE_SIGNATURES = {"PNG": b"\x89PNG", "JPEG": b"\xff\xd8\xff", "GIF": b"GIF8", "BMP": b"BM", "WEBP": b"RIFF"}
 BUNDLED = Path(__file__).parents[1]
 """The folder of the packs, scenarios and networks that come with entworld."""
 
@@ -134,6 +135,10 @@ def begins_with(path: Path, signature: bytes) -> bool:
     return False
 
 
+def image_format(path: Path) -> str | None:
+    return next((name for name, signature in IMAGE_SIGNATURES.items() if begins_with(path, signature)), None)
+
+
 def read_bytes(path: Path, asked_at: Place | None = None, limit: int = MAX_FILE_BYTES) -> bytes:
     if not exists(path):
         similar = [name for name in names_in(path.parent) if name.lower().endswith(path.suffix.lower())]
@@ -160,16 +165,23 @@ def read_bytes(path: Path, asked_at: Place | None = None, limit: int = MAX_FILE_
     return data
 
 
+def _refuse_image(path: Path) -> None:
+    if found := image_format(path):
+        raise error_at(str(path), f"this is a {found} image, and not a scenario, a map or other text")
+
+
 def read_text(path: Path, asked_at: Place | None = None) -> str:
     """The text of a UTF-8 file, or of a UTF-16 one with a byte order mark, with `\\n` between lines."""
     data = read_bytes(path, asked_at)
     try:
         text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError as error:
+        _refuse_image(path)
         before = data[: error.start]
         place = Place(str(path), before.count(b"\n") + 1, len(before) - before.rfind(b"\n"))
         raise error_at(place, "this is not UTF-8 text; save the file as UTF-8") from None
     if "\0" in text:
+        _refuse_image(path)
         raise error_at(Place(str(path), 1, 1), "this is not UTF-8 text; save the file as UTF-8")
     # An accented letter is one character however it was typed, so names match and drawings keep their columns.
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...components.battle.plan import Battle
+from ...components.look import Look
 from ...components.minds import Mind, Orders
 from ...components.motion import Mover, Position
 from ...components.places import Goal
@@ -27,8 +28,10 @@ from ...systems.terrain.geometry import PLAIN_COSTS
 from ...systems.terrain.placing import costs_of
 from ...systems.terrain.regions import goal_tiles
 from ...systems.timeline import Spawn, Timeline
+from ..io.images import Images
 from ..loading.documents import SCENARIO_PACK
 from ..loading.scenario import Scenario
+from ..sections.looks import image_called
 from .battle_warnings import idle_links, stacked_zones, unused_zones
 
 T = TypeVar("T")
@@ -37,8 +40,15 @@ _MOST_OF_A_KIND = 10
 
 def warnings_about(world: World) -> list[Problem]:
     """The warnings for a world that has just been loaded."""
-    found = list(world.resource(Scenario).warnings)
-    kinds = [_unpaired_stairs, _half_locked_doors, _sealed_rooms, _ents_that_cannot_act] * world.has_any(TileMap)
+    scenario = world.resource(Scenario)
+    found = [*scenario.warnings, *world.resource(Images).damaged(), *scenario.omissions]
+    kinds = [
+        _unpaired_stairs,
+        _half_locked_doors,
+        _sealed_rooms,
+        _ents_that_cannot_act,
+        _frames_off_their_sheets,
+    ] * world.has_any(TileMap)
     for kind in kinds + [unused_zones, stacked_zones, idle_links] * world.has_any(Battle):
         warnings = list(dict.fromkeys(kind(world)))
         if len(warnings) > _MOST_OF_A_KIND + 1:
@@ -46,6 +56,18 @@ def warnings_about(world: World) -> list[Problem]:
             warnings[_MOST_OF_A_KIND:] = [Problem(warnings[_MOST_OF_A_KIND].place, more)]
         found += warnings
     return list(dict.fromkeys(found))
+
+
+def _frames_off_their_sheets(world: World) -> Iterator[Problem]:
+    told = set()
+    for entity, look in world.query(Look):
+        if look.frame and (image := image_called(world, look.image) if look.image else None) and image not in told:
+            columns, rows = image.size[0] // look.frame[0], image.size[1] // look.frame[1]
+            last, facings = max([0, *(n for each in look.frames.values() for n in each)]), max(len(look.facings), 1)
+            if not columns or last // columns + facings > rows:
+                told.add(image)
+                needs = f"{world.name_of(entity)} needs frame {last} for {facings} facing{'s' * (facings > 1)}"
+                yield Problem(image.asked_at, f"{needs}, but {look.image} has only {columns} by {rows} frames")
 
 
 def _place_of(world: World, tile: int) -> Place:

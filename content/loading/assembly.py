@@ -9,6 +9,7 @@ from ...ecs.schema.nodes import Node, Place, Problem, Problems, error_at
 from ...ecs.schema.reading import Reader
 from ...systems.timeline import MAX_ENTITIES
 from ..maps.drawings import Floor
+from ..maps.levels.model import MapEntity
 
 
 @dataclass(slots=True)
@@ -22,9 +23,10 @@ class Assembly:
     floors: dict[str, Floor] = field(default_factory=dict)
     """The map as drawn, if there is one."""
     warnings: list[Problem] = field(default_factory=list)
-    """What is allowed but doubtful. `entworld check` shows these."""
-    unnamed: list[tuple[str | None, Node]] = field(default_factory=list)
-    """Entities that a foreign map puts down, each with the stem of its name if that is not its prototype."""
+    """What is allowed but doubtful."""
+    omissions: list[Problem] = field(default_factory=list)
+    """What a foreign map has that is left out. Only `check` shows these."""
+    map_entities: list[MapEntity] = field(default_factory=list)
     is_populated: bool = True
     _serials: dict[str, int] = field(default_factory=dict)
 

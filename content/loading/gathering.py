@@ -10,6 +10,7 @@ from ...ecs.schema.nodes import Node, Place, Problems, error_at, unknown
 from ...ecs.schema.reading import read_int
 from ..io import files
 from ..io.yaml_nodes import read_yaml
+from ..maps.formats import format_of
 from .documents import FORMAT, PACKS, SCENARIO_PACK, Document, beside, bundled
 
 MAX_FILES = 1000
@@ -140,6 +141,8 @@ class Gatherer:
             raise error_at(asked_at or str(path), f"more than {MAX_FILES} files are included")
         self._seen.add(files.absolute(path))
         with self._unreadable.gather():
+            if found := format_of(path, asked_at):
+                raise error_at(asked_at or str(path), f"{path.name} is a map from {found}; give it as the map's `file`")
             self._add(read_yaml(path, pack, asked_at, self.problems), pack)
 
     def _add(self, root: Node, pack: str) -> None:

@@ -12,8 +12,10 @@ from ...ecs.schema.nodes import ContentError, Node, Place, Problem, Problems, er
 from ...ecs.schema.reading import read_int
 from .. import sections as section_package
 from ..io import files
+from ..io.images import Images
 from ..maps.array_maps import with_arrays_drawn
 from ..maps.drawings import Floor
+from ..maps.formats import format_of
 from ..maps.movingai import scenario_of_agents
 from .assembly import POPULATE, Assembly, Builder
 from .compatibility import outline
@@ -27,7 +29,6 @@ from .settings import Settings, settings_document
 Source = str | Path | Mapping[str, Any]
 Mods = Iterable[str | Path]
 SETTINGS = ("format", "description", "pack", "seed", "ticks", "params", "include", "plugins", "patch", "systems")
-_MAP_SUFFIXES = (".map", ".tmx", ".tmj")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,8 @@ class Scenario:
     floors: dict[str, Floor] = field(default_factory=dict)
     warnings: list[Problem] = field(default_factory=list)
     """What reading found doubtful. `warnings_about` adds what the finished world shows."""
+    omissions: list[Problem] = field(default_factory=list)
+    """What a foreign map has that is left out."""
 
     def told_warnings(self) -> list[str]:
         return [f"{each.place}: warning: {each.message}" for each in dict.fromkeys(self.warnings)]
@@ -62,7 +65,7 @@ def gather(
         gatherer.add_scenario(with_arrays_drawn(Node.of(source, Place("scenario", pack=SCENARIO_PACK))))
     elif suffix == ".scen":
         gatherer.add_scenario(scenario_of_agents(path, agents))
-    elif suffix in _MAP_SUFFIXES or (suffix == ".json" and '"tilewidth"' in files.read_text(path)):
+    elif suffix and format_of(path):
         gatherer.add_scenario(Node.of({"map": {"file": path.name}}, Place(str(path), 1, 1, SCENARIO_PACK)))
     else:
         gatherer.add_scenario(path)
@@ -138,8 +141,11 @@ def _build(
 
     world = World(rulebook.registry, seed=seed or 0, overrides=rulebook.overrides)
     assembly = Assembly(world, sections, problems=problems, warnings=rulebook.warnings, is_populated=populated)
-    scenario = Scenario(name, description, ticks, documents, sections, assembly.floors, assembly.warnings)
+    scenario = Scenario(
+        name, description, ticks, documents, sections, assembly.floors, assembly.warnings, assembly.omissions
+    )
     world.add_resource(scenario, constant=True)
+    world.add_resource(Images(assembly.warnings), constant=True)
     for order, key, build in steps:
         if key in sections and not sections[key].is_null:
             try:

@@ -8,8 +8,9 @@ from ..loading.assembly import check_entity_count
 from ..loading.documents import SCENARIO_PACK
 from .drawings import size_checked
 
-# Ground and swamp can be crossed. Out of bounds, trees and water cannot.
-_TERRAIN = {".": ".", "G": ".", "S": ".", "@": "#", "O": "#", "T": "#", "W": "#"}
+# Ground, swamp and the stations of the League of Robot Runners (E) can be crossed.
+# Out of bounds, trees and water cannot.
+_TERRAIN = {".": ".", "G": ".", "S": ".", "E": ".", "@": "#", "O": "#", "T": "#", "W": "#"}
 _TO_OUR_TILES = str.maketrans(_TERRAIN)
 
 
@@ -30,6 +31,8 @@ def map_drawing(path: Path, asked_at: Place | None = None) -> Node:
         key, *values = line.lower().split() or [""]
         if key == "map":
             break
+        if key == "type" and values[:1] in (["octile-corner"], ["raw"]):
+            raise error_at(place(index), f"this is HOG's {values[0]} format, with heights; only `type octile` is read")
         if key in ("height", "width") and len(values) == 1 and values[0].isdecimal() and len(values[0]) < 10:
             size[key] = int(values[0])
         elif key not in ("type", ""):

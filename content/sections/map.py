@@ -28,18 +28,23 @@ from ...systems.terrain.actions import TileKind, read_key, room_called
 from ...systems.terrain.building import join, make_map
 from ...systems.terrain.editing import edit_tile, key_index, set_closing, set_terrain, swing
 from ...systems.terrain.placing import fixed_places
+from ..io.images import Images
 from ..loading.assembly import POPULATE, Assembly, section
 from ..loading.documents import beside
 from ..maps.drawings import Floor, size_checked
+from ..maps.formats import LDTK, OWN_KEYS, TILED, checked_format
+from ..maps.ldtk.reading import read_ldtk
+from ..maps.levels.converting import Conversion, stem_of
+from ..maps.levels.reading import Reading
 from ..maps.movingai import map_drawing
 from ..maps.room_plans import lay_out
-from ..maps.tiled import import_tiled
+from ..maps.tiled.reading import read_tiled
 
 KEYS = (
-    *("legend", "floors", "file", "plan", "size", "classes", "groups", "moves"),
+    *("legend", "floors", "file", "plan", "size", *OWN_KEYS, "moves"),
     *("rooms", "areas", "places", "doors", "stairs", "links"),
 )
-_TILED = (".tmx", ".tmj", ".json")
+_EDITORS = {TILED: read_tiled, LDTK: read_ldtk}
 
 
 @dataclass(slots=True)
@@ -59,15 +64,12 @@ def import_foreign_map(assembly: Assembly, node: Node) -> None:
     if len(entries.keys() & {"floors", "file", "plan", "size"}) != 1:
         raise node.key_error("a map needs one of `floors`, `file`, `plan` and `size`")
     path = beside(entries["file"]) if "file" in entries else None
-    suffix, drawn = path.suffix.lower() if path else "", Node({}, node.place)
-    if path and suffix in _TILED:
-        drawn = import_tiled(assembly, path, entries)
-    elif strays := entries.keys() & {"classes", "groups"}:
-        raise entries[min(strays)].key_error(f"`{min(strays)}` only applies to a Tiled map")
-    elif path and suffix == ".map":
-        drawn = Node({"floors": Node({"ground": map_drawing(path, entries["file"].place)}, node.place)}, node.place)
+    kind, drawn = checked_format(path, entries), Node({}, node.place)
+    if path and kind in _EDITORS:
+        reading = Reading(assembly.world.resource(Images))
+        drawn = Conversion(assembly, _EDITORS[kind](path, entries, reading), reading, entries).run()
     elif path:
-        raise entries["file"].error(f"expected a Moving AI .map or a Tiled {', '.join(_TILED)}, found {path.name}")
+        drawn = Node({"floors": Node({"ground": map_drawing(path, entries["file"].place)}, node.place)}, node.place)
     elif size := entries.pop("size", None):
         width, height = assembly.reader.read(tuple[int, int], size, Options(min=1))
         size_checked(size, 1, height, width)
@@ -289,11 +291,12 @@ def make_legend_entities(assembly: Assembly, node: Node) -> None:
             where = Node.of({"where": [x, y, level]}, floors[level].place_of(x, y))
             blueprints[symbol].components[Placement] = where
             world.build(blueprints[symbol], reader=assembly.reader)
-    for stem, entity in assembly.unnamed:
+    for each in (each for each in assembly.map_entities if not each.listed):
         if assembly.problems.are_enough:
             break
         with assembly.problems.gather():
-            world.build(world.prototypes.resolve(entity), stem=stem, reader=assembly.reader)
+            made = world.build(world.prototypes.resolve(each.node), stem=each.name or None, reader=assembly.reader)
+            each.name = world.name_of(made)
 
 
 @section("map", POPULATE - 1)
@@ -302,8 +305,8 @@ def announce_legend_names(assembly: Assembly, node: Node) -> None:
         if parents := (entry.value.get("is", Node(None, entry.place)) if entry.is_mapping else entry).items():
             count = sum(row.count(symbol) for floor in assembly.floors.values() for row in floor.rows)
             assembly.serials_to_come(parents[-1].text().rpartition(":")[2], count, entry)
-    for stem, entity in assembly.unnamed:
-        assembly.serials_to_come(stem or entity.value["is"].text().rpartition(":")[2], 1, entity)
+    for each in (each for each in assembly.map_entities if not each.listed):
+        assembly.serials_to_come(each.name or stem_of(each.node), 1, each.node)
 
 
 @section("entities", POPULATE + 19)

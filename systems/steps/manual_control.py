@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ...components.look import COMPASS
 from ...components.minds import Usable, Wait
 from ...components.motion import Act, Intent, Mover, Position
 from ...components.things import Inventory
@@ -18,12 +19,12 @@ from ..spots import spot_for
 from ..terrain.editing import glimpse
 from ..terrain.litter import things_on
 from ..timeline import entity_called
+from .using import announce_use
 
 STEERED = wording("steered", "{who} is steered by hand")
 RELEASED = wording("released", "{who} is no longer steered")
 BY_HAND = "by hand"
 _ABOVE_ALL = 1e9
-_COMPASS = ("east", "south", "west", "north", "south_east", "south_west", "north_west", "north_east")  # by way
 
 Control = Literal[
     "stand",
@@ -77,6 +78,8 @@ class Steer(Action):
         if self.do != "stand" and not is_held_by_its_step(world, entity):
             intent = world.get(entity, Intent)
             intent.action, intent.tile, intent.thing = _intent_for(world, entity, self.do)
+            if self.do == "use":
+                announce_use(world, entity, intent.thing, 1)
 
 
 def _take_over(world: World, entity: Entity) -> None:
@@ -96,8 +99,8 @@ def _intent_for(world: World, entity: Entity, control: Control) -> tuple[Act, in
     tilemap, here = world.resource(TileMap), world.get(entity, Position).tile
     inventory = world.try_get(entity, Inventory)
     held = inventory.items[::-1] if inventory else []
-    if control in _COMPASS:
-        if (way := _COMPASS.index(control)) >= tilemap.moves:
+    if control in COMPASS:
+        if (way := COMPASS.index(control)) >= tilemap.moves:
             raise Refused("a diagonal step needs a map with `moves: 8`")
         sides = tilemap.sides(here)
         return _step_towards(world, sides[way] if way < DIRECTIONS else sides[way % 4] + sides[(way + 1) % 4] - here)

@@ -1,19 +1,38 @@
 """Steps that use things."""
 
-from ...components.minds import Usable, Wait
+from ...components.minds import Tasks, Usable, Wait
 from ...components.motion import Act
 from ...components.reservations import Standing
 from ...components.things import Match
 from ...components.tilemap import NOWHERE, Thing
-from ...ecs import Entity, field
+from ...ecs import Entity, World, field
 from ...ecs.registry import bare
 from ..belongings import incidentals
 from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..handling import hands_for_use, has_room, ingredients
 from ..perception.queries import believed_things
+from ..reporting.event_text import wording
 from ..reservations import slots_of
 from .choosing import nearest_thing
 from .things import Handle
+
+USING = wording("using", None)
+
+
+def announce_use(world: World, entity: Entity, thing: Entity, ticks: int) -> None:
+    world.emit(
+        "using", entity, what=world.name_of(thing), verb=(world.try_get(thing, Usable) or Usable()).verb, ticks=ticks
+    )
+
+
+def use_under_way(world: World, entity: Entity) -> tuple[Entity, int] | None:
+    """Between ticks: what an ent is in the middle of using, and for how many ticks it has."""
+    tasks = world.try_get(entity, Tasks)
+    task = tasks.all.get(tasks.current or "") if tasks else None
+    use = task.frames[-1].behaviour if task and task.frames else None
+    if not (isinstance(use, Use) and use.spell):
+        return None
+    return use.thing, use.worked + world.tick - use.spell[0] + 1
 
 
 def _usable(me: Actor, thing: Entity) -> Usable:
@@ -80,6 +99,7 @@ class Use(Handle):
             return self.make_room(me, self._spare(me, thing) if self._can_serve(me, thing) else [])
         if (turn := me.reserve(thing, Standing.USING)) != self.turn:
             self.turn, self.worked = turn, 0
+            announce_use(me.world, me.entity, thing, usable.ticks)
         if (left := usable.ticks - 1 - self.worked) <= 0:
             return self.finish(me)
         stands_on = NOWHERE if thing in me.held() else int(me.tile)

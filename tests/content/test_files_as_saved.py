@@ -33,7 +33,7 @@ def test_the_same_world_however_the_file_was_saved(name, saving):
     assert load(other / name).hash() == load(clean / name).hash()
 
 
-@pytest.mark.parametrize("name", ["town.yaml", "town.tmx", "town.tmj"])
+@pytest.mark.parametrize("name", ["town.yaml", "town.tmx", "town.tmj", "town.ldtk"])
 @pytest.mark.parametrize("encoding", ["cp1250", "cp1252", "utf-16-le"])
 def test_an_encoding_that_cannot_be_told_is_refused(name, encoding):
     (error,) = errors_of(write(name, FILES[name].encode(encoding)))
@@ -47,9 +47,10 @@ def test_quoted_numbers_are_numbers():
 
 
 @pytest.mark.parametrize("spelling", [r'"\1"', r"\1.0"])
-def test_numbers_in_tiled_json_can_be_quoted_or_have_a_point(spelling):
-    respelt = re.sub(r"(?<= )(\d+)(?=[,\n])", spelling, FILES["town.tmj"])
-    assert load(write("a.tmj", respelt)).hash() == load(write("b.tmj", FILES["town.tmj"])).hash()
+@pytest.mark.parametrize("name", ["town.tmj", "town.ldtk"])
+def test_numbers_in_json_can_be_quoted_or_have_a_point(spelling, name):
+    respelt = re.sub(r"(?<= )(\d+)(?=[,\n])", spelling, FILES[name])
+    assert load(write(f"other/{name}", respelt)).hash() == load(write(name, FILES[name])).hash()
 
 
 def test_paths_from_windows_and_macos_are_found():

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from commands import capped_entworld
 from drafts import CORRIDOR, errors_in, errors_of, load_text, write
-from samples import MAP, TMX
+from samples import LDTK, MAP, TMX
 
 from entworld.content import ContentError
 from entworld.content.io.archives import write_archive
@@ -118,6 +118,17 @@ TOO_MUCH = {
     "a Tiled layer": ("s.tmx", TMX.replace('"Decor" width="3"', '"Decor" width="9999999"'), "unpacks to more than the"),
     "packed cells": ("s.tmx", TMX.replace("eJxjYMAOAAAYAAE=", BOMB), "it unpacks to more cells than its size"),
     "Tiled groups": ("s.tmx", TMX.replace("</map>", "<group>" * 9999 + "</group>" * 9999 + "</map>"), "nested more"),
+    "an LDtk world": ("s.ldtk", LDTK.replace('"worldY": 10', '"worldY": 90000000'), "over the limit of 16,000,000"),
+    "an LDtk layer": ("s.ldtk", LDTK.replace('"__cWid": 3', '"__cWid": 99999999'), "unpacks to more than the limit"),
+    "LDtk levels": ("s.ldtk", '{"defs": {}, "levels": [' + "{}," * 10_000 + "{}]}", "from 1 to 10,000 levels"),
+    "a shape's edges": (
+        "s.tmx",
+        TMX.replace('"3" height="2" tile', '"9" height="99999" tile').replace(
+            'type="area" x="32" y="0" width="16" height="32"/>',
+            f'type="wall"><polygon points="{"0,0 99,1599999 50,0 " * 9999}"/></object>',
+        ),
+        "unpacks to more than the limit",
+    ),
     "JSON nesting": ("s.tmj", "[" * 100_000, "nested too deeply"),
     "XML entities": ("s.tmx", '<!DOCTYPE map [<!ENTITY a "aaaa">]><map>&a;</map>', "XML entities are not supported"),
 }
@@ -151,7 +162,7 @@ def test_no_archive_is_written_that_could_not_be_read():
 
 
 def test_cells_of_all_layers(monkeypatch):
-    monkeypatch.setattr("entworld.content.maps.tiled.reading.MAX_CELLS", 1000)
+    monkeypatch.setattr("entworld.content.maps.levels.reading.MAX_CELLS", 1000)
     assert "or 1,000 in all" in errors_of(write("s.tmx", layers(11, 10)))[0]
 
 

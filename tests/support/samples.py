@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from levels import TILES, entity, field, level, project, tile
+
 YAML = """\
 seed: 3
 params: {guests: 2}
@@ -94,11 +96,53 @@ TMJ = json.dumps(
     _SIZES | {"tilesets": [{"firstgid": 1, "tiles": _TILES}], "layers": _LAYERS}, indent=1, ensure_ascii=False
 )
 
+ART = """\
+<map orientation="orthogonal" width="3" height="2" tilewidth="10" tileheight="10" backgroundcolor="#202020">
+ <tileset firstgid="1" tilewidth="10" tileheight="10" columns="4" margin="0" spacing="0" fillmode="preserve-aspect-fit">
+  <tileoffset x="0" y="1"/>
+  <image source="tiles.png" trans="ff00ff"/>
+  <tile id="1"><objectgroup><object x="0" y="0" width="10" height="10"><ellipse/></object></objectgroup></tile>
+ </tileset>
+ <imagelayer name="Sky" repeatx="1" offsety="2"><image source="tiles.png"/></imagelayer>
+ <layer name="Tiles" width="3" height="2" opacity="0.5" tintcolor="#ff8080">
+  <data encoding="csv">1,2,3,4,536870913,1</data></layer>
+ <objectgroup name="Things" offsetx="1">
+  <object id="1" name="René" type="ent" gid="3" x="0" y="10" width="10" height="10" rotation="5">
+   <properties>
+    <property name="Mover" type="class"><properties><property name="speed" value="0.5"/></properties></property>
+    <property name="holds" type="list"><item value="apple"/></property>
+    <property name="Look" value="{image: tiles.png, frame: [10, 5], facings: [east, south], frames: {walk: [0, 1]}}"/>
+    <property name="goal" type="object" value="2"/>
+    <property name="do" value="[{fetch: {name: $goal}}]"/>
+   </properties>
+  </object>
+  <object id="2" type="key" gid="4" x="10" y="20" width="8" height="9"/>
+  <object id="3" type="wall" x="20" y="0"><polygon points="0,0 9,0 9,12 -2,9"/></object>
+ </objectgroup>
+</map>
+"""
+_RENE = entity(
+    "Ent",
+    0,
+    0,
+    field("name", "String", "René"),
+    field("do", "String", "[{go_to: $to}]"),
+    field("to", "Point", {"cx": 1, "cy": 1}),
+)
+_KEY = entity("Key", 10, 0, iid="k", defUid=7, __tile={"tilesetUid": 9, "x": 0, "y": 0, "w": 10, "h": 10})
+_DOOR = entity("Door", 0, 0, field("key", "EntityRef", {"entityIid": "k"}))
+LDTK = project(
+    level("Café", ["..#", ".X."], _RENE, _KEY, decor=[tile(0, 10, 2, a=0.5)], auto=[tile(20, 0, 0, f=1)]),
+    level("Loft", [".X"], _DOOR, at=(0, 10), depth=1),
+)
+
 FILES = {"town.yaml": YAML, "plan.yaml": PLAN, "town.map": MAP, "town.scen": SCEN, "town.tmx": TMX, "town.tmj": TMJ}
+FILES |= {"art.tmx": ART, "town.ldtk": LDTK}
 
 
 def write_samples(folder):
     Path(folder).mkdir(exist_ok=True)
+    Path(folder, "tiles.png").write_bytes(TILES)
     for name, text in FILES.items():
         Path(folder, name).write_bytes(text.encode())
     return Path(folder)

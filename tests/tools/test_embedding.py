@@ -103,3 +103,32 @@ print(sorted(ready() - before))
 
 def test_no_kernel_is_left_to_compile_after_warming_up():
     assert subprocess.check_output([sys.executable, "-c", AFTER_WARMING_UP], text=True).strip() == "[]"
+
+
+def stances(play, ticks):
+    for _ in range(ticks):
+        play.step()
+        each = pose(play.world, "anna")
+        yield each.facing, each.activity, round(each.progress, 2)
+
+
+def test_a_pose_follows_slow_steps_and_a_use_whose_start_is_an_event():
+    anna = {"is": "ent", "at": "A", "holds": ["key"], "Mover": {"speed": 0.5}, "do": [{"use": "stove"}]}
+    play = scene(
+        "A..\n##S", {"anna": anna, "stove": {"is": "stove", "at": "S", "Usable": {"ticks": 4, "verb": "stirs"}}}
+    )
+    assert (pose(play.world, "anna").facing, pose(play.world, "anna").holds) == ("south", ("key-1",))
+    seen = list(stances(play, 10))
+    assert seen[:3] == [("east", "walk", 0.5), ("east", "walk", 1), ("east", "walk", 0.5)]
+    assert [each for each in seen if each[1] == "use"] == [("south", "use", share) for share in (0.25, 0.5, 0.75)]
+    assert seen[-1] == ("east", "idle", 0)
+    (using,), (used,) = play.find("using"), play.find("used")
+    assert (using.what, using.verb, using.ticks, used.tick - using.tick) == ("stove", "stirs", 4, 3)
+    assert seen[using.tick - 1][1:] == ("use", 0.25)
+
+
+def test_a_pose_faces_diagonally_and_is_still_a_tuple_of_six():
+    play = scene("#.A\n...", {"anna": {"is": "ent", "at": "A", "do": [{"go_to": [1, 1]}]}}, moves=8)
+    assert list(stances(play, 3))[::2] == [("south_west", "walk", 0.71), ("south_west", "idle", 0)]
+    _name, _prototype, _is_ent, at, _previous, _heading = pose(play.world, "anna")
+    assert at == (1, 1, 0)

@@ -1,15 +1,14 @@
 """One texture that holds every sprite and piece of text, each painted at the size at which it is shown."""
 
-import io
 import math
 from collections.abc import Callable, Hashable
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from .lettering import runs_of
 from .scene import Texture
 
 WIDTH = 2048
@@ -65,16 +64,9 @@ class Atlas:
         return Sprite(left, top, left + width, top + height)
 
 
-@cache
-def font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
-    """A bundled font and the basic layout, so that text is the same on every machine."""
-    file = files(__package__) / "fonts" / f"Roboto-{'Medium' if bold else 'Regular'}.ttf"
-    return ImageFont.truetype(io.BytesIO(file.read_bytes()), size * _FINER, layout_engine=ImageFont.Layout.BASIC)
-
-
 @lru_cache(maxsize=8192)
 def text_width(text: str, size: int, bold: bool) -> float:
-    return font(size, bold).getlength(text) / _FINER
+    return sum(font.getlength(run) for run, font in runs_of(text, size * _FINER, bold)) / _FINER
 
 
 def paint_text(text: str, size: int, bold: bool) -> Image.Image:
@@ -84,7 +76,10 @@ def paint_text(text: str, size: int, bold: bool) -> Image.Image:
         Image.new("L", (image.width * _FINER, image.height * _FINER)),
         image.height // 2 + round(0.36 * size),
     )
-    ImageDraw.Draw(cover).text((_FINER, baseline * _FINER), text, 255, font(size, bold), "ls")
+    x = float(_FINER)
+    for run, font in runs_of(text, size * _FINER, bold):
+        ImageDraw.Draw(cover).text((x, baseline * _FINER), run, 255, font, "ls")
+        x += font.getlength(run)
     image.putalpha(cover.reduce(_FINER).point(_WEIGHT))
     return image
 

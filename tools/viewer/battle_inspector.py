@@ -10,6 +10,7 @@ from ...ecs.registry import bare
 from ...systems.nn_command.inspection import MatchView, PlanView, SquadView, view_network
 from ...systems.squad_tactics import why
 from . import theme
+from .art import paint_figure
 from .describing import spoken
 from .rows import Button, Heading, Meter, Meters, Pair, Row, Strip, Title, Words
 from .stage import Pick
@@ -43,7 +44,14 @@ def _squad_link(squad: SquadView) -> Meters:
 def overview_rows(match: MatchView) -> list[Row]:
     rows: list[Row] = [Heading("Commanders")]
     for side, name in enumerate(SIDES):
-        rows.append(Pair(name, match.commanders[side], link=Pick("side", side), look=("flag", theme.SIDE_CODES[side])))
+        rows.append(
+            Pair(
+                name,
+                match.commanders[side],
+                link=Pick("side", side),
+                icon=(paint_figure, "flag", theme.SIDE_CODES[side]),
+            )
+        )
     if match.seconds_gained:
         rows.append(Heading("Income"))
         rows += [Pair(name, f"waves come {gained:.0f} s sooner") for name, gained in zip(SIDES, match.seconds_gained)]
@@ -75,7 +83,7 @@ def _input_rows(inputs: Iterable[tuple[str, float]]) -> list[Row]:
 
 def side_rows(world: World, match: MatchView, side: int) -> list[Row]:
     colour, network = theme.SIDE_COLOURS[side], view_network(world, side)
-    rows: list[Row] = [Title(SIDES[side], match.commanders[side], ("flag", theme.SIDE_CODES[side]))]
+    rows: list[Row] = [Title(SIDES[side], match.commanders[side], (paint_figure, "flag", theme.SIDE_CODES[side]))]
     if network and network.plans:
         rows += [Heading("Plans and their odds; the one in force is bold"), *_plan_rows(network.plans, side)]
     if network:
@@ -115,7 +123,7 @@ def zone_rows(world: World, match: MatchView, zone: int) -> list[Row]:
 
 def squad_rows(world: World, match: MatchView, entity: Entity) -> list[Row]:
     state, names = world.get(entity, Squad), match.graph.names
-    rows: list[Row] = [Title(world.name_of(entity), "squad", ("soldier", theme.SIDE_CODES[state.side]))]
+    rows: list[Row] = [Title(world.name_of(entity), "squad", (paint_figure, "soldier", theme.SIDE_CODES[state.side]))]
     squad = next((each for each in match.squads if each.entity == entity), None)
     if squad is None:
         return [*rows, Words("It is not in the field.", theme.MUTED)]

@@ -43,6 +43,7 @@ _SECTIONS = {
         Binding("0", "show everything", {"0": ("fit",)}),
         Binding("Page Up, Down", "one floor, higher or lower", {"PAGEUP": ("climb", 1), "PAGEDOWN": ("climb", -1)}),
         Binding("G", "one floor, or all side by side", {"G": ("toggle_floors",)}),
+        Binding("P", "the plain plan, or your own art", {"P": ("toggle_plain",)}),
         Binding("F", "follow the selection", {"F": ("toggle_following",)}),
     ],
     "Ask why": [

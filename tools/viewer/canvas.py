@@ -6,7 +6,7 @@ Measures are in points from the top left. A point is `ratio` pixels, which is 2 
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +15,14 @@ from PIL import Image
 from ...ecs.fields import Array
 from . import theme
 from .atlas import Atlas, paint_box, paint_text, text_width
-from .scene import ACROSS_X, DOWN_X, DOWN_Y, QUAD_COLUMNS, RED, U0, Batch, Scene, Texture, X
+from .scene import ACROSS_X, DOWN_X, QUAD_COLUMNS, RED, U0, Batch, Scene, Texture, X
 from .theme import Colour
 
 LARGEST_SPRITE = 256
 _LONGEST_TEXT, _SMALLEST_TEXT = 400, 9
 _CROWD = 2000
+Icon = tuple[Any, ...]
+"""A painter and its arguments, as `Canvas.icon` takes them."""
 
 
 class Box(NamedTuple):
@@ -117,11 +119,19 @@ class Canvas:
 
     def sprites(self, centres: ArrayLike, size: float, texels: ArrayLike, tint: ArrayLike = theme.WHITE) -> None:
         """Squares. `texels` and `tint` are one for all, or a row for each."""
-        points, side = np.reshape(centres, (-1, 2)), max(self._pixels(size), 1)
-        quads = np.zeros((len(points), QUAD_COLUMNS), np.float32)
-        quads[:, X:ACROSS_X] = np.floor(points * self.ratio + (0.5 - side / 2))
-        quads[:, ACROSS_X] = quads[:, DOWN_Y] = side
-        quads[:, U0:RED], quads[:, RED:] = texels, tint
+        points = np.reshape(centres, (-1, 2))
+        quads = np.empty((len(points), QUAD_COLUMNS), np.float32)
+        quads[:, X:U0], quads[:, U0:RED], quads[:, RED:] = self.square(size), texels, tint
+        self.quads_at(points, quads)
+
+    def square(self, size: float) -> tuple[float, ...]:
+        """The corner and edges of a quad that is centred on 0."""
+        side = max(self._pixels(size), 1)
+        return -side / 2, -side / 2, side, 0, 0, side
+
+    def quads_at(self, points: Array, quads: Array) -> None:
+        """Quads of the atlas, whose corners are in pixels from these points."""
+        quads[:, X:ACROSS_X] = np.floor(points * self.ratio + 0.5 + quads[:, X:ACROSS_X])
         self._add(quads)
 
     def squares(self, centres: ArrayLike, size: float, colour: ArrayLike) -> None:

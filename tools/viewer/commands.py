@@ -70,6 +70,9 @@ class Commands:
 
     # View
 
+    def toggle_plain(self) -> None:
+        self.stage.plain = not self.stage.plain
+
     def pan(self, right: float, down: float) -> None:
         self.stage.camera.pan(right * _PAN_POINTS, down * _PAN_POINTS)
         self.stage.following = False

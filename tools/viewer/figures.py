@@ -1,5 +1,6 @@
 """Draws ents and things. All of them are handled as arrays, and Python only meets each once, to learn its look."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -7,7 +8,7 @@ from PIL import ImageColor
 
 from ...components.battle.siege import Battleground
 from ...components.battle.state import Soldier, Squad
-from ...components.look import Look
+from ...components.look import COMPASS, Look
 from ...components.motion import Mover, Position
 from ...components.things import Inventory, Item
 from ...components.tilemap import TileMap
@@ -16,10 +17,12 @@ from ...ecs.fields import Array
 from ...ecs.registry import bare
 from ...systems.reporting.ent_status import why_waiting
 from ...systems.terrain.geometry import headings_of
+from ..posing import ACTIVITIES, USE, stances
 from . import art, theme
 from .camera import DETAILED, Camera
-from .canvas import Box, Canvas
+from .canvas import LARGEST_SPRITE, Box, Canvas, Icon
 from .plan import FloorPlan
+from .sprites import Sheet, Still, paint_icon, paint_piece, sprite_of
 
 MOST_NAMED = 24
 """With more ents than this in view, only the selected one gets its name and shows what it carries."""
@@ -27,6 +30,10 @@ _KINDS = {"food": "meal", "container": "chest", "obstacle": "crate", "flour": "s
 _CIVILIAN = "#c9a227"
 _UNKNOWN = -1
 _MOST_LOOKS = 4096
+_FRAMES_A_TICK = 2
+_REACH = 4
+"""Tiles. From so far outside the view, a sprite may still reach into it."""
+_Look = tuple[str, str, Sheet | Still | None]
 
 
 @lru_cache(maxsize=1024)
@@ -51,6 +58,15 @@ def look_of(world: World, entity: Entity) -> tuple[str, str]:
     return shape, own_colour or art.own_colour(shape) or theme.ENT_CODES[entity % len(theme.ENT_CODES)]
 
 
+def icon_of(world: World, entity: Entity, *, plain: bool = False) -> Icon:
+    """The arguments of `Canvas.icon` that show an entity."""
+    sprite = None if plain else sprite_of(world, entity)
+    if sprite is None:
+        return art.paint_figure, *look_of(world, entity)
+    still = sprite.still(COMPASS.index("south"), sprite.frames_for()[0]) if isinstance(sprite, Sheet) else sprite
+    return paint_icon, still.piece
+
+
 class Wardrobe:
     """A cache of the world: each entity's place in a list of looks."""
 
@@ -58,9 +74,10 @@ class Wardrobe:
         self._start_over()
 
     def _start_over(self) -> None:
-        self.looks: list[tuple[str, str]] = []
+        self.looks: list[_Look] = []
+        self.has_sprites = False
         self.colours = np.zeros((0, 4), np.uint8)
-        self._places: dict[tuple[str, str], int] = {}
+        self._places: dict[_Look, int] = {}
         self._worn = np.zeros(0, np.int32)
         self._changes = Look.changes
 
@@ -72,10 +89,12 @@ class Wardrobe:
         if len(entities) and entities.max() >= len(self._worn):
             self._worn = np.pad(self._worn, (0, int(entities.max()) + 1), constant_values=_UNKNOWN)
         for entity in entities[self._worn[entities] == _UNKNOWN].tolist():
-            self._worn[entity] = self._places.setdefault(look_of(world, entity), len(self._places))
+            look = *look_of(world, entity), sprite_of(world, entity)
+            self._worn[entity] = self._places.setdefault(look, len(self._places))
         if len(self.looks) != len(self._places):
             self.looks = list(self._places)
-            self.colours = np.array([ImageColor.getcolor(code, "RGBA") for _, code in self.looks], np.uint8)
+            self.colours = np.array([ImageColor.getcolor(code, "RGBA") for _, code, _ in self.looks], np.uint8)
+            self.has_sprites = any(sprite for *_, sprite in self.looks)
         return self._worn[entities]
 
 
@@ -90,34 +109,78 @@ def glided(plan: FloorPlan, stride: int, tiles: Array, previous: Array, phase: f
 
 
 def draw_figures(
-    canvas: Canvas, camera: Camera, world: World, plan: FloorPlan, phase: float
+    canvas: Canvas, camera: Camera, world: World, plan: FloorPlan, phase: float, *, plain: bool
 ) -> list[tuple[Entity, float, float]]:
     """Returns the ents in view with their places on the screen, unless they are a crowd."""
     positions, stride = world.table(Position), world.resource(TileMap).stride
     is_ent = np.zeros(len(positions), bool)
     is_ent[world.rows(Position, Mover)[0]] = True
     points = camera.to_screen(glided(plan, stride, positions["tile"], positions["previous"], phase))
-    seen = camera.sees(points, camera.zoom)
+    wardrobe = world.cache(Wardrobe)
+    seen = camera.sees(points, _REACH * camera.zoom)
     ents = np.flatnonzero(seen & is_ent)
     rows = np.concatenate([np.flatnonzero(seen & ~is_ent), ents])
-    wardrobe = world.cache(Wardrobe)
     places = wardrobe.places(world, positions["entity"][rows])
     if camera.zoom < DETAILED:
         colours, things = wardrobe.colours.take(places, axis=0), len(rows) - len(ents)
         colours[:things, :3] = colours[:things, :3] // 2 + 105  # paler, so that ents stand out
         canvas.specks(points.take(rows, axis=0), max(round(camera.zoom - 0.75), 2), colours)
     elif len(rows):
-        right, down = headings_of(stride, (positions["tile"] - positions["previous"])[rows])
-        facing = np.select(
-            [right > 0, right < 0, down > 0, down < 0], [art.EAST, art.WEST, art.SOUTH, art.NORTH], art.STILL
-        )
-        kinds, pixels = places * len(art.FACINGS) + facing, canvas.sprite_pixels(camera.zoom)
-        texels = np.zeros((kinds.max() + 1, 4), np.float32)
-        for kind in np.flatnonzero(np.bincount(kinds)).tolist():
-            place, turned = divmod(kind, len(art.FACINGS))
-            texels[kind] = canvas.atlas.sprite(art.paint_figure, pixels, *wardrobe.looks[place], turned)
-        canvas.sprites(points.take(rows, axis=0), camera.zoom, texels.take(kinds, axis=0))
+        if wardrobe.has_sprites and not plain:  # one that is nearer the bottom stands in front
+            order = np.lexsort((points[rows, 1], is_ent[rows]))
+            rows, places = rows[order], places[order]
+        quads = _quads(canvas, camera.zoom, world, rows, places, phase, plain)
+        canvas.quads_at(points.take(rows, axis=0), quads)
+    ents = ents[camera.sees(points[ents], camera.zoom)] if len(ents) <= _REACH * MOST_NAMED else ents
     return list(zip(positions["entity"][ents].tolist(), *points[ents].T.tolist())) if len(ents) <= MOST_NAMED else []
+
+
+def _quads(canvas: Canvas, zoom: float, world: World, rows: Array, places: Array, phase: float, plain: bool) -> Array:
+    """One for each of these rows of positions. Python meets each kind of picture once."""
+    positions, wardrobe = world.table(Position), world.cache(Wardrobe)
+    right, down = headings_of(world.resource(TileMap).stride, (positions["tile"] - positions["previous"])[rows])
+    ways = np.select([right > 0, right < 0, down > 0, down < 0], [art.EAST, art.WEST, art.SOUTH, art.NORTH], art.STILL)
+    frames = np.zeros(len(rows), np.int64)
+    if wardrobe.has_sprites and not plain:
+        has_sheet = np.array([isinstance(sprite, Sheet) for *_, sprite in wardrobe.looks])[places]
+        ways[has_sheet], frames[has_sheet] = _animated(world, rows[has_sheet], places[has_sheet], phase)
+    kinds, which = np.unique((frames * len(wardrobe.looks) + places) * len(COMPASS) + ways, return_inverse=True)
+    table = []
+    for kind in kinds.tolist():
+        (frame, place), way = divmod(kind // len(COMPASS), len(wardrobe.looks)), kind % len(COMPASS)
+        shape, colour, sprite = wardrobe.looks[place]
+        if sprite is None or plain:
+            texels = canvas.atlas.sprite(art.paint_figure, canvas.sprite_pixels(zoom), shape, colour, way)
+            table.append((*canvas.square(zoom), *texels, *theme.WHITE))
+        else:
+            table.append(_quad_of(canvas, zoom, sprite.still(way, frame) if isinstance(sprite, Sheet) else sprite))
+    return np.array(table, np.float32).take(which, axis=0)
+
+
+def _animated(world: World, rows: Array, places: Array, phase: float) -> tuple[Array, Array]:
+    """The facing and frame of each. A use is spread over its ticks, and the others loop."""
+    found, looks = stances(world, rows), world.cache(Wardrobe).looks
+    beat = math.floor((world.tick - 1 + phase) * _FRAMES_A_TICK)
+    kinds, which = np.unique(places * len(ACTIVITIES) + found.activity, return_inverse=True)
+    loops = [_sheet(looks[kind // len(ACTIVITIES)]).frames_for(ACTIVITIES[kind % len(ACTIVITIES)]) for kind in kinds]
+    frames = np.array([loop[beat % len(loop)] for loop in loops], np.int64)[which]
+    for index, verb in found.verbs.items():
+        spread = _sheet(looks[places[index]]).frames_for(verb, ACTIVITIES[USE])
+        frames[index] = spread[max(math.ceil(found.progress[index] * len(spread)) - 1, 0)]
+    return found.facing, frames
+
+
+def _sheet(look: _Look) -> Sheet:
+    assert isinstance(look[2], Sheet)
+    return look[2]
+
+
+def _quad_of(canvas: Canvas, zoom: float, still: Still) -> tuple[float, ...]:
+    scale, (x, y, *edges) = zoom * canvas.ratio, still.stamp[:-4]
+    edges = [round(each * scale) for each in edges]
+    size = (min(max(round(math.hypot(*edge)), 1), 2 * LARGEST_SPRITE) for edge in (edges[:2], edges[2:]))
+    texels = canvas.atlas.sprite(paint_piece, still.piece, *size)
+    return (x - 0.5) * scale, (y - 0.5) * scale, *edges, *texels, *still.stamp[-4:]
 
 
 def draw_speech(canvas: Canvas, zoom: float, ents: list[tuple[Entity, float, float]], said: dict[Entity, str]) -> None:
@@ -131,14 +194,14 @@ def draw_speech(canvas: Canvas, zoom: float, ents: list[tuple[Entity, float, flo
 
 
 def draw_details(
-    canvas: Canvas, zoom: float, world: World, ents: list[tuple[Entity, float, float]], names: bool
+    canvas: Canvas, zoom: float, world: World, ents: list[tuple[Entity, float, float]], names: bool, *, plain: bool
 ) -> None:
     """What each carries, a sign over those that cannot go on, and the names that fit. The first is always named."""
     taken: list[Box] = []
     for entity, x, y in ents if zoom >= DETAILED else ():
         if (inventory := world.try_get(entity, Inventory)) and inventory.items:
-            look = look_of(world, inventory.items[-1])
-            canvas.icon((x + 0.3 * zoom, y + 0.22 * zoom), 0.62 * zoom, art.paint_figure, *look)
+            icon = icon_of(world, inventory.items[-1], plain=plain)
+            canvas.icon((x + 0.3 * zoom, y + 0.22 * zoom), 0.62 * zoom, *icon)
         if world.has(entity, Mover) and why_waiting(world, entity):
             canvas.discs((x - 0.38 * zoom, y - 0.25 * zoom), 6, theme.BAD)
             canvas.text(x - 0.38 * zoom, y - 0.25 * zoom, "!", theme.WHITE, 10, bold=True, align=0.5)

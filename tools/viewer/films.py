@@ -59,7 +59,7 @@ class _Studio:
 def picture(world: World, **framing: Any) -> Image.Image:
     """The world as it is now. A notebook shows the result.
 
-    The keywords are `size=(960, 600)`, `select="anna"`, `follow`, `overlays=["routes"]`, `floor` and `zoom`.
+    The keywords are `size=(960, 600)`, `select="anna"`, `follow`, `overlays=["routes"]`, `floor`, `zoom` and `plain`.
     """
     studio = _Studio(Framing(**framing))
     studio.follow(world, [])

@@ -32,6 +32,8 @@ class Framing:
     floor: str | int | None = None
     zoom: float | None = None
     """Points a tile. By default everything fits."""
+    plain: bool = False
+    """Whether to show the plan and the built-in drawings, in place of users' images."""
 
     def __post_init__(self) -> None:
         if len(self.size) != 2 or not all(low <= each <= high for low, each, high in zip(SMALLEST, self.size, LARGEST)):
@@ -45,7 +47,7 @@ class Framing:
         world = stage.world
         stage.selected = None if self.select is None else _pick_named(world, self.select)
         stage.floor = None if self.floor is None else _floor_named(world, self.floor)
-        stage.following = self.follow
+        stage.following, stage.plain = self.follow, self.plain
         for name in [self.overlays] if isinstance(self.overlays, str) else self.overlays:
             if name not in OVERLAYS and name not in marks_of(world):
                 raise error_at("overlay", unknown("overlay", name, OVERLAYS))

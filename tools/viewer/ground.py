@@ -5,9 +5,11 @@ import re
 from functools import lru_cache
 
 import numpy as np
+from PIL import Image
 
 from ...components.battle.siege import Battleground
 from ...components.tilemap import NO_ROOM, NOWHERE, Terrain, TileMap, names_of
+from ...content.maps.artwork import Artwork
 from ...ecs import World
 from ...ecs.fields import Array
 from ...systems.terrain.litter import Litter
@@ -59,6 +61,17 @@ def _stamp(code: int, pixels: int) -> Array:
     if code & _EMPTY:
         stamp[:] = 0
     return stamp
+
+
+def _paint_square(pixels: int, code: int) -> Image.Image:
+    return Image.fromarray(_stamp(code, pixels))
+
+
+def _changed_tiles(world: World) -> Array:
+    """Those that are no longer as the map's art shows them."""
+    tiles, artwork = world.resource(TileMap).tiles, world.try_resource(Artwork)
+    changes = [artwork.tiles[name] != tiles[name] for name in ("terrain", "cost", "ground")] if artwork else []
+    return np.flatnonzero(np.any(changes, axis=0))
 
 
 def _room_colours(world: World) -> Array:
@@ -129,23 +142,45 @@ class Ground:
         if not np.array_equal(built, self._built):
             self._built, self._codes, self._texture = built, {}, None
             self._fittings = np.flatnonzero(tiles["terrain"] >= Terrain.DOOR)
+            self._changed = _changed_tiles(world)
             self._labels = _label_places(world, tilemap, self._plan)
 
-    def draw(self, canvas: Canvas, camera: Camera, world: World) -> None:
-        tilemap, detailed = world.resource(TileMap), camera.zoom >= DETAILED
-        self._refresh(world, tilemap)
+    def _codes_for(self, world: World, detailed: bool) -> Array:
         if detailed not in self._codes:
             self._codes[detailed] = _codes(world, self._plan, detailed)
+        return self._codes[detailed]
+
+    def draw(self, canvas: Canvas, camera: Camera, world: World) -> None:
+        self._refresh(world, world.resource(TileMap))
+        detailed = camera.zoom >= DETAILED
         part = self._part_in_view(camera) if detailed else self._plan.bounds
         if part.width > 0 and part.height > 0:
             pixels = round(camera.zoom * canvas.ratio) if detailed else 1
             if self._texture is None or self._texture[0] != (part, pixels):
-                codes = self._codes[detailed][int(part.y) : int(part.bottom), int(part.x) : int(part.right)]
+                codes = self._codes_for(world, detailed)[int(part.y) : int(part.bottom), int(part.x) : int(part.right)]
                 self._texture = (part, pixels), _baked(codes, pixels)
             self._texture[1].smooth = camera.zoom * canvas.ratio < 1
             canvas.image(self._texture[1], camera.box_on_screen(part))
-        if detailed:
-            self._draw_fittings(canvas, camera, tilemap)
+
+    def draw_changes(self, canvas: Canvas, camera: Camera, world: World) -> None:
+        """Only the tiles that have been rebuilt, for which a map's own art is out of date."""
+        self._refresh(world, world.resource(TileMap))
+        centres = self._plan.centres[self._changed]
+        centres = centres[camera.sees(camera.to_screen(centres), camera.zoom)]
+        if len(centres):
+            codes = self._codes_for(world, True)[tuple(centres[:, ::-1].astype(int).T)]
+            codes[codes == _EMPTY] = _COLOURS.index(_WALL) * _MARKS
+            for code in np.unique(codes).tolist():
+                canvas.icon(camera.to_screen(centres[codes == code]), camera.zoom, _paint_square, code)
+
+    def draw_fittings(self, canvas: Canvas, camera: Camera, world: World, *, only_news: bool) -> None:
+        """Doors, stairs, links and titles. `only_news` leaves out the open doors and stairs that were always there."""
+        tilemap = world.resource(TileMap)
+        if camera.zoom >= DETAILED:
+            tiles = self._fittings
+            if only_news:
+                tiles = tiles[tilemap.tiles["locked"][tiles] | tilemap.closed[tiles] | np.isin(tiles, self._changed)]
+            self._draw_doors_and_stairs(canvas, camera, tilemap, tiles)
             self._draw_links(canvas, camera, tilemap)
         for floor, box in self._plan.placed.items() if len(tilemap.floors) > 1 else ():
             x, y, width, _ = camera.box_on_screen(box)
@@ -158,10 +193,10 @@ class Ground:
         right, bottom = (math.ceil(each / step) * step for each in camera.to_plane(view.right, view.bottom))
         return Box(left, top, min(right, bounds.width) - left, min(bottom, bounds.height) - top)
 
-    def _draw_fittings(self, canvas: Canvas, camera: Camera, tilemap: TileMap) -> None:
-        points = camera.to_screen(self._plan.centres[self._fittings])
+    def _draw_doors_and_stairs(self, canvas: Canvas, camera: Camera, tilemap: TileMap, tiles: Array) -> None:
+        points = camera.to_screen(self._plan.centres[tiles])
         seen, terrain = camera.sees(points, camera.zoom), tilemap.tiles["terrain"]
-        tiles, points = self._fittings[seen], points[seen]
+        tiles, points = tiles[seen], points[seen]
         wall = [terrain[tiles + step] == Terrain.WALL for step in (1, -1, tilemap.stride, -tilemap.stride)]
         door = [terrain[tiles + step] == Terrain.DOOR for step in (1, -1, tilemap.stride, -tilemap.stride)]
         solid = np.array(wall, int) + door

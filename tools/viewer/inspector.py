@@ -24,7 +24,7 @@ from ...systems.terrain.litter import things_on
 from ...systems.terrain.regions import room_of
 from . import battle_inspector, theme
 from .describing import component_rows, glimpse_words, goal_words, spoken, tile_words, words
-from .figures import look_of
+from .figures import icon_of
 from .rows import Button, Heading, Meter, Meters, Pair, Row, Title, Words
 from .siege import zone_at
 from .stage import Pick, Stage
@@ -53,7 +53,7 @@ def inspect(stage: Stage) -> list[Row]:
     if match and world.has(entity, Squad):
         return [*battle_inspector.squad_rows(world, match, entity), *component_rows(world, entity)]
     identity = world.try_get(entity, Identity) or Identity("")
-    rows: list[Row] = [Title(world.name_of(entity), spoken(identity.prototype), look_of(world, entity))]
+    rows: list[Row] = [Title(world.name_of(entity), spoken(identity.prototype), icon_of(world, entity))]
     rows += _whereabouts(world, entity)
     if world.has(entity, Soldier):
         rows += battle_inspector.soldier_rows(world, entity)
@@ -69,7 +69,7 @@ def inspect(stage: Stage) -> list[Row]:
 
 
 def _link(world: World, entity: Entity, remark: str = "") -> Pair:
-    return Pair(world.name_of(entity), remark, theme.MUTED, Pick("entity", entity), look_of(world, entity))
+    return Pair(world.name_of(entity), remark, theme.MUTED, Pick("entity", entity), icon_of(world, entity))
 
 
 def _overview(stage: Stage) -> list[Row]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...systems.reporting.event_text import sentence
-from . import art, theme
+from . import theme
 from .canvas import Box, Canvas
 from .inspector import inspect
 from .rows import Button, Command, Heading, Meter, Meters, Pair, Row, Strip, Title, Words
@@ -32,7 +32,7 @@ def button(canvas: Canvas, box: Box, text: str, on: bool = False) -> None:
 
 
 def _has_icon(row: Row) -> bool:
-    return isinstance(row, Pair) and row.look is not None
+    return isinstance(row, Pair) and row.icon is not None
 
 
 class _Column:
@@ -88,9 +88,9 @@ class _Column:
                 for number, line in enumerate(lines):
                     canvas.text(box.x, y + 15 * number, line, row.colour, _SIZE)
             case Pair():
-                indent, icon = self._label, 22 * bool(row.look)
-                if row.look:
-                    canvas.icon((box.x + 8, y), 17, art.paint_figure, *row.look)
+                indent, icon = self._label, 22 * bool(row.icon)
+                if row.icon:
+                    canvas.icon((box.x + 8, y), 17, *row.icon)
                 colour = theme.LINK if row.link and not row.label.isdecimal() else theme.MUTED
                 canvas.text(box.x + icon, y, row.label, colour, _SIZE, most=indent - icon - 4)
                 for number, line in enumerate(lines):
@@ -108,9 +108,9 @@ class _Column:
                 self._controls.append(Control(area, row.command))
 
     def _title(self, row: Title, box: Box) -> None:
-        canvas, x, y = self._canvas, box.x + 34 * bool(row.look), box.y + 14
-        if row.look:
-            canvas.icon((box.x + 13, y), 28, art.paint_figure, *row.look)
+        canvas, x, y = self._canvas, box.x + 34 * bool(row.icon), box.y + 14
+        if row.icon:
+            canvas.icon((box.x + 13, y), 28, *row.icon)
         x += canvas.text(x, y, row.text, theme.TEXT, 17, bold=True, most=box.right - x - 24) + 8
         canvas.text(x, y + 2, row.remark, theme.MUTED, _SIZE, most=box.right - x - 24)
 

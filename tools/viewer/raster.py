@@ -8,7 +8,7 @@ from PIL import Image
 from ...ecs import kernel
 from ...ecs.fields import Array
 from ...ecs.jit.kernels import inlined
-from .scene import ACROSS_X, ACROSS_Y, DOWN_X, DOWN_Y, OPACITY, RED, U0, U1, V0, V1, Scene, X, Y
+from .scene import ACROSS_X, ACROSS_Y, DOWN_X, DOWN_Y, OPACITY, RED, U0, U1, V0, V1, Batch, Scene, X, Y
 
 _ALPHA = 3
 
@@ -16,9 +16,14 @@ _ALPHA = 3
 def render(scene: Scene) -> Image.Image:
     backdrop = tuple(round(255 * part) for part in scene.backdrop[:3])
     pixels = np.array(Image.new("RGB", (scene.width, scene.height), backdrop))
-    for batch in scene.batches:
-        _draw(pixels, batch.texture.pixels, batch.quads, batch.texture.smooth)
+    paint(pixels, scene.batches)
     return Image.fromarray(pixels)
+
+
+def paint(pixels: Array, batches: list[Batch]) -> None:
+    """Over RGB, or over RGBA whose colours are multiplied by the opacity."""
+    for batch in batches:
+        _draw(pixels, batch.texture.pixels, batch.quads, batch.texture.smooth)
 
 
 @kernel(allocates=False)
@@ -42,6 +47,8 @@ def _draw(pixels: Array, texture: Array, quads: Array, smooth: bool) -> None:
                 for channel in range(_ALPHA if cover > 0 else 0):
                     added = _sample(texture, u, v, channel, blend) * quad[RED + channel] * quad[OPACITY]
                     pixels[y, x, channel] = min(added + pixels[y, x, channel] * (1 - cover) + 0.5, 255)
+                if pixels.shape[2] > _ALPHA:
+                    pixels[y, x, _ALPHA] = min(255 * cover + pixels[y, x, _ALPHA] * (1 - cover) + 0.5, 255)
 
 
 @inlined

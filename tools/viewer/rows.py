@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ...ecs.fields import Array
 from . import theme
+from .canvas import Icon
 from .stage import Pick
 from .theme import Colour
 
@@ -15,7 +16,7 @@ Command = tuple[str, *tuple[object, ...]]
 class Title:
     text: str
     remark: str = ""
-    look: tuple[str, str] | None = None
+    icon: Icon | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,7 @@ class Pair:
     value: str
     colour: Colour = theme.TEXT
     link: Pick | None = None
-    look: tuple[str, str] | None = None
+    icon: Icon | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,13 @@ def _draw_field(canvas: Canvas, stage: Stage, field: Field, on: list[str]) -> No
 def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     assert stage.plan is not None and stage.ground is not None
     camera, world, entity = stage.camera, stage.world, stage.entity
-    stage.ground.draw(canvas, camera, world)
+    art = None if stage.plain else stage.art
+    if art is None or art.has_gaps:
+        stage.ground.draw(canvas, camera, world)
+    if art:
+        art.draw(canvas, camera, over=False)
+        stage.ground.draw_changes(canvas, camera, world)
+    stage.ground.draw_fittings(canvas, camera, world, only_news=bool(art and not art.has_gaps))
     if stage.match:
         siege.draw_territory(canvas, stage)
     _draw_overlays(canvas, stage, on, on_top=False)
@@ -78,7 +84,9 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
         marked = shown(on_screen(stage, [stage.selected.number]))
     radius = max(0.72 * camera.zoom, 7)
     canvas.discs(marked, radius, theme.faded(theme.ACCENT, 0.45))
-    ents = draw_figures(canvas, camera, world, stage.plan, stage.phase)
+    ents = draw_figures(canvas, camera, world, stage.plan, stage.phase, plain=stage.plain)
+    if art:
+        art.draw(canvas, camera, over=True)
     canvas.discs(marked, radius, theme.mixed(theme.ACCENT, theme.BAD, 0.25), 2)
     if stage.match:  # names would hide the fighting
         siege.draw_fighting(canvas, stage)
@@ -86,7 +94,7 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     _draw_overlays(canvas, stage, on, on_top=True)
     if entity and len(marked) and world.has(entity, Mover):
         ents = [(entity, marked[0, 0], marked[0, 1]), *(each for each in ents if each[0] != entity)]
-    draw_details(canvas, camera.zoom, world, ents, "names" in on)
+    draw_details(canvas, camera.zoom, world, ents, "names" in on, plain=stage.plain)
     draw_speech(canvas, camera.zoom, ents, stage.memo(_lately_said))
 
 

@@ -11,6 +11,7 @@ from ...components.battle.state import Soldier, Squad
 from ...components.motion import Position
 from ...components.things import Held
 from ...components.tilemap import TileMap
+from ...content.maps.artwork import Artwork
 from ...ecs import Entity, World
 from ...ecs.fields import Array
 from ...systems.nn_command.inspection import MatchView, view_match
@@ -20,6 +21,7 @@ from .field import Field, field_bounds, zone_points
 from .figures import glided
 from .ground import Ground
 from .journal import Journal
+from .map_art import MapArt, with_art
 from .plan import FloorPlan, best_arrangement, used_parts
 
 T = TypeVar("T")
@@ -40,6 +42,8 @@ class Stage:
         """The floor that is shown. None shows them side by side."""
         self.selected: Pick | None = None
         self.following = False
+        self.plain = False
+        """Whether the plan and the built-in drawings are shown, in place of users' images."""
         self.switches = dict.fromkeys(DEFAULT_OVERLAYS, True)
         """The overlays that have been switched on or off. A user's is on until then, and a built-in one off."""
         self.phase = 1.0
@@ -52,6 +56,7 @@ class Stage:
         self.world, self.journal = world, journal
         self.plan: FloorPlan | None = None
         self.ground: Ground | None = None
+        self.art: MapArt | None = None
         self._planned_for: object = None
         tilemap = world.try_resource(TileMap)
         if tilemap is None or (self.floor or 0) >= len(tilemap.floors):
@@ -103,6 +108,9 @@ class Stage:
         if wanted == self._planned_for:
             return
         self._planned_for, parts = wanted, used_parts(tilemap)
+        if artwork := self.world.try_resource(Artwork):
+            layers = map(list.__add__, artwork.under, artwork.over)
+            parts = [with_art(part, each, tilemap.width, tilemap.height) for part, each in zip(parts, layers)]
         if self.floor is not None:  # one box for all floors, so that the view keeps its place on the stairs
             left, top = min(part.x for part in parts), min(part.y for part in parts)
             right, bottom = max(part.right for part in parts), max(part.bottom for part in parts)
@@ -118,7 +126,7 @@ class Stage:
         placed = best_arrangement(shown, self.camera)
         if self.plan is None or (self.plan.parts, self.plan.placed) != (parts, placed):
             self.plan = FloorPlan(tilemap, parts, placed)
-            self.ground = Ground(self.plan)
+            self.ground, self.art = Ground(self.plan), MapArt(self.plan, artwork) if artwork else None
 
     def position_of(self, entity: Entity) -> Position | None:
         """Its own, or that of whoever holds it. For a squad on tiles, that of its first living soldier."""

@@ -10,14 +10,12 @@ import numpy as np
 
 from ....ecs.fields import Array
 
-TILE_BITS = 0x0FFF_FFFF
-"""The four bits above these say how a tile is flipped or turned."""
 _GID = np.dtype("<u4")
 _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 
 
 def unpack(data: Any, encoding: str, compression: str, height: int, width: int) -> Array:
-    """The number of the tile in each cell, as `[y, x]`. Raises `ValueError` with the cause."""
+    """Each cell's tile, with the bits that flip it, as `[y, x]`. Raises `ValueError` with the cause."""
     count = height * width
     if encoding.lower() == "base64":
         packed = base64.b64decode("".join(data.split()), validate=True)
@@ -33,7 +31,7 @@ def unpack(data: Any, encoding: str, compression: str, height: int, width: int) 
         raise ValueError(f"unknown encoding '{encoding}'")
     if len(cells) != count:
         raise ValueError(f"it has {len(cells)} cells, but its size is {width} by {height}")
-    return (cells & TILE_BITS).astype(np.int32).reshape(height, width)
+    return cells.astype(np.uint32).reshape(height, width)
 
 
 def _whole(number: object) -> int:

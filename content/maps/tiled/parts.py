@@ -1,50 +1,26 @@
-"""One interface to the elements of a TMX file and the objects of a JSON one.
+"""One interface to the elements of a TMX file and the objects of a JSON one."""
 
-pytiled_parser reads tilesets, objects and properties. Its own way into a map opens files behind our back and
-unpacks layers of any size, so it is handed those parts one by one.
-"""
-
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from pytiled_parser.parsers.json import properties as json_properties
-from pytiled_parser.parsers.json import tiled_object as json_object
-from pytiled_parser.parsers.json import tileset as json_tileset
-from pytiled_parser.parsers.tmx import properties as tmx_properties
-from pytiled_parser.parsers.tmx import tiled_object as tmx_object
-from pytiled_parser.parsers.tmx import tileset as tmx_tileset
-from pytiled_parser.tiled_object import TiledObject
-from pytiled_parser.tileset import Tileset
-
-from ....ecs.schema.nodes import ContentError, Node, Place, error_at
-from ....ecs.schema.reading import read_int
+from ....ecs.schema.nodes import MAX_NESTING, Place, error_at
 from ...io.files import read_text
+from ..levels.model import FileName, Label, Property, Reference
+from ..levels.reading import number, parse_json, whole
 
 _LINE = "entworld:line"  # no attribute of Tiled's has this name
 _LAYER_TAGS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group", "imagelayer": "imagelayer"}
-_UNREAD_PROPERTIES = ("color", "class", "file", "object", "list")
-# What the library insists on, though old files and templates leave it out.
-_TILESET_DEFAULTS = {
-    "name": "",
-    "tilecount": 0,
-    "tilewidth": 0,
-    "tileheight": 0,
-    "columns": 0,
-    "spacing": 0,
-    "margin": 0,
-}
-_OBJECT_DEFAULTS = {"id": 0, "x": 0, "y": 0, "width": 0, "height": 0, "rotation": 0, "name": "", "visible": 1}
-_UNREAD_IN_TILESETS = ("image", "wangsets", "transformations", "animation", "objectgroup", "grid", "tileoffset")
 
 
 @dataclass(frozen=True, slots=True)
 class Part:
     raw: Any
     path: Path
+    model: "Part | None" = None
+    """The template, which gives what this leaves out."""
 
     @property
     def is_xml(self) -> bool:
@@ -57,121 +33,115 @@ class Part:
 
     def get(self, key: str, default: Any = None) -> Any:
         value = self.raw.get(key)
-        return default if value is None else value
+        return value if value is not None else self.model.get(key, default) if self.model else default
+
+    def text(self, key: str, default: str = "") -> str:
+        return str(self.get(key, default)).strip()
 
     def whole(self, key: str, default: int | None = None) -> int:
-        if self.get(key, default) is None:
-            raise error_at(self.place, f"this has no '{key}'")
-        try:
-            return read_int(Node(self.get(key, default), self.place))
-        except ContentError as error:
-            raise error_at(self.place, f"{key}: {error.problems[0].message}") from None
+        return whole(self.get(key, default), key)
 
-    def children(self, tag: str, key: str) -> list["Part"]:
+    def number(self, key: str, default: float = 0) -> float:
+        return number(self.get(key, default), key)
+
+    def truth(self, key: str, default: bool = False) -> bool:
+        return self.text(key, str(default)).lower() in ("1", "1.0", "true")
+
+    def children(self, tag: str, key: str | None = None) -> list["Part"]:
         """By their tag in XML, and by the key of their list or object in JSON."""
-        found = self.raw.findall(tag) if self.is_xml else self.get(key, [])
+        found = self.raw.findall(tag) if self.is_xml else self.raw.get(tag if key is None else key) or []
         return [Part(each, self.path) for each in ([found] if isinstance(found, dict) else found)]
+
+    def child(self, tag: str) -> "Part | None":
+        return next(iter(self.children(tag)), None)
+
+    def has(self, tag: str) -> bool:
+        """Whether it has this child in XML, or this flag or entry in JSON."""
+        return self.raw.find(tag) is not None if self.is_xml else self.raw.get(tag) not in (None, False, "false")
 
     def layers(self) -> list[tuple[str, "Part"]]:
         """Each with its type as JSON has it."""
         if self.is_xml:
             return [(_LAYER_TAGS[each.tag], Part(each, self.path)) for each in self.raw if each.tag in _LAYER_TAGS]
-        return [(each.get("type"), each) for each in self.children("", "layers")]
+        return [(each.text("type").lower(), each) for each in self.children("layers")]
 
     def cell_data(self) -> Any:
         if not self.is_xml:
             return self.get("data", [])
         return [tile.get("gid", "0") for tile in self.raw.findall("tile")] or (self.raw.text or "").strip() or []
 
-    def properties(self) -> dict[str, Any]:
-        if self.is_xml:
-            return {key: v for each in self.raw.findall("properties") for key, v in tmx_properties.parse(each).items()}
-        return json_properties.parse(self.get("properties", []))
-
-    def as_object(self) -> TiledObject:
+    def points(self, tag: str) -> list[complex]:
         if not self.is_xml:
-            raw: Any = {**_OBJECT_DEFAULTS, **self.raw, "template": None}
-            return json_object.parse(raw, "utf-8")
-        return tmx_object.parse(self._element(_OBJECT_DEFAULTS, {"template": ""}), "utf-8")
+            return [complex(each.number("x"), each.number("y")) for each in self.children(tag)]
+        pairs = (each.split(",") for each in self.children(tag)[0].text("points").split())
+        return [complex(number(x, "points"), number(y, "points")) for x, y in pairs]
 
-    def as_tileset(self) -> Tileset:
+    def label(self, *, typed: bool = True) -> Label:
+        """A layer's `type` is not its class, as that of a tile or an object is."""
+        own = str(self.raw.get("class") or (typed and self.raw.get("type")) or "").strip()
+        label = Label(own, self._properties(0))
+        return label.over(self.model.label()) if self.model else label
+
+    def _properties(self, depth: int) -> dict[str, Property]:
         if self.is_xml:
-            tileset = self._element(_TILESET_DEFAULTS, {})
-            for element in (tileset, *tileset.findall("tile")):
-                element[:] = [child for child in element if child.tag not in _UNREAD_IN_TILESETS]
-            return tmx_tileset.parse(tileset, 1, "utf-8")
-        tiles = self.get("tiles", [])
-        if isinstance(tiles, dict):  # before Tiled 1.2
-            old = self.get("tileproperties", {})
-            numbers = sorted(tiles.keys() | old.keys())
-            tiles = [{"id": int(each), "properties": old.get(each), **tiles.get(each, {})} for each in numbers]
-        tiles = [each | {"id": Part(each, self.path).whole("id")} for each in tiles]
-        raw = _TILESET_DEFAULTS | _without_pictures(self.raw) | {"tiles": list(map(_without_pictures, tiles))}
-        return json_tileset.parse(raw, 1, "utf-8")  # type: ignore[arg-type]
+            entries = [each for group in self.children("properties") for each in group.children("property")]
+        elif isinstance(old := self.raw.get("properties"), dict):  # before Tiled 1.2
+            entries = [Part({"name": name, "value": value}, self.path) for name, value in old.items()]
+        else:
+            entries = self.children("properties")
+        return {
+            each.text("name"): Property(each._value(depth), self.path, each.text("propertytype")) for each in entries
+        }
 
-    def _element(self, defaults: dict[str, Any], changes: dict[str, str]) -> Element:
-        element = Element(
-            self.raw.tag, {key: str(value) for key, value in defaults.items()} | self.raw.attrib | changes
-        )
-        element.extend(self.raw)
-        return element
+    def _value(self, depth: int) -> Any:
+        """Of a property, or of an item of a list. A number stays text until a field reads it."""
+        if depth > MAX_NESTING // 4:
+            return ""
+        kind, value = self.text("type"), self.get("value", self.raw.text or "" if self.is_xml else "")
+        if kind == "list" or isinstance(value, list):
+            items = self.children("item") if self.is_xml else [self._member(each) for each in value or ()]
+            return [each._value(depth + 1) for each in items]
+        if kind == "class" and self.is_xml:
+            return {name: each.value for name, each in self._properties(depth + 1).items()}
+        if isinstance(value, dict):
+            return {name: Part({"value": each}, self.path)._value(depth + 1) for name, each in value.items()}
+        if kind == "object":
+            return Reference(target) if (target := object_id(value)) not in ("", "0") else ""
+        if kind == "color":
+            return "#" + str(value)[-6:] if value else ""
+        if kind == "bool" and isinstance(value, str):
+            return value.strip().lower() in ("true", "1")
+        return FileName(value) if kind == "file" else value
+
+    def _member(self, item: Any) -> "Part":
+        return Part(item if isinstance(item, dict) and "value" in item else {"value": item}, self.path)
 
 
-def _without_pictures(raw: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in raw.items() if key not in _UNREAD_IN_TILESETS}
+def object_id(value: object) -> str:
+    return str(value).strip().removesuffix(".0")
 
 
 def read_part(path: Path, asked_at: Place) -> Part:
     text = read_text(path, asked_at)
-    if not text.strip():
-        raise error_at(Place(str(path), 1, 1), "the file is empty")
-    try:
-        return Part(_parse_xml(text, path) if text.lstrip().startswith("<") else _parse_json(text, path), path)
-    except expat.ExpatError as error:
-        place = Place(str(path), error.lineno + _blank_lines(text), error.offset + 1)
-        raise error_at(place, f"not valid XML: {expat.ErrorString(error.code)}") from None
-    except json.JSONDecodeError as error:
-        raise error_at(Place(str(path), error.lineno, error.colno), f"not valid JSON: {error.msg}") from None
-    except RecursionError:
-        raise error_at(str(path), "nested too deeply") from None
-
-
-def _blank_lines(text: str) -> int:
-    return text.count("\n", 0, len(text) - len(text.lstrip()))
+    return Part(_parse_xml(text, path) if text.lstrip().startswith("<") else parse_json(text, path), path)
 
 
 def _parse_xml(text: str, path: Path) -> Element:
-    parser, builder, skipped = expat.ParserCreate(), TreeBuilder(), _blank_lines(text)
+    parser, builder = expat.ParserCreate(), TreeBuilder()
+    skipped = text.count("\n", 0, len(text) - len(text.lstrip()))
 
     def start(tag: str, attributes: dict[str, Any]) -> None:
         attributes[_LINE] = parser.CurrentLineNumber + skipped, parser.CurrentColumnNumber + 1
-        unread = tag == "property" and attributes.get("type") in _UNREAD_PROPERTIES
-        builder.start("unread" if unread else tag, attributes)
+        builder.start(tag, attributes)
 
     def refuse_entity(*_: object) -> None:
         raise error_at(Place(str(path), parser.CurrentLineNumber + skipped, 1), "XML entities are not supported")
 
     parser.StartElementHandler, parser.EndElementHandler = start, builder.end
     parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
-    parser.Parse(text.lstrip(), True)
+    try:
+        parser.Parse(text.lstrip(), True)
+    except expat.ExpatError as error:
+        place = Place(str(path), error.lineno + skipped, error.offset + 1)
+        raise error_at(place, f"not valid XML: {expat.ErrorString(error.code)}") from None
     return builder.close()
-
-
-def _parse_json(text: str, path: Path) -> dict[str, Any]:
-    def as_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        entries = dict(pairs)
-        if len(entries) < len(pairs):
-            keys = [key for key, _ in pairs]
-            raise error_at(str(path), f"'{max(entries, key=keys.count)}' is given twice in one object")
-        if isinstance(listed := entries.get("properties"), list):
-            entries["properties"] = [
-                each | {"type": "string"}  # so that the library leaves the value to the field that reads it
-                for each in listed
-                if each.get("type") not in _UNREAD_PROPERTIES
-            ]
-        return entries
-
-    root = json.loads(text, object_pairs_hook=as_dict)
-    if not isinstance(root, dict):
-        raise error_at(str(path), "this is not a file of Tiled's")
-    return root

@@ -34,6 +34,7 @@ def _read_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple
 @click.option("--overlay", "overlays", multiple=True, metavar="NAME", help="Switch this overlay on.")
 @click.option("--floor", metavar="FLOOR", help="Show this floor alone.")
 @click.option("--zoom", type=float, help="Points a tile. By default everything fits.")
+@click.option("--plain", is_flag=True, help="Show the plan and the built-in drawings, in place of your images.")
 @click.option("--record", type=FILE, help="On closing, film the run as it was played: .gif, .mp4 or .png.")
 @click.option("--trace", type=FILE, help="On closing, write the state after each tick, as JSON Lines.")
 @click.option("--save", "save_to", type=FILE, help="On closing, save the world.")

@@ -1,0 +1,1 @@
+"""What maps from level editors have in common: layers of cells and objects, with classes, properties and art."""

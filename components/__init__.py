@@ -2,23 +2,32 @@
 
 from .abilities import Bulldozer, Foresight, Pursuer, Searcher, Wishlist
 from .battle.plan import Battle
-from .battle.siege import Supply
 from .battle.state import Soldier, SoldierType, Squad, SquadType
+from .factions import Faction
+from .fighting import Ammunition, Armed, Health, Supply, Weapon
 from .look import Look
 from .minds import Mind, Orders, Usable
 from .motion import Act, Intent, Mover, Planner, Position
 from .needs import Needs
 from .places import Goal, Reach, Tile
-from .senses import Memory, Sight
+from .senses import Direction, Facing, Memory, Opaque, Sight
+from .sounds import Hearing, Noisy
 from .things import Inventory, Item, Match, Someone
 from .tilemap import Terrain, TileMap
 
 __all__ = [
     "Act",
+    "Ammunition",
+    "Armed",
     "Battle",
     "Bulldozer",
+    "Direction",
+    "Facing",
+    "Faction",
     "Foresight",
     "Goal",
+    "Health",
+    "Hearing",
     "Intent",
     "Inventory",
     "Item",
@@ -28,6 +37,8 @@ __all__ = [
     "Mind",
     "Mover",
     "Needs",
+    "Noisy",
+    "Opaque",
     "Orders",
     "Planner",
     "Position",
@@ -45,5 +56,6 @@ __all__ = [
     "Tile",
     "TileMap",
     "Usable",
+    "Weapon",
     "Wishlist",
 ]

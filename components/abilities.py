@@ -9,7 +9,7 @@ from ..ecs.fields import Options
 from ..ecs.schema.nodes import Node
 from ..ecs.schema.reading import Reader
 from .minds import Tasks
-from .senses import Sight
+from .senses import ALL_ROUND, Sight
 from .things import Inventory, Match
 from .tilemap import NOWHERE
 
@@ -62,6 +62,8 @@ class Foresight:
     radius: int = field(default=4, dtype=np.int32, min=1, max=20, doc="How far away others count, in tiles.")
     horizon: int = field(default=3, dtype=np.int32, min=1, max=MAX_HORIZON, doc="How many steps it looks ahead.")
     penalty: float = field(default=1.5, min=0, max=100, doc="The cost of a predicted collision, in steps.")
+    cone: float = field(default=ALL_ROUND, derived=True, doc="That of its Sight,")
+    facing: int = field(default=0, dtype=np.int8, derived=True, doc="and the way that it faces.")
 
 
 @component

@@ -34,6 +34,8 @@ class Changing:
     """How often, in ticks. 0 means only when the ent does something."""
     watches: ClassVar[bool] = False
     """Whether also when what the ent sees changes."""
+    woken_by: ClassVar[tuple[str, ...]] = ()
+    """And with these events of its own."""
 
     def steady_for(self, me: Any) -> int:
         """Ticks before it could change by itself."""
@@ -41,6 +43,9 @@ class Changing:
 
     def depends_on_sight(self) -> bool:
         return self.watches
+
+    def depends_on_events(self) -> tuple[str, ...]:
+        return self.woken_by
 
     def check_fit(self, me: Any) -> None:
         """Called when an ent gets its Mind. Raise `Refused` if the ent lacks something that this needs."""

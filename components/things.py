@@ -4,9 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..ecs import Entity, EntityName, Identity, PrototypeName, World, component, field
-from ..ecs.registry import bare
+from ..ecs.registry import BASE_PACK, bare
 from ..ecs.schema.nodes import Node, Problems, unknown
 from ..ecs.schema.reading import Reader
+from .factions import FactionName
+from .motion import Mover
+
+_FACTION = f"{BASE_PACK}:Faction"
 
 
 @component
@@ -50,20 +54,31 @@ class Delivered:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """Picks out entities: a prototype, a name, or `{is: apple, Ripeness: {stage: 2}}`."""
+    """Picks out entities: a prototype, a name, or `{is: apple, Ripeness: {stage: 2}}`.
+
+    `{faction: watch}` picks the ents of a faction, and `{hostile: true}` the enemies of whoever looks.
+    """
 
     prototype: str = ""
     name: str = ""
     values: tuple[tuple[str, str, Any], ...] = ()
     """Each is a qualified component, one of its fields or "" for none, and the value that it must have."""
+    hostile: bool | None = None
+    """Whether it must be an enemy of whoever looks for it, or must be an ent that is none. Perception tests that."""
 
     def __str__(self) -> str:
-        return self.name or bare(self.prototype) or "something"
+        return self.name or bare(self.prototype) or ("an enemy" if self.hostile else "something")
+
+    @property
+    def faction(self) -> str | None:
+        return next((value for component, name, value in self.values if component == _FACTION and name), None)
 
     def fits(self, world: World, entity: Entity, identity: Identity | None = None) -> bool:
         """`identity` stands in for an entity that is only remembered."""
         identity = identity or world.try_get(entity, Identity) or Identity("")
         if (self.prototype and self.prototype not in identity.lineage) or (self.name and self.name != identity.name):
+            return False
+        if self.hostile is not None and world.exists(entity) and not world.has(entity, Mover):
             return False
         for component_name, field_name, wanted in self.values if self.values and world.exists(entity) else ():
             value = world.try_get(entity, world.registry["component"][component_name])
@@ -78,18 +93,23 @@ class Match:
         if not node.is_mapping:
             return cls._read_word(node, reader)
         prototype = name = ""
+        hostile = None
         values: list[tuple[str, str, Any]] = []
         for key, entry in node.value.items():
             if key == "is":
                 prototype = PrototypeName.read(entry, reader)
             elif key == "name":
                 name = EntityName.read(entry, reader)
+            elif key == "hostile":
+                hostile = reader.read(bool, entry)
+            elif key == "faction":
+                values.append((_FACTION, "name", FactionName.read(entry, reader)))
             else:
                 components = reader.world.registry["component"]
                 qualified = components.qualify(key, entry.key_place or entry.place)
                 given = reader.given_fields(components[qualified], entry) or {"": None}
                 values += [(qualified, field_name, value) for field_name, value in given.items()]
-        return cls(prototype, name, tuple(values))
+        return cls(prototype, name, tuple(values), hostile=hostile)
 
     @classmethod
     def _read_word(cls, node: Node, reader: Reader) -> "Match":
@@ -101,6 +121,9 @@ class Match:
             return cls(name=EntityName.read(node, reader))
         known = [*prototypes.names(), *(reader.coming_names or ()), *reader.world.names()]
         raise node.error(unknown("prototype or entity", node.text(), known))
+
+
+ANY_ENEMY = Match(hostile=True)
 
 
 class Someone(Match):

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..components.abilities import MAX_HORIZON, Foresight, Pursuit
 from ..components.motion import FAR, Act, Intent, Mover, Position, Route
+from ..components.senses import ALL_ROUND, Facing, Sight
 from ..components.tilemap import DIRECTIONS, NOWHERE, Grid, TileMap, is_open
 from ..ecs import Phase, World, kernel, system
 from ..ecs.fields import Array, Row
@@ -18,7 +19,7 @@ from ..ecs.jit.references import pinned
 from .movement.bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body
 from .navigation.guides import Navigation, remaining_from, step_in_view
 from .navigation.route_guides import navigation_for_walking
-from .perception.vision import Scenery, can_see, scenery_of
+from .perception.vision import Scenery, scenery_of, sees
 from .terrain.geometry import IMPASSABLE, NOT_A_STEP, heading_of, headings_of, plain_costs, step_of
 
 # In steps. Keeping its heading makes an ent easy to predict, and two that meet head-on both turn right.
@@ -55,6 +56,9 @@ def avoidance(world: World) -> None:
     rows = world.rows(Position, Mover, Intent, Route, Foresight)
     if world.has_any(Pursuit):  # pursuers are out to meet someone
         rows = rows[:, ~np.isin(foresights["entity"][rows[-1]], [entity for entity, _ in world.query(Pursuit)])]
+    if world.has_any(Facing) or (foresights["cone"] < ALL_ROUND).any():  # nobody dodges what it does not see
+        (own, seeing), sights, foresights["cone"] = world.rows(Foresight, Sight), world.table(Sight), ALL_ROUND
+        foresights["cone"][own], foresights["facing"][own] = sights["cone"][seeing], sights["facing"][seeing]
     _look_ahead(
         navigation_for_walking(world),
         scenery_of(world),
@@ -157,7 +161,7 @@ def _predict(scenery: Scenery, own: Row, other: Row, foresight: Row, window: Win
             break
         down, right = other.y - own.y + steps * step_down, other.x - own.x + steps * step_right
         for tick in range(max(steps - 1, _steps_to(grid, down, right), 1), min(steps + 1, foresight.horizon) + 1):
-            if not (matters or can_see(scenery, own.tile, 0, other.tile)):
+            if not (matters or sees(scenery, own.tile, 0, foresight.facing, foresight.cone, other.tile)):
                 return False
             matters = True
             window.penalty[tick, _MIDDLE + down, _MIDDLE + right] += foresight.penalty * (HEAD_ON if head_on else 1.0)

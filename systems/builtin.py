@@ -9,12 +9,23 @@ from ..ecs.discovery import modules_in
 
 # Within a phase, systems run as listed here. Their `before` and `after` say what must hold wherever a mod puts them.
 ORDER = (
-    *("needs", "timeline", "perception", "threat", "battle_watch", "spotting"),
+    *("needs", "timeline", "perception", "keeping_watch", "hearing", "feeling"),
+    *("threat", "battle_watch", "spotting"),
     *("nn_command", "squad_tactics", "online_search", "setting_out", "fighting_first", "chasing", "stations"),
-    *("brain", "pursuit", "making_way"),
-    *("route_planning", "pathfinding", "unlocking", "bulldozing", "avoidance", "going_round", "opening_doors"),
+    *("brain", "pursuit", "attacking", "making_way"),
+    *(
+        "telling",
+        "route_planning",
+        "pathfinding",
+        "unlocking",
+        "bulldozing",
+        "avoidance",
+        "going_round",
+        "opening_doors",
+    ),
     *("resupplying", "aiming", "untangling"),
-    *("movement", "handling", "combat", "shooting", "casualties", "marching", "falling", "arriving"),
+    *("movement", "handling", "creaking", "combat", "shooting", "blows", "turning", "vitality", "counting_wounds"),
+    *("casualties", "marching", "falling", "arriving"),
     *("closing_doors", "layers", "catching", "progress"),
     *("battle_clock", "reinforcements", "deployment", "outcome", "battle_news"),
 )
@@ -31,6 +42,7 @@ HOOK_ORDER = (
     "navigation",
     "perception",
     "reporting",
+    "fighting",
     "siege",
     "movement",
     "terrain",

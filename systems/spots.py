@@ -12,7 +12,7 @@ from ..ecs import Entity, Phase, World, system
 from ..ecs.fields import NO_ENTITY
 from .movement.bodies import gives_way_to, stands_still
 from .navigation.goals import keep_to_spot
-from .perception.queries import sees_tile
+from .perception.queries import has_cone, sees_tile
 from .perception.vision import scenery_of
 from .reservations import is_withheld, key_of_tile, tickets_of_others
 from .terrain.geometry import plain_costs, steps_from
@@ -41,13 +41,15 @@ def blocks(world: World, thing: Entity) -> bool:
 
 
 def nearby(world: World, entity: Entity) -> Iterator[tuple[int, int]]:
-    """The open tiles in view, the nearest first, each after the first step towards it."""
+    """The open tiles in view or within reach, the nearest first, each after the first step towards it."""
     grid, here, costs = scenery_of(world).grid, world.get(entity, Position).tile, world.get(entity, Mover).costs
     first_steps, reached = {here: here}, [here]
     for tile in reached:
         yield first_steps[tile], tile
         for beside in steps_from(grid, tile, costs, opens_doors=True) if len(reached) < MOST_TILES_TO_LOOK_AT else ():
-            if beside not in first_steps and sees_tile(world, entity, beside):
+            if beside not in first_steps and (
+                sees_tile(world, entity, beside) or (tile == here and has_cone(world, entity))
+            ):
                 first_steps[beside] = beside if tile == here else first_steps[tile]
                 reached.append(beside)
 

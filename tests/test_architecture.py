@@ -45,10 +45,12 @@ SYSTEMS = {
     "online_search": "timeline terrain perception reservations handling belongings brain steps",
     "pursuit": "terrain navigation perception brain steps",
     "space": "timeline terrain navigation perception reservations",
-    "battle": "",
+    "alarms": "terrain navigation perception brain",
+    "fighting": "timeline terrain navigation perception handling brain steps alarms",
+    "battle": "fighting",
     "squad_tactics": "timeline battle",
     "nn_command": "battle",
-    "siege": "terrain navigation perception handling brain online_search battle squad_tactics",
+    "siege": "terrain navigation perception brain online_search fighting battle squad_tactics",
 }
 
 

@@ -9,6 +9,7 @@ from ..components.look import COMPASS
 from ..components.minds import Usable
 from ..components.motion import Mover, Position, Route
 from ..components.reservations import Reservations, Standing
+from ..components.senses import Facing
 from ..components.tilemap import DIRECTIONS, TileMap
 from ..ecs import Entity, World
 from ..ecs.fields import Array
@@ -57,6 +58,11 @@ def stances(world: World, rows: Array) -> Stances:
     users = [ticket.ent for line in lines for ticket in line if ticket.standing == Standing.USING]
     for index in np.flatnonzero(np.isin(positions["entity"], users)).tolist() if users else ():
         _note_use(world, int(positions["entity"][index]), int(positions["tile"][index]), found, index)
+    if world.has_any(Facing):
+        directions = np.full(len(nth_ent), -1)
+        of_position, of_facing = world.rows(Position, Facing)
+        directions[of_position] = world.table(Facing)["direction"][of_facing]
+        np.copyto(found.facing, directions[rows], where=directions[rows] >= 0)
     return found
 
 

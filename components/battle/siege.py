@@ -7,11 +7,12 @@ import numpy as np
 
 from ...ecs import PrototypeName, component, field
 from ...ecs.fields import Array
+from ..fighting import COVER, MOST_ROUNDS
+from ..senses import LONG_AGO
 from ..tilemap import NOWHERE
 from .zones import NO_ZONE
 
 NO_SOLDIER = -1
-LONG_AGO = -(1 << 30)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +21,8 @@ class TileRules:
     sector: int = field(default=12, min=4, max=200, doc="A room that is longer, in tiles, is cut into sectors.")
     smallest_zone: int = field(default=12, min=1, max=10_000, doc="A smaller one, in tiles, joins a neighbour.")
     tiles_each: float = field(default=2.0, min=1, max=1000, doc="The tiles that a soldier takes of a zone's capacity.")
-    cover: float = field(default=0.5, min=0, max=1, doc="The share of a shot that furniture or a barricade stops.")
-    rounds: int = field(default=20, min=0, max=1_000_000, doc="The shots that a soldier starts with.")
+    cover: float = field(default=COVER, min=0, max=1, doc="The share of a shot that furniture or a barricade stops.")
+    rounds: int = field(default=20, min=0, max=MOST_ROUNDS, doc="The shots that a soldier starts with.")
     dry_damage: float = field(default=0.5, min=0, max=1, doc="The share of its damage that it deals without any.")
     pursuers: int = field(default=2, min=0, max=255, doc="The most of a squad that go after retreating enemies.")
     pursue_for: int = field(default=8, min=1, max=100_000, doc="Seconds.")
@@ -43,7 +44,7 @@ class Land(NamedTuple):
     front: Array
     """`[side, zone]`: the tile by which that side expects the enemy to come in."""
     damage: Array
-    """`[soldier type, squared distance in tiles]`: what one shot deals. Nothing reaches beyond the last."""
+    """`[soldier type, squared distance in tiles]`: what it expects a shot to deal. It sees no enemy beyond the last."""
     cover: float
     """The share of a shot that furniture stops."""
 
@@ -73,7 +74,6 @@ class Fighter:
     tile: int = field(default=NOWHERE, dtype=np.int32, doc="A copy from its Position; 0 in reserve and when dead.")
     station: int = field(default=NOWHERE, dtype=np.int32, doc="The tile that it has picked.")
     zone: int = field(default=NO_ZONE, dtype=np.int16, doc="The zone for which it picked that.")
-    rounds: int = field(default=0, dtype=np.int32)
     seen_on: int = field(default=NOWHERE, dtype=np.int32, doc="Where the enemy last saw it,")
     seen_at: int = field(default=LONG_AGO, dtype=np.int32, doc="and when.")
     prospect: float = field(default=0.0, dtype=np.float32, doc="Its best shot now, as a share of its best ever.")
@@ -81,16 +81,5 @@ class Fighter:
     retreating: bool = False
     quarry: int = field(default=NO_SOLDIER, dtype=np.int32, doc="The row of the nearest retreating enemy in sight.")
     pursues_until: int = field(default=0, dtype=np.int32, doc="0 unless it is after someone.")
-    fired_at: int = field(default=LONG_AGO, dtype=np.int32, doc="The match's clock at the end of that tick.")
-    target: int = field(default=NO_SOLDIER, dtype=np.int32, doc="The row of whom it hit then,")
-    target_tile: int = field(default=NOWHERE, dtype=np.int32, doc="where,")
-    fired_from: int = field(default=NOWHERE, dtype=np.int32, doc="from where,")
-    dealt: float = field(default=0.0, dtype=np.float32, doc="and how hard.")
-
-
-@component
-class Supply:
-    """What a soldier gains by using an item, which is then gone."""
-
-    rounds: int = field(default=0, min=0, max=1_000_000)
-    health: float = field(default=0.0, min=0, max=1e9, doc="Up to that of a fresh soldier.")
+    is_equipped: bool = field(default=False, doc="It has been given its faction, health and weapons.")
+    health: float = field(default=0.0, dtype=np.float32, doc="When its `Soldier` and its `Health` last agreed.")

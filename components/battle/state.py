@@ -12,6 +12,7 @@ import numpy as np
 
 from ...ecs import PrototypeName, component, field, resource
 from ...ecs.fields import Array
+from ..fighting import Weapon
 from .zones import NO_ROAD, NO_ZONE
 
 SIDES = ("blue", "red")
@@ -44,19 +45,6 @@ class Deed(IntEnum):
     WAIT = 0
     ATTACK = 1
     MOVE = 2
-
-
-@dataclass(frozen=True, slots=True)
-class Weapon:
-    damage: float = field(min=0, max=1e9, doc="Health taken each second, at its best range.")
-    best: tuple[float, float] = field(
-        min=0, max=1e7, doc="The nearest and farthest metres at which it does full damage."
-    )
-    reach: float = field(min=0, max=1e7, doc="The metres at which its damage has fallen to nothing.")
-
-    def __post_init__(self) -> None:
-        if not self.best[0] <= self.best[1] <= self.reach:
-            raise ValueError("a weapon needs best: [near, far] with near <= far <= reach")
 
 
 @component

@@ -11,7 +11,8 @@ from ...components.battle.zones import ZoneGraph
 from ...components.tilemap import Terrain, TileMap
 from ...ecs.fields import Array
 from ...systems.battle.combat.weapons import longest_reach, soldier_damage
-from ...systems.siege.ballistics import survey_sight
+from ...systems.fighting.ballistics import survey_sight
+from ...systems.perception.vision import Scenery
 from ...systems.terrain.geometry import positions_of
 from .zone_graph import FieldPlan, FireLine, Link, Zone
 from .zoning import Zoning
@@ -28,7 +29,9 @@ _THRESHOLD_METRES = 18.0
 """They close to about this range, however large the zones are."""
 
 
-def field_of_map(tilemap: TileMap, zoning: Zoning, rules: TileRules, bases: tuple[str, str]) -> FieldPlan:
+def field_of_map(
+    tilemap: TileMap, scenery: Scenery, zoning: Zoning, rules: TileRules, bases: tuple[str, str]
+) -> FieldPlan:
     furnished = _beside(tilemap, (tilemap.tiles["fixed"] > 0) | (tilemap.tiles["clutter"] > 0))
     zones = {}
     for name, spots in zip(zoning.names, zoning.spots):
@@ -45,7 +48,7 @@ def field_of_map(tilemap: TileMap, zoning: Zoning, rules: TileRules, bases: tupl
         for (a, b), crossing in sorted(zoning.crossings.items())
         if a < b
     ]
-    return FieldPlan(zones, bases, links, None, _fire_lines(tilemap, zoning, rules.metres), open_ground=False)
+    return FieldPlan(zones, bases, links, None, _fire_lines(tilemap, scenery, zoning, rules.metres), open_ground=False)
 
 
 def _beside(tilemap: TileMap, marked: Array) -> Array:
@@ -53,16 +56,16 @@ def _beside(tilemap: TileMap, marked: Array) -> Array:
     return found
 
 
-def _fire_lines(tilemap: TileMap, zoning: Zoning, metres: float) -> list[FireLine]:
+def _fire_lines(tilemap: TileMap, scenery: Scenery, zoning: Zoning, metres: float) -> list[FireLine]:
     samples = [np.array(spots[:: -(-len(spots) // _SAMPLES)], np.int64) for spots in zoning.spots]
     centres = positions_of(tilemap, np.array([spots[0] for spots in zoning.spots]))
     pairs = {pair for pair in zoning.crossings if pair[0] < pair[1]}
     for zone, centre in enumerate(centres):
         near = (centres[:, 2] == centre[2]) & (np.hypot(*(centres - centre)[:, :2].T) * metres <= _FARTHEST_SIGHT)
         pairs |= {(zone, other) for other in np.flatnonzero(near).tolist() if zone < other}
-    lines, grid = [], tilemap.grid
+    lines = []
     for a, b in sorted(pairs):
-        share, tiles = survey_sight(grid, samples[a], samples[b])
+        share, tiles = survey_sight(scenery, samples[a], samples[b])
         # Soldiers pick tiles with a view, so more fire gets through than between tiles drawn by chance.
         clear, distance = share**0.5, tiles * metres
         if (a, b) in zoning.crossings:

@@ -24,6 +24,7 @@ from ..loading.documents import FORMAT
 from ..loading.gathering import MANIFEST_KEYS
 from ..loading.scenario import builders
 from ..sections import battle
+from ..sections.factions import FactionSpec
 from ..sections.map import Link
 from .declarations import choices_of, doc_of, is_record, is_union, visible
 
@@ -117,6 +118,7 @@ class _Maker:
             "patch": _about("Changes to prototypes of other packs.", _named(_ref("patch"))),
             "entities": _about("What is in the world at the start, by name.", _named(_ref("entity"))),
             "timeline": _about("Actions, each at the start of its tick.", _several(_object(actions))),
+            "factions": _about("The sides that ents can be on, by name.", _named(self._value(FactionSpec))),
             "layers": _about("Numbers on the tiles, by name.", _named(self._value(LayerSpec))),
             "resources": _about(
                 "The first values of plugins' resources.",

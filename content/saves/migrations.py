@@ -65,11 +65,25 @@ def _drop_the_index_of_things(stored: StoredState) -> None:
     stored.drop_fields("resource TileMap", "things")
 
 
+def _give_soldiers_the_arms_of_any_ent(stored: StoredState) -> None:
+    """Their weapons and full health are content, so they get those once the save has been read."""
+    if not (fighters := stored.take_table("component Fighter")):
+        return
+    entities, targets = fighters["entity"], fighters.pop("target")
+    names = {"fired_at": "struck_at", "fired_from": "struck_from", "target_tile": "target_tile", "dealt": "dealt"}
+    arms = {new: fighters.pop(old) for old, new in names.items()}
+    arms["target"] = np.where(targets >= 0, entities.take(targets, mode="clip"), 0)
+    stored.put_table("component Arms", {"entity": entities, **arms})
+    stored.put_table("component Ammunition", {"entity": entities, "rounds": fighters.pop("rounds")})
+    stored.put_table("component Fighter", fighters)
+
+
 MIGRATIONS: list[Migration] = [
     _drop_cached_columns,
     _replace_claims_by_reservations,
     _add_enclosures_doors_and_links,
     _drop_the_index_of_things,
+    _give_soldiers_the_arms_of_any_ent,
 ]
 
 

@@ -8,11 +8,14 @@ from ...components.abilities import Pursuer, Pursuit, Unloading
 from ...components.battle.plan import Battle
 from ...components.battle.siege import Fighter
 from ...components.battle.state import SIDES, Board, Force, March, MatchState, Order, Service, Soldier, Squad, Volley
+from ...components.factions import NO_FACTION, Allegiance, factions_of
+from ...components.fighting import Arms, Assault, Health
 from ...components.minds import ORDERS, Frame, Orders, Sleepers, Step, Task, Tasks, Wait
 from ...components.motion import Destination, Intent, Mover, Planner, Position, Route
 from ...components.places import Goal, Tile
 from ...components.reservations import Reservations, Ticket
-from ...components.senses import MANY_ROOMS, Ghosts, Memory, Sight
+from ...components.senses import MANY_ROOMS, Direction, Facing, Ghosts, Memory, Sight
+from ...components.sounds import STEPS, Hearing, Sound, Sounds
 from ...components.things import Held, Inventory
 from ...components.tilemap import (
     DIAGONAL,
@@ -32,6 +35,9 @@ from ...ecs import Identity, Snapshot, World
 from ...ecs.definitions import component_options
 from ...ecs.fields import Array
 from ...ecs.world import Ledger
+from ...systems.alarms.combing import Comb
+from ...systems.alarms.investigating import FollowUp, Investigate
+from ...systems.fighting.steps import Attack, Hunt, TakeCover
 from ...systems.movement.stalls import Manoeuvre
 from ...systems.nn_command.command import Commanders
 from ...systems.pursuit.steps import Flee
@@ -50,6 +56,11 @@ Id = NewType("Id", int)  # of an entity that is or was, or of none
 Present = NewType("Present", int)  # an entity that is
 ThingOrTile = NewType("ThingOrTile", int)  # a key of reservations
 Count = NewType("Count", int)
+ChangedTile = NewType("ChangedTile", int)
+Way = NewType("Way", int)
+WayOrNone = NewType("WayOrNone", int)
+SoundKind = NewType("SoundKind", int)
+FactionNumber = NewType("FactionNumber", int)  # or NO_FACTION
 Zone = NewType("Zone", int)  # this and the next three may be -1, for none
 Road = NewType("Road", int)
 SquadRow = NewType("SquadRow", int)
@@ -84,15 +95,29 @@ MEANINGS: dict[type, dict[str, Any]] = {
     Mover: {"noticed_at": OnMapOrNowhere},
     Planner: {"crossings": dict[tuple[OnMap, OnMap], Count]},
     Manoeuvre: {"steps": list[tuple[Id, OnMap, OnMap]]},
-    Sight: {"rooms": RoomInView, "seen_ents": Id, "seen_tiles": OnMapOrNowhere},
-    Memory: {"unknown_rooms": set[Room], "tiles": dict[OnMap, Glimpse]},
-    Ghosts: {"ents": dict[Id, tuple[Identity, OnMapOrNowhere]]},
+    Sight: {"rooms": RoomInView, "seen_ents": Id, "seen_tiles": OnMapOrNowhere, "facing": Way},
+    Facing: {"direction": Way, "looks_at": AnyTile, "turns_to": WayOrNone},
+    Allegiance: {"side": FactionNumber, "enemy": Id, "suspect": Id, "suspect_tile": OnMapOrNowhere},
+    Hearing: {"kinds": SoundKind, "tiles": OnMapOrNowhere},
+    Sound: {"kind": SoundKind, "tile": OnMap, "range": Count, "maker": Id, "familiar_to": FactionNumber},
+    Health: {"struck_from": OnMapOrNowhere, "struck_by": Id},
+    Arms: {"target": Id, "target_tile": OnMapOrNowhere, "struck_from": OnMapOrNowhere, "weapon": Count},
+    Assault: {"target": Id, "last_seen": OnMap, "aim": OnMapOrNowhere},
+    Attack: {"last_seen": OnMapOrNowhere},
+    TakeCover: {"threats": list[OnMap]},
+    Investigate: {"post": OnMapOrNowhere, "lead": OnMapOrNowhere},
+    **{
+        cls: {"place": OnMapOrNowhere, "stop": OnMapOrNowhere, "unseen": list[OnMap] | None}
+        for cls in (Comb, FollowUp, Hunt)
+    },
+    Memory: {"unknown_rooms": set[Room], "tiles": dict[OnMap, Glimpse], "learnt_at": dict[ChangedTile, Any]},
+    Ghosts: {"ents": dict[Id, tuple[Identity, OnMapOrNowhere]], "sides": dict[Id, FactionNumber]},
     Inventory: {"items": list[Present]},
     Held: {"by": Present, "taken_from": OnMapOrNowhere},
     Unloading: {"obstacle": OnMap, "onward": list[OnMap]},
     Pursuer: {"habits": dict[Id, dict[OnMap, Count]]},
     Pursuit: {"target": Id, "aim": AnyTile, "last_seen": OnMapOrNowhere},
-    Flee: {"refuge": AnyTile | None},
+    Flee: {"refuge": AnyTile | None, "threat": OnMapOrNowhere},
     Wait: {"tile": AnyTile, "thing": Id, "receiver": Id},
     Frame: {"behaviour": Step},
     Sleepers: {"by_kind": dict[str, list[Id]]},
@@ -103,8 +128,8 @@ MEANINGS: dict[type, dict[str, Any]] = {
     March: {"origin": Zone},
     Volley: {"target": SquadRow},
     Fighter: {
-        **dict.fromkeys(("tile", "station", "seen_on", "target_tile", "fired_from"), OnMapOrNowhere),
-        **{"zone": Zone, "quarry": SoldierRow, "target": SoldierRow},
+        **dict.fromkeys(("tile", "station", "seen_on"), OnMapOrNowhere),
+        **{"zone": Zone, "quarry": SoldierRow},
     },
 }
 
@@ -155,6 +180,11 @@ def _ranges(world: World, snapshot: Snapshot) -> dict[Any, Test]:
         ThingOrTile: between(1 - len(inside), snapshot.next_entity),
         Present: world.exists,
         Count: between(0, np.iinfo(np.int32).max // 2),
+        ChangedTile: lambda tile: tilemap and tile in (tilemap.at_first or ()),
+        Way: between(0, len(Direction)),
+        WayOrNone: between(-1, len(Direction)),
+        SoundKind: between(0, len(world.resource(Sounds).kinds)),
+        FactionNumber: between(NO_FACTION, len(factions_of(world).names)),
         Zone: between(-1, len(battle.graph.names) if battle else 0),
         Road: between(-1, len(battle.graph.roads) if battle else 0),
         SquadRow: between(-1, len(world.table(Squad))),
@@ -176,6 +206,7 @@ def _rules(world: World) -> dict[type, Test]:
     return {
         Goal: has_corners_in_order,
         Frame: has_its_methods,
+        Sounds: lambda sounds: STEPS in sounds.kinds,
         Task: lambda task: task.frames,
         Tasks: lambda tasks: tasks.current is None or tasks.current in tasks.all,
     }

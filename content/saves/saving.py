@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...components.battle.plan import Battle
+from ...components.battle.siege import Battleground
 from ...ecs import World
 from ...ecs.gc_pause import gc_paused
 from ...ecs.schema.nodes import ContentError, Problem, error_at
@@ -14,6 +15,7 @@ from ...ecs.state.codec import Unfit, decode, encode
 from ...ecs.state.freezing import freeze, thaw
 from ...ecs.world import Ledger
 from ...systems.battle.setup import seed_matches
+from ...systems.siege.equipment import equip_soldiers
 from ..io import files
 from ..loading.compatibility import outline
 from ..loading.documents import Document
@@ -102,6 +104,8 @@ def _restore(world: World, saved: Saved, seed: int | None) -> None:
     if outline(world) != world.ground:
         raise Unfit("its map or its battle is not the one that its scenario describes")
     check_state(world, snapshot)
+    if world.has_any(Battleground):
+        equip_soldiers(world)
     if reseeded and world.has_any(Battle):
         seed_matches(world, [world.seed])
 

@@ -6,6 +6,7 @@ from ...components.battle.plan import Battle, Rules
 from ...components.battle.siege import TileRules
 from ...components.battle.state import SIDES, SoldierType
 from ...components.battle.zones import NO_ZONE
+from ...components.fighting import MAX_SHOT
 from ...components.places import Goal, read_tile
 from ...components.tilemap import Names, TileMap
 from ...components.units import Units
@@ -15,6 +16,7 @@ from ...ecs.schema.nodes import Node, Problems, unknown
 from ...ecs.schema.prototypes import Blueprint
 from ...ecs.schema.reading import Reader
 from ...systems.battle.setup import open_battle
+from ...systems.perception.vision import scenery_of
 from ...systems.siege.deployment import embody_soldiers
 from ...systems.terrain.regions import goal_tiles
 from ..battle.field_reading import amend_field
@@ -26,8 +28,6 @@ from ..loading.assembly import POPULATE, Assembly, section
 from .battle import KEYS, is_on_tiles, read_battle, read_commanders, read_weights
 
 DEFAULT_BODY = f"{BASE_PACK}:infantry"
-MAX_SHOT = 1000
-"""Tiles. The table of damage by range grows with its square."""
 
 
 @section("battle", POPULATE + 25)  # once the furniture stands
@@ -95,7 +95,8 @@ class _MapField:
         named = {side: {"base": Node(name, base.place)} for side, name, base in zip(SIDES, (blue, red), bases)}
         renamed = {side: replace(forces[side], value=named[side]) for side in SIDES}
         resolved = replace(battle, value={**entries, "forces": replace(entries["forces"], value=renamed)})
-        return amend_field(reader, resolved, field_of_map(tilemap, zoning, self._rules, (blue, red)))
+        field = field_of_map(tilemap, scenery_of(reader.world), zoning, self._rules, (blue, red))
+        return amend_field(reader, resolved, field)
 
     def _zone_of_base(self, reader: Reader, base: Node) -> int:
         names = reader.world.resource(Names)

@@ -28,8 +28,8 @@ STOPPED = wording("stopped", "{who} stops: {behaviour}")
 INTERRUPT_PRIORITY = 50.0
 STANDING_PRIORITY = 0.0
 _NOT_UNLOADING = Unloading(NOWHERE, 0)
-# It has just decided on the first three itself, and its conditions say whether they depend on the last two.
-_NO_NEWS_TO_A_MIND = frozenset(("began", "repeated", "resumed", "entered", "saw"))
+# It has just decided on the first three itself, and its conditions say whether they depend on the rest.
+_NO_NEWS_TO_A_MIND = frozenset(("began", "repeated", "resumed", "entered", "saw", "hit"))
 
 
 @system(Phase.DECIDE, needs=(Attention,))

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import numpy as np
+
 from ...components.tilemap import Glimpse, TileMap
 from ...ecs import World
 from ..terrain.editing import glimpse
@@ -19,6 +21,8 @@ class Changes:
         """By a name, a prototype, or "" for anything: where such a thing was at first."""
         self._rooms_of: dict[int, set[int]] = {}
         tilemap = world.resource(TileMap)
+        self.marks = np.zeros(len(tilemap.tiles), np.int32)
+        """For kernels: 1 on each tile of `now`."""
         self._shape_revision = tilemap.shape_revision
         self._take_in(world, tilemap, tilemap.at_first or ())
 
@@ -38,6 +42,7 @@ class Changes:
                 for word in ("", thing.identity.name, *thing.identity.lineage):
                     self.first_places[word].add(tile)
             self.now[tile] = now = first if now == first else now  # the same object is quicker to compare
+            self.marks[tile] = 1
             for room in self._rooms_of.get(tile, ()):
                 del self.by_room[room][tile]
             self._rooms_of[tile] = enclosures_round(tilemap, tile)

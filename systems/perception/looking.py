@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...components.senses import MANY_ROOMS
+from ...components.senses import ALL_ROUND, MANY_ROOMS
 from ...components.tilemap import DIRECTIONS, NO_ROOM, NOWHERE, Terrain
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
 from ..terrain.geometry import side_step, touched, touches_from
-from .vision import Scenery, can_see, room_touched, touch_same_rooms, touches_room
+from .vision import ANYWHERE, Scenery, room_touched, sees, touch_same_rooms, touches_room
 
 NO_SIGHT = -1
 ONLOOKER = np.dtype(
     [*[(name, np.int32) for name in ("entity", "tile", "earlier", "row")], ("has_new_view", np.bool_)], align=True
 )
 """An ent on the map, its tile now and when perception last ran, and its row of Sight or NO_SIGHT."""
-LOOK = np.dtype([(name, np.int32) for name in ("entity", "room", "is_new")])
+LOOK = np.dtype([(name, np.int32) for name in ("entity", "onlooker", "room", "is_new")])
 """A room, or MANY_ROOMS, about which an ent may be wrong. Unless it `is_new` in view, only by the latest changes."""
 
 
@@ -40,8 +40,11 @@ class Onlookers(NamedTuple):
 def look_round(scenery: Scenery, onlookers: Onlookers, changed: Array) -> int:
     """Update what each Sight has in view, given the tiles that have changed. Returns the number of `looks`."""
     for sight in onlookers.sights:
-        sight.changed = sight.missed or sight.radius != sight.radius_used
-        sight.missed, sight.company_changed, sight.radius_used = False, False, sight.radius
+        by_tiles = sight.radius > 0 or sight.cone < ALL_ROUND or scenery.screens[ANYWHERE] > 0
+        sight.changed = sight.missed or sight.radius != sight.radius_used or sight.cone != sight.cone_used
+        sight.changed |= by_tiles != sight.by_tiles
+        sight.missed, sight.company_changed, sight.by_tiles = False, False, by_tiles
+        sight.radius_used, sight.cone_used = sight.radius, sight.cone
     looks = 0
     for index, ent in enumerate(onlookers.ents):
         mover, ent.tile = onlookers.movers[onlookers.rows[1, index]], onlookers.positions[onlookers.rows[0, index]].tile
@@ -57,12 +60,13 @@ def look_round(scenery: Scenery, onlookers: Onlookers, changed: Array) -> int:
         sight.changed |= scenery.named_room[ent.tile] != scenery.named_room[ent.earlier]  # in one of two joined rooms
         if not sight.changed and (not sees_just_rooms or second != NO_ROOM or onlookers.stirred[first]):
             for tile in changed:
-                sight.changed = sight.changed or can_see(scenery, ent.tile, sight.radius, tile)
+                sight.changed = sight.changed or sees(scenery, ent.tile, sight.radius, sight.facing, sight.cone, tile)
         if sight.changed:
             _note_rooms(scenery, sight, ent.tile)
             for slot in range(1 if sight.rooms[0] == MANY_ROOMS or sight.rooms[1] == NO_ROOM else 2):
                 room, look = sight.rooms[slot], onlookers.looks[looks]
                 look.entity, look.room, look.is_new = ent.entity, room, all_is_new or (room != first and room != second)
+                look.onlooker = index
                 looks += look.is_new or onlookers.stirred[room]
     return looks
 
@@ -75,7 +79,7 @@ def _keeps_view(scenery: Scenery, tile: int, earlier: int) -> bool:
 @helper
 def _note_rooms(scenery: Scenery, sight: Row, tile: int) -> None:
     first = second = NO_ROOM
-    simple = sight.radius == 0
+    simple = not sight.by_tiles
     for way in range(-1, touches_from(scenery.grid, tile)):
         room = room_touched(scenery, tile, way)
         if room != NO_ROOM and room != first and room != second:

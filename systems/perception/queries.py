@@ -1,15 +1,18 @@
 """What an ent sees and believes. What it decides about anything beyond its reach or view must come through here."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
+from ...components.factions import NO_FACTION, factions_of, side_of
 from ...components.motion import Mover, Position
-from ...components.senses import Ghosts, Memory, Sight
+from ...components.senses import ALL_ROUND, Facing, Ghosts, Memory, Opaque, Sight
 from ...components.things import Held, Match
 from ...components.tilemap import NO_ROOM, Glimpse, Terrain, Thing, TileMap
 from ...ecs import Entity, Identity, World, on_remove
 from ...ecs.fields import NO_ENTITY, Array
+from ...ecs.jit.references import pinned
 from ..terrain.editing import glimpse
 from ..terrain.enclosures import enclosures_round, surroundings
 from ..terrain.geometry import positions_of
@@ -17,60 +20,117 @@ from ..terrain.litter import Litter
 from ..terrain.regions import area_tiles, room_of
 from .candidates import candidates, closed_containers, members
 from .changes import Changes
-from .vision import can_see, mark_visible, scenery_of
+from .vision import ANYWHERE, Scenery, is_in_cone, mark_visible, scenery_of, sees
 
 MOST_GHOSTS = 64
 _FEW = 8
 
 
-def _radius(world: World, entity: Entity) -> int:
+class Eye(NamedTuple):
+    tile: int
+    radius: int
+    facing: int
+    cone: float
+
+
+def eye_of(world: World, entity: Entity, *, all_round: bool = False) -> Eye:
+    held = world.held_by(entity)
+    tile, sight = (held.get(Position) or world.get(entity, Position)).tile, held.get(Sight)
+    if sight is None:
+        return Eye(tile, 0, 0, ALL_ROUND)
+    facing = int(held[Facing].direction) if Facing in held else 0
+    return Eye(tile, sight.radius, facing, ALL_ROUND if all_round else sight.cone)
+
+
+def has_cone(world: World, entity: Entity) -> bool:
     sight = world.try_get(entity, Sight)
-    return sight.radius if sight else 0
+    return sight is not None and sight.cone < ALL_ROUND
+
+
+def has_blind_spots(world: World, entity: Entity) -> bool:
+    """Whether its cone or an opaque thing may hide a part of what it would otherwise see."""
+    return has_cone(world, entity) or scenery_of(world).screens.item(ANYWHERE) > 0
+
+
+def sees_rooms(world: World, entity: Entity) -> bool:
+    """Whether it simply sees all of the room that it is in."""
+    sight = world.try_get(entity, Sight)
+    return not ((sight and sight.radius) or has_blind_spots(world, entity))
 
 
 def sees_tile(world: World, entity: Entity, tile: int) -> bool:
-    return can_see(scenery_of(world), world.get(entity, Position).tile, _radius(world, entity), tile)
+    return sees(scenery_of(world), *eye_of(world, entity), tile)
 
 
-def _visible(world: World, entity: Entity, tiles: Array) -> Array:
+def could_not_miss(world: World, entity: Entity, tile: int) -> bool:
+    """For a tile within reach: whether it is not behind the ent's back."""
+    if not has_cone(world, entity):
+        return True
+    eye = eye_of(world, entity)
+    return is_in_cone(scenery_of(world).grid, eye.tile, eye.facing, eye.cone, tile)
+
+
+def visible_from(world: World, eye: Eye, tiles: Array) -> Array:
+    """For each of these tiles, whether it is seen."""
     visible = np.empty(len(tiles), np.bool_)
-    scenery, eye = scenery_of(world), world.get(entity, Position).tile
-    mark_visible(scenery, eye, _radius(world, entity), tiles.astype(np.int64), visible)
+    mark_visible(scenery_of(world), *eye, tiles.astype(np.int64), visible)
     return visible
 
 
 def tiles_in_view(world: World, entity: Entity) -> Array:
     """The tiles that an ent sees and on which something could be, in ascending order."""
-    tilemap, eye, radius = world.resource(TileMap), world.get(entity, Position).tile, _radius(world, entity)
-    close = [eye, *tilemap.touching(eye)]
-    if radius:
-        square = np.union1d(area_tiles(tilemap, tilemap.square_round(eye, radius)), close)
-        return square[_visible(world, entity, square)]
-    rooms = enclosures_round(tilemap, eye)
-    if len(rooms) == 1 and room_of(tilemap, eye) != NO_ROOM:
+    eye = eye_of(world, entity)
+    tiles = tiles_round(world, eye)
+    return tiles if sees_rooms(world, entity) else tiles[visible_from(world, eye, tiles)]
+
+
+def tiles_round(world: World, eye: Eye) -> Array:
+    """At least those that could be seen from there, in ascending order."""
+    tilemap = world.resource(TileMap)
+    close = [eye.tile, *tilemap.touching(eye.tile)]
+    if eye.radius:
+        return np.union1d(area_tiles(tilemap, tilemap.square_round(eye.tile, eye.radius)), close)
+    rooms = enclosures_round(tilemap, eye.tile)
+    if len(rooms) == 1 and room_of(tilemap, eye.tile) != NO_ROOM:
         return surroundings(world, *rooms)
     return np.unique(np.concatenate([close, *(surroundings(world, room) for room in rooms)]))
+
+
+def fits_attitude(world: World, entity: Entity, other: Entity, match: Match) -> bool:
+    """The part of a match that depends on who asks. `other` may be only remembered."""
+    if match.hostile is None:
+        return True
+    if world.exists(other) and not world.has(other, Mover):
+        return False
+    side = world.resource(Ghosts).sides.get(other, side_of(world, other))
+    return bool(factions_of(world).hostile[side_of(world, entity), side]) == match.hostile
 
 
 def in_view(world: World, entity: Entity, match: Match) -> list[Entity]:
     """The other ents and the things that an ent sees and that match, nearest first."""
     tilemap, is_of_any_kind = world.resource(TileMap), not (match.name or match.prototype)
-    matching = world.holders(Position) | world.holders(Held) if is_of_any_kind else members(world, match)
+    matching: Collection[Entity]
+    if not is_of_any_kind:
+        matching = members(world, match)
+    elif match.hostile is None:
+        matching = world.holders(Position) | world.holders(Held)
+    else:
+        matching = world.holders(Mover)
     if len(matching) <= _FEW:
-        seen = [
-            (tile, each) for each in matching if (tile := _shown_at(world, each)) and sees_tile(world, entity, tile)
-        ]
+        seen = [(tile, each) for each in matching if (tile := shown_at(world, each)) and sees_tile(world, entity, tile)]
     else:
         tiles = tiles_in_view(world, entity)
         occupied, littered = (
             tiles[index[tiles] != NO_ENTITY] for index in (tilemap.occupant, world.cache(Litter).sole)
         )
         seen = [pair for pair in zip(occupied.tolist(), tilemap.occupant[occupied].tolist()) if pair[1] in matching]
-        if len(seen) < len(matching):
+        if len(seen) < len(matching) and match.hostile is None:
             seen += [
                 (tile, thing.entity) for tile, thing in things_in_view(world, littered) if thing.entity in matching
             ]
     seen = [pair for pair in seen if pair[1] != entity and (not match.values or match.fits(world, pair[1]))]
+    if match.hostile is not None:
+        seen = [pair for pair in seen if fits_attitude(world, entity, pair[1], match)]
     if len(seen) < 2:
         return [each for _, each in seen]
     places, found = np.array(seen).T
@@ -78,7 +138,7 @@ def in_view(world: World, entity: Entity, match: Match) -> list[Entity]:
     return found[np.lexsort((found, abs(positions_of(tilemap, places) - here).sum(axis=1)))].tolist()  # type: ignore[no-any-return]
 
 
-def _shown_at(world: World, entity: Entity) -> int | None:
+def shown_at(world: World, entity: Entity) -> int | None:
     """The tile on which an ent or a thing can be seen, if any."""
     if position := world.try_get(entity, Position):
         return position.tile
@@ -171,12 +231,16 @@ def believed_ents(world: World, entity: Entity, match: Match) -> dict[Entity, in
     """The matching others that an ent believes in, each with where it last saw it or knows that it started."""
     memory = world.try_get(entity, Memory)
     present = {each: position for each in candidates(world, match) if (position := world.try_get(each, Position))}
-    present.pop(entity, None)
+    present = {each: at for each, at in present.items() if each != entity and fits_attitude(world, entity, each, match)}
     if memory is None:
         return {each: position.tile for each, position in present.items()}
     origins = {each: position.origin for each, position in present.items()}
     for each, (identity, origin) in world.resource(Ghosts).ents.items():
-        if each not in memory.ruled_out and match.fits(world, each, identity):
+        if (
+            each not in memory.ruled_out
+            and match.fits(world, each, identity)
+            and _ghost_fits(world, entity, each, match)
+        ):
             origins[each] = origin
     sight = world.get(entity, Sight)
     seen = dict(zip(sight.seen_ents.tolist(), sight.seen_tiles.tolist()))
@@ -185,10 +249,41 @@ def believed_ents(world: World, entity: Entity, match: Match) -> dict[Entity, in
     }
 
 
+def _ghost_fits(world: World, entity: Entity, ghost: Entity, match: Match) -> bool:
+    side = world.resource(Ghosts).sides.get(ghost)
+    faction = None if side is None else factions_of(world).names[side]
+    return match.faction in (None, faction) and fits_attitude(world, entity, ghost, match)
+
+
+def believed_scenery(world: World, entity: Entity) -> Scenery:
+    """The map as an ent takes it to be. Nobody remembers whether a door was closed."""
+    scenery, tilemap = scenery_of(world), world.resource(TileMap)
+    if not world.has(entity, Memory):
+        return scenery
+    records, closed, screens = tilemap.states.copy(), tilemap.closed.copy(), scenery.screens.copy()
+    doors = np.flatnonzero(closed)
+    closed[doors] = visible_from(world, eye_of(world, entity), doors)
+    for tile, seen in mistaken_tiles(world, entity).items():
+        records[tile] = seen.state
+        screens[tile] = sum(not each.inside and _is_opaque(world, each) for each in seen.things)
+    grid = tilemap.grid._replace(tiles=records.view(tilemap.tiles.dtype), closed=closed)
+    return pinned(Scenery(grid, tilemap.enclosure, tilemap.room, tilemap.varied, screens))
+
+
+def _is_opaque(world: World, thing: Thing) -> bool:
+    if world.exists(thing.entity) or not thing.identity.lineage:
+        return world.has(thing.entity, Opaque)
+    return Opaque in world.prototypes.get(thing.identity.lineage[0]).active
+
+
 @on_remove(Mover)
 def leave_a_ghost(world: World, entity: Entity) -> None:
     ghosts, identity = world.resource(Ghosts).ents, world.try_get(entity, Identity)
     if identity and world.has_any(Memory) and (position := world.try_get(entity, Position)):
         ghosts[entity] = identity, position.origin
+        sides = world.resource(Ghosts).sides
+        if (side := side_of(world, entity)) != NO_FACTION:
+            sides[entity] = side
         if len(ghosts) > MOST_GHOSTS:
-            del ghosts[next(iter(ghosts))]
+            del ghosts[oldest := next(iter(ghosts))]
+            sides.pop(oldest, None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...components.motion import FAR, Position
-from ...components.senses import Memory, Sight
+from ...components.senses import Memory
 from ...components.things import Match
 from ...components.tilemap import DIRECTIONS, NO_ROOM, NOWHERE, Glimpse, Grid, TileMap
 from ...ecs import Entity, World, kernel
@@ -16,7 +16,7 @@ from ..terrain.geometry import coordinates
 from ..terrain.litter import Litter
 from .candidates import candidates
 from .changes import Changes
-from .queries import believed_things, resting_place
+from .queries import believed_things, resting_place, sees_rooms
 from .vision import Scenery, scenery_of
 
 FIRST_TILES, WIDENING = 12, 4
@@ -31,7 +31,7 @@ def near_to_far(world: World, entity: Entity, tiles: Array, passed_over: Array =
     """
     scenery, held = scenery_of(world), world.held_by(entity)
     here, keys = held[Position].tile, np.empty(len(tiles), np.int64)
-    room = _EVERY_ROOM if Memory not in held else NO_ROOM if held[Sight].radius else scenery.room.item(here)
+    room = _EVERY_ROOM if Memory not in held else scenery.room.item(here) if sees_rooms(world, entity) else NO_ROOM
     keys = keys[: _rank(scenery, world.cache(Litter).sole, here, room, tiles, passed_over, keys)]
     done, count = 0, FIRST_TILES
     while done < len(keys):

@@ -6,51 +6,35 @@ import numpy as np
 
 from ...components.motion import Mover, Position, revise
 from ...components.senses import MANY_ROOMS, Memory, Sight
+from ...components.sounds import Hearing
 from ...components.things import Held
-from ...components.tilemap import MAX_WAYS, NOWHERE, Glimpse, TileMap
+from ...components.tilemap import NOWHERE, Glimpse, TileMap
 from ...ecs import Entity, Phase, World, on_add, on_remove, system
 from ...ecs.definitions import hook
-from ...ecs.jit.references import PinnedCache
 from ..reporting.event_text import wording
 from ..terrain.enclosures import enclosures_round, rooms_in
 from ..terrain.litter import Litter
 from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_tiles
 from .changes import Changes
-from .looking import LOOK, NO_SIGHT, ONLOOKER, Onlookers, look_round
+from .facing import note_turns
+from .looking import Onlookers, look_round
 from .queries import believed_glimpse, sees_tile, tiles_in_view
 from .recall import Haunts
+from .roster import onlookers_of
+from .scanning import scan_for_changes, scan_for_ents, scan_space
 from .sightings import meet
 from .stocks import Stocks
-from .vision import scenery_of
+from .vision import Scenery, scenery_of
 
 Glimpses = dict[int, Glimpse]
 SAW = wording("saw", None)
 
 
-class _Roster:
-    """Space for the kernels, which lasts as long as the ents on the map and the rooms do."""
-
-    def __init__(self, _: World) -> None:
-        self._key: tuple[object, ...] = ()
-
-    def onlookers(self, world: World) -> Onlookers:
-        rows, positions, sights = world.rows(Position, Mover), world.table(Position), world.table(Sight)
-        entities, rooms = positions["entity"][rows[0]], len(world.resource(TileMap).enclosure_sizes)
-        if (key := (entities.tobytes(), world.version(Sight), rooms)) != self._key:
-            ents = np.zeros(len(entities), ONLOOKER)
-            ents["entity"], ents["row"] = entities, NO_SIGHT
-            with_sight, _, sight_rows = world.rows(Position, Mover, Sight)
-            ents["row"][np.searchsorted(rows[0], with_sight)] = sight_rows
-            by_room = np.zeros(rooms, np.bool_), np.zeros(rooms, np.int32)
-            links = np.zeros((2, len(ents) * (MAX_WAYS + 1)), np.int32)
-            self._key, self._space = key, (ents, np.zeros(2 * len(ents), LOOK), *by_room, *links)
-        return world.cache(PinnedCache).pin(Onlookers(positions, world.table(Mover), sights, rows, *self._space))
-
-
 @system(Phase.SENSE, needs=(Sight, TileMap))
 def perception(world: World) -> None:
     """Update what each ent sees and remembers."""
-    tilemap, changes, onlookers = world.resource(TileMap), world.cache(Changes), world.cache(_Roster).onlookers(world)
+    note_turns(world)
+    tilemap, changes, onlookers = world.resource(TileMap), world.cache(Changes), onlookers_of(world)
     _catch_up(world)
     changed = [tile for tile, before in tilemap.before.items() if changes.now[tile] != before]
     latest = _news_by_room(tilemap, changes, changed)
@@ -62,7 +46,9 @@ def perception(world: World) -> None:
     scenery = scenery_of(world)
     looks = look_round(scenery, onlookers, np.array(changed, np.int64))
     onlookers.stirred.fill(False)
-    for entity, room, is_new in onlookers.looks[:looks].tolist():
+    if any_by_tiles := onlookers.sights["by_tiles"].any():
+        looks = _look_within_radius(world, scenery, onlookers, looks)
+    for entity, _, room, is_new in onlookers.looks[:looks].tolist():
         if memory := world.try_get(entity, Memory):
             if room == MANY_ROOMS:
                 tiles = tiles_in_view(world, entity).tolist() if changes.now else ()
@@ -76,8 +62,30 @@ def perception(world: World) -> None:
                 in_view = latest[room]
             if in_view or memory.unknown_rooms:
                 _take_in(world, entity, memory, _correction(tilemap.at_first or {}, memory.tiles, in_view))
-    for observer, other in meet(scenery, onlookers, tilemap.occupant, world.tick):
+    met = meet(scenery, onlookers, world.tick)
+    if any_by_tiles:
+        met += scan_for_ents(scenery, onlookers, tilemap.occupant, world.cache(scan_space), world.tick)
+    for observer, other in met:
         world.emit("saw", observer, what=world.name_of(other))
+
+
+def _look_within_radius(world: World, scenery: Scenery, onlookers: Onlookers, looks: int) -> int:
+    """Correct the memories of those that see a radius. Returns how many `looks` are left, for the others."""
+    changes, entities = world.cache(Changes), onlookers.looks["entity"][:looks].tolist()
+    left, seen = scan_for_changes(scenery, onlookers, looks, changes.marks, world.cache(scan_space))
+    in_view: dict[Entity, Glimpses] = {each: {} for each in world.cache(_explorers).intersection(entities)}
+    for entity, tile in seen:
+        in_view.setdefault(entity, {})[tile] = changes.now[tile]
+    at_first = world.resource(TileMap).at_first or {}
+    for entity in sorted(in_view):
+        if (memory := world.try_get(entity, Memory)) and world.get(entity, Sight).radius:
+            _take_in(world, entity, memory, _correction(at_first, memory.tiles, in_view[entity]))
+    return left
+
+
+def _explorers(world: World) -> set[Entity]:
+    """At least the ents that have rooms to discover."""
+    return {entity for entity, memory in world.query(Memory) if memory.unknown_rooms}
 
 
 def _catch_up(world: World) -> Changes:
@@ -89,13 +97,13 @@ def _catch_up(world: World) -> Changes:
 
 
 def _look_afresh(world: World, tilemap: TileMap) -> None:
-    """Walls or doors have changed what lies in view from where."""
+    """Walls, doors or opaque things have changed what lies in view from where."""
     positions, sights = world.table(Position), world.table(Sight)
     position_rows, sight_rows = world.rows(Position, Sight)
     at, radius = positions[position_rows], sights["radius"][sight_rows]
-    is_affected = np.isin(sights["rooms"][sight_rows], [MANY_ROOMS, *tilemap.regrouped]).any(axis=1) & bool(
-        tilemap.regrouped
-    )
+    is_affected = sights["by_tiles"][sight_rows] & (radius == 0)
+    if tilemap.regrouped:
+        is_affected |= np.isin(sights["rooms"][sight_rows], [MANY_ROOMS, *tilemap.regrouped]).any(axis=1)
     for x, y, floor in map(tilemap.position_of, tilemap.swung) if radius.any() else ():
         is_affected |= (
             (radius > 0) & (at["floor"] == floor) & (np.maximum(abs(at["x"] - x), abs(at["y"] - y)) <= radius)
@@ -165,6 +173,8 @@ def _take_in(world: World, entity: Entity, memory: Memory, correction: Correctio
         memory.tiles.update(correction.unlike_at_first)
         for tile in correction.as_at_first:
             memory.tiles.pop(tile, None)
+        if world.has_any(Hearing):
+            memory.learnt_at.update(dict.fromkeys([*correction.unlike_at_first, *correction.as_at_first], world.tick))
         if correction.changes_routes:
             revise(world, entity)
         for name in correction.new_things:
@@ -198,6 +208,7 @@ def begin_to_remember(world: World, entity: Entity) -> None:
     if memory.knows is not None:
         known = {room for goal in memory.knows for room in tilemap.room[goal_tiles(world, goal)].tolist()}
         memory.unknown_rooms = set(range(room_count(world))) - known
+        world.cache(_explorers).add(entity)
 
 
 @on_add(Sight)
@@ -225,9 +236,9 @@ def look_with_less_in_hand(world: World, thing: Entity) -> None:
 
 @hook("on_remove", Position, having=Mover)
 def notice_departure(world: World, entity: Entity) -> None:
-    """Sight by a radius finds out by itself."""
+    """Sight that goes by tiles finds out by itself."""
     if world.has_any(Sight):
         sights, tile = world.table(Sight), world.get(entity, Position).tile
-        watchers = (sights["alert"] & (sights["radius"] == 0)).nonzero()[0]
+        watchers = (sights["alert"] & ~sights["by_tiles"]).nonzero()[0]
         rooms = [MANY_ROOMS, *enclosures_round(world.resource(TileMap), tile)]
         sights["missed"][watchers[np.isin(sights["rooms"][watchers], rooms).any(axis=1)]] = True

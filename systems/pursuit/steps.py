@@ -9,11 +9,13 @@ from ...components.minds import NEVER, Wait
 from ...components.motion import FAR, Position
 from ...components.places import Goal
 from ...components.things import Someone
-from ...components.tilemap import TileMap
+from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import field
 from ..brain import Actor, Outcome, behaviour
 from ..brain.behaviours import Errand
 from ..navigation.queries import believed_costs
+from ..perception.facing import look_at
+from ..perception.queries import has_cone
 from ..steps.meeting import Meet, ents_in_view
 from ..terrain.regions import area_tiles
 
@@ -65,7 +67,7 @@ class Follow(Pursue):
 
 @behaviour
 class Flee(Errand):
-    """Run from matching ents.
+    """Run from matching ents. An ent with a cone looks back once it has reached its refuge.
 
     Done when none is in view. Fails with `blocked` if it is cornered for longer than its patience, and with
     `no_progress` if it cannot shake them off.
@@ -74,19 +76,29 @@ class Flee(Errand):
     who: Someone = field(key="from")
     refuge: int | None = field(default=None, internal=True)
     cornered: int = field(default=0, internal=True)
+    threat: int = field(default=NOWHERE, internal=True, doc="For an ent with a cone: the tile to look back at.")
 
     def start(self, me: Actor) -> Outcome:
         threats = ents_in_view(me, self.who)
+        if not threats and self.threat:
+            return me.walk(self.refuge, then=self.look_back, otherwise=self.look_back)
         if not threats:
             return (
                 me.walk(self.refuge, watching=True, then=self.stop, otherwise=self.stop) if self.refuge else me.done()
             )
+        self.threat = me.world.get(threats[0], Position).tile if has_cone(me.world, me.entity) else NOWHERE
         self.refuge = int(_refuge(me, Goal(tuple(me.world.get(each, Position).tile for each in threats))))
         self.cornered = self.cornered + 1 if self.refuge == me.tile else 0
         if self.cornered:
+            look_at(me.world, me.entity, self.threat)
             return me.fail("blocked") if self.cornered > me.patience else me.wait(then=self.start, reason="blocked")
         running = Wait(goal=Goal((self.refuge,)), until_tick=me.world.tick + FLIGHT_RETHINK - 1)
         return me.until(running, then=self.start, otherwise=self.start)
+
+    def look_back(self, me: Actor) -> Outcome:
+        look_at(me.world, me.entity, self.threat)
+        self.threat, self.refuge = NOWHERE, None
+        return me.wait(then=self.start)
 
     def stop(self, me: Actor) -> Outcome:
         return self.start(me) if ents_in_view(me, self.who) else me.done()

@@ -9,7 +9,8 @@ from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import Entity, Phase, World, system
 from ..navigation.goals import redirect, set_out
 from ..navigation.queries import believed_cost
-from ..perception.queries import believed_ents, sees_tile
+from ..perception.facing import look_at
+from ..perception.queries import believed_ents, could_not_miss, sees_tile
 from ..reporting.event_text import wording
 from .aiming import Chase, aim, exact_goal
 
@@ -25,6 +26,7 @@ def pursuit(world: World) -> None:
         target = world.try_get(state.target, Position)
         if target and (not world.has(entity, Memory) or sees_tile(world, entity, target.tile)):
             goal = _goal_in_sight(world, entity, state, target)
+            look_at(world, entity, target.tile)
         elif (target or state.aim) and _last_trace(world, entity, state) != position.tile:
             goal = Goal((state.aim,))
         else:
@@ -92,9 +94,15 @@ def _believed_tile(world: World, entity: Entity, target: Entity) -> int:
 
 @system(Phase.SETTLE, before="progress", needs=(Pursuit,))
 def catching(world: World) -> None:
-    """Report the pursuers that are one step from their target."""
+    """Report the pursuers that are one step from their target, unless it is behind their back."""
     tilemap = world.resource(TileMap)
     for entity, state, position in world.query(Pursuit, Position):
         target = world.try_get(state.target, Position)
-        if state.catches and target and target.tile in tilemap.neighbours(position.tile):
+        if not (state.catches and target and target.tile in tilemap.neighbours(position.tile)):
+            continue
+        if (
+            not world.has(entity, Memory)
+            or state.last_seen == target.previous
+            or could_not_miss(world, entity, target.tile)
+        ):
             world.emit(state.event, entity, what=world.name_of(state.target))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...components.fighting import Health
 from ...components.minds import Attention, Orders, Tasks
 from ...components.motion import Mover, Position, Route, Trouble
 from ...components.things import Inventory
@@ -46,7 +47,9 @@ def standing(world: World, entity: Entity) -> dict[str, Any]:
 @on_remove(Mover)
 def note_departure(world: World, entity: Entity) -> None:
     record = standing(world, entity) | {"at": None}
-    if record["status"] == "running":
+    if (health := world.try_get(entity, Health)) and health.points <= 0:
+        record |= {"status": "failed", "reason": "died", "ended_at": world.tick}
+    elif record["status"] == "running":
         record |= {"status": "failed", "reason": "removed", "ended_at": world.tick}
     departed, name = world.resource(Departed), world.name_of(entity)
     if world.is_founder(entity):

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +36,8 @@ def sentence(world: World, event: Event) -> str | None:
         template: str | None = (event.who is None and wordings[name].by_nobody) or wordings[name].template
         if template and "what" in event.details and "{what}" not in template:
             template += " ({what})"
-        return template and template.format(who=event.who, **event.details)
+        with suppress(KeyError):  # a user's own event of the same kind
+            return template and template.format(who=event.who, **event.details)
     details = [f"{key}={value}" for key, value in event.details.items()]
     return " ".join([*([event.who] if event.who else []), event.kind.replace("_", " "), *details])
 

@@ -9,18 +9,15 @@ from ...components.battle.plan import Battle
 from ...components.battle.siege import Battleground, Fighter
 from ...components.battle.state import Service, Soldier, Squad
 from ...components.motion import Mover, Position
-from ...components.things import Inventory
 from ...components.tilemap import NOWHERE, Terrain, TileMap, is_open
 from ...ecs import Entity, Phase, World, system
 from ...ecs.schema.prototypes import Blueprint
 from ...ecs.schema.reading import Reader
 from ..brain.tasks import drop_all_tasks
-from ..handling import spill_contents
+from ..fighting.health import fall, witness_death
 from ..navigation.goals import stay_here
-from ..reporting.event_text import wording
 from ..terrain.placing import put_at
-
-DROPPED = wording("dropped", "{who} drops {what}")
+from .equipment import equip_soldiers
 
 
 def embody_soldiers(world: World, bodies: Sequence[Blueprint]) -> None:
@@ -28,11 +25,12 @@ def embody_soldiers(world: World, bodies: Sequence[Blueprint]) -> None:
     rules, sides, reader = world.resource(Battleground).rules, world.table(Squad)["side"], Reader(world)
     for entity, squad, kind, speed in world.table(Soldier)[["entity", "squad", "kind", "speed"]].tolist():
         side = int(sides[squad])
-        world.add(entity, Fighter(side, rounds=rules.rounds), *world.prototypes.build(bodies[kind], reader))
+        world.add(entity, Fighter(side), *world.prototypes.build(bodies[kind], reader))
         if not world.has(entity, Mover):
             world.add(entity, Mover())
         mover = world.get(entity, Mover)
         mover.team, mover.speed = side + 1, min(max(speed / rules.metres, 0.01), mover.speed)
+    equip_soldiers(world)
     deployment(world)
 
 
@@ -86,8 +84,6 @@ def _fall(world: World, soldier: Entity) -> None:
     world.discard(soldier, Pursuit)
     world.discard(soldier, Unloading)
     stay_here(world, soldier)
-    if inventory := world.try_get(soldier, Inventory):
-        for thing in inventory.items:
-            world.emit("dropped", soldier, what=world.name_of(thing))
-        spill_contents(world, soldier)
+    tile = fall(world, soldier)
     world.discard(soldier, Position)
+    witness_death(world, soldier, tile)

@@ -1,93 +1,77 @@
-"""Soldiers who stood to fire shoot once everyone has moved.
-
-All fire of a tick is simultaneous: wounds count only when `casualties` runs.
-"""
+"""Soldiers who stood to fire pick their targets once everyone has moved. The shots land by the rule for any ent."""
 
 from dataclasses import dataclass
 
-from ...components.battle.siege import NO_SOLDIER, Battleground, Fighter
+from ...components.battle.siege import Battleground, Fighter
 from ...components.battle.state import Ending, MatchState, Soldier
+from ...components.factions import factions_of
+from ...components.fighting import Arms
 from ...components.motion import Act, Intent
-from ...components.tilemap import NOWHERE, Grid, TileMap
+from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, Phase, World, kernel, system
-from ...ecs.fields import Array
+from ...ecs.fields import NO_ENTITY, Array
 from ...ecs.jit.kernels import helper
 from ...ecs.randomness import roll
 from ..battle.dice import Purpose, key_for
-from .ballistics import is_sheltered, range_in_sight
+from ..fighting.ballistics import range_in_sight
+from ..perception.vision import Scenery, scenery_of
 from .deployment import locate_soldiers
+from .marks import marks_of
 
 
-@system(Phase.ACT, after="combat", before="casualties", needs=(Battleground,))
+@system(Phase.ACT, after="combat", before=("blows", "casualties"), needs=(Battleground,))
 def shooting(world: World) -> None:
-    """Fire the shots of the soldiers who stood to shoot, once everyone has moved."""
+    """Draw a target for each soldier who stood to shoot, once everyone has moved."""
     locate_soldiers(world)
-    ground, table = world.resource(Battleground), world.table
-    _shoot(
-        world.resource(TileMap).grid,
-        table(MatchState),
-        table(Fighter),
-        table(Soldier),
-        table(Intent),
-        world.rows(Fighter, Intent),
-        ground.land.damage,
-        ground.land.cover,
-        float(ground.rules.dry_damage),
-    )
+    table, damage = world.table, world.resource(Battleground).land.damage
+    rows, hostile = world.rows(Fighter, Intent), factions_of(world).hostile
+    _shoot(scenery_of(world), table(MatchState), marks_of(world), hostile, table(Soldier), table(Intent), rows, damage)
 
 
 @kernel(allocates=False)
 def _shoot(
-    grid: Grid,
+    scenery: Scenery,
     matches: Array,
-    fighters: Array,
+    marks: Array,
+    hostile: Array,
     soldiers: Array,
     intents: Array,
     rows: Array,
     damage: Array,
-    cover: float,
-    dry_damage: float,
 ) -> None:
     match = matches[0]
     for index in range(rows.shape[1] if match.ending == Ending.NONE else 0):
         row, intent = rows[0, index], intents[rows[1, index]]
-        fighter = fighters[row]
-        if intent.action != Act.SHOOT or fighter.tile == NOWHERE:
-            continue
-        target = _draw_target(grid, row, fighters, soldiers, damage, key_for(match, Purpose.FIRE, row))
-        if target == NO_SOLDIER:
-            continue
-        tile = fighters[target].tile
-        dealt = damage[soldiers[row].kind, range_in_sight(grid, damage, fighter.tile, tile)]
-        dealt *= (1 - cover * is_sheltered(grid, tile, fighter.tile)) * (1.0 if fighter.rounds else dry_damage)
-        soldiers[target].health -= dealt
-        fighter.rounds, intent.succeeded = max(fighter.rounds - 1, 0), True
-        fighter.fired_at, fighter.fired_from, fighter.dealt = match.clock + 1, fighter.tile, dealt
-        fighter.target, fighter.target_tile = target, tile
+        if intent.action == Act.SHOOT and intent.thing == NO_ENTITY and marks[row].tile != NOWHERE:
+            key = key_for(match, Purpose.FIRE, row)
+            intent.thing = _draw_target(
+                scenery, marks[row].tile, marks, hostile[marks[row].side], damage[soldiers[row].kind], key
+            )
 
 
 @helper
-def _draw_target(grid: Grid, shooter: int, fighters: Array, soldiers: Array, damage: Array, key: int) -> int:
+def _draw_target(scenery: Scenery, here: int, marks: Array, is_hostile: Array, damage: Array, key: int) -> int:
     """One of the enemies in sight, with odds in proportion to its profile and to what the shot would deal."""
-    fighter, target, total = fighters[shooter], NO_SOLDIER, 0.0
-    for row in range(len(fighters)):
-        enemy = fighters[row]
-        if enemy.side == fighter.side or enemy.tile == NOWHERE:
+    target, total = NO_ENTITY, 0.0
+    for row in range(len(marks)):
+        enemy = marks[row]
+        if not is_hostile[enemy.side] or enemy.tile == NOWHERE:
             continue
-        squared = range_in_sight(grid, damage, fighter.tile, enemy.tile)
+        squared = range_in_sight(scenery, len(damage), here, enemy.tile)
         if squared:
-            odds = soldiers[row].profile * damage[soldiers[shooter].kind, squared]
+            odds = enemy.profile * damage[squared]
             total += odds
             if roll(key, row) * total < odds:
-                target = row
+                target = enemy.entity
     return target
 
 
 @dataclass(frozen=True, slots=True)
 class Shot:
     shooter: Entity
+    """A soldier."""
     target: Entity
-    """Both are soldiers. Either may have fallen in the same tick."""
+    """Either may have fallen in the same tick."""
     side: int
     start: tuple[int, int, int]
     end: tuple[int, int, int]
@@ -96,13 +80,14 @@ class Shot:
 
 
 def shots(world: World) -> list[Shot]:
-    """Those of the last tick. There are none unless the world has a battle on tiles."""
+    """The soldiers' of the last tick. There are none unless the world has a battle on tiles."""
     if not world.has_any(Battleground):
         return []
-    fighters, place = world.table(Fighter), world.resource(TileMap).position_of
-    fired = fighters[fighters["fired_at"] == world.table(MatchState)["clock"][0]]
-    columns = ["entity", "target", "side", "fired_from", "target_tile", "dealt"]
+    (fighters, own), place = world.rows(Fighter, Arms), world.resource(TileMap).position_of
+    arms, sides = world.table(Arms)[own], world.table(Fighter)["side"][fighters]
+    fired = arms["struck_at"] == world.tick
+    columns = ["entity", "target", "struck_from", "target_tile", "dealt"]
     return [
-        Shot(shooter, int(fighters["entity"][target]), side, place(start), place(end), dealt)
-        for shooter, target, side, start, end, dealt in zip(*(fired[name].tolist() for name in columns))
+        Shot(shooter, target, side, place(start), place(end), dealt)
+        for (shooter, target, start, end, dealt), side in zip(arms[columns][fired].tolist(), sides[fired].tolist())
     ]

@@ -11,7 +11,10 @@ from ...components.tilemap import NOWHERE, Grid, TileMap, is_open
 from ...ecs import World, kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.jit.kernels import helper
-from .ballistics import best_damage, gap, is_sheltered, range_in_sight
+from ..fighting.ballistics import weigh_fire
+from ..perception.enemies import gap
+from ..perception.vision import Scenery, scenery_of
+from .spotting import best_damage
 from .storming import zones_to_storm
 
 RETHINK_EVERY = 4
@@ -53,7 +56,7 @@ def list_options(world: World) -> Array:
     if len(space.options) < (most := 2 * space.largest_zone * np.count_nonzero(fighters["tile"])):
         space.options = np.zeros(2 * most, OPTION)
     count = _list(
-        tilemap.grid,
+        scenery_of(world),
         tilemap.occupant,
         ground.land,
         fighters,
@@ -70,7 +73,7 @@ def list_options(world: World) -> Array:
 
 @kernel(allocates=False)
 def _list(
-    grid: Grid,
+    scenery: Scenery,
     occupant: Array,
     land: Land,
     fighters: Array,
@@ -82,7 +85,7 @@ def _list(
     enemies: Array,
     options: Array,
 ) -> int:
-    count = 0
+    grid, count = scenery.grid, 0
     for row in range(len(fighters)):
         fighter, number = fighters[row], soldiers[row].squad
         squad, stormed = squads[number], storming[number]
@@ -92,7 +95,7 @@ def _list(
         fighter.zone = own
         attacked = orders[number].zone if orders[number].deed == Deed.ATTACK else NO_ZONE
         known = _known_enemies(grid, land, fighter, attacked, stormed, fighters, soldiers, squads, clock, enemies)
-        best = best_damage(land.damage, soldiers[row].kind)
+        damage, best = land.damage[soldiers[row].kind], best_damage(land.damage, soldiers[row].kind)
         for zone in (np.int32(own), stormed):
             for index in range(land.first_spot[zone], land.first_spot[zone + 1] if zone != NO_ZONE else 0):
                 tile, option = land.spots[index], options[count]
@@ -102,7 +105,8 @@ def _list(
                     option.storming, option.current = zone != own, tile == fighter.station
                     option.walk = _distance(grid, fighter.tile, tile)
                     option.apart = _distance_from_squad(grid, tile, row, squad, fighters)
-                    _weigh_fire(grid, land, option, soldiers[row].kind, best, enemies[:known])
+                    option.cover, shot = weigh_fire(scenery, land.cover, len(damage), damage, tile, enemies[:known])
+                    option.damage = shot / best
                     count += 1
     return count
 
@@ -135,19 +139,6 @@ def _known_enemies(
     if count == 0:
         tiles[0] = land.front[fighter.side, fighter.zone]
     return max(count, 1)
-
-
-@helper
-def _weigh_fire(grid: Grid, land: Land, option: Row, kind: int, best: float, enemies: Array) -> None:
-    spared, damage = 0.0, 0.0
-    for enemy in enemies:
-        squared = range_in_sight(grid, land.damage, option.tile, enemy)
-        if squared:
-            spared += land.cover * is_sheltered(grid, option.tile, enemy)
-            damage = max(damage, land.damage[kind, squared])
-        else:
-            spared += 1.0
-    option.cover, option.damage = spared / len(enemies), damage / best
 
 
 @helper

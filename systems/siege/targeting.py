@@ -1,24 +1,34 @@
 """Each soldier with an enemy in its sights decides whether to stand and fire, or to walk on."""
 
 from ...components.battle.siege import Battleground, Fighter
-from ...components.battle.state import MatchState, Soldier, Squad
+from ...components.battle.state import Soldier, Squad
 from ...components.battle.zones import NO_ZONE
+from ...components.fighting import Arms
 from ...components.motion import Act, Intent, Route
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Phase, World, kernel, system
-from ...ecs.fields import Array, Row
+from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.jit.kernels import helper
-
-GOOD_SHOT = 0.5
-"""The share of its best damage for which a soldier stops short of where it is going."""
+from ..fighting.ballistics import GOOD_SHOT
 
 
-@system(Phase.PLAN, after="avoidance", before="untangling", needs=(Battleground,))
+@system(Phase.PLAN, after=("avoidance", "resupplying"), before="untangling", needs=(Battleground,))
 def aiming(world: World) -> None:
     """Have each soldier with an enemy in its sights choose between firing and walking on."""
     table, doorway, unit = world.table, world.resource(Battleground).land.doorway, world.resource(TileMap).unit
-    rows, clock = world.rows(Fighter, Intent, Route), int(table(MatchState)["clock"][0])
-    _aim(table(Fighter), table(Soldier), table(Squad), table(Intent), table(Route), rows, doorway, clock, unit)
+    rows, tick = world.rows(Fighter, Intent, Route, Arms), world.tick
+    _aim(
+        table(Fighter),
+        table(Soldier),
+        table(Squad),
+        table(Intent),
+        table(Route),
+        table(Arms),
+        rows,
+        doorway,
+        tick,
+        unit,
+    )
 
 
 @kernel(allocates=False)
@@ -28,9 +38,10 @@ def _aim(
     squads: Array,
     intents: Array,
     routes: Array,
+    arms: Array,
     rows: Array,
     doorway: Array,
-    clock: int,
+    tick: int,
     unit: int,
 ) -> None:
     for index in range(rows.shape[1]):
@@ -39,8 +50,10 @@ def _aim(
         if fighter.prospect == 0 or intent.action > Act.MOVE or intent.firm or steered:
             continue
         marching = squads[soldiers[rows[0, index]].squad].heading != NO_ZONE
-        if _opens_fire(fighter, route, marching, doorway[fighter.tile], fighter.fired_at == clock, unit):
-            intent.action, intent.tile, intent.routed = Act.SHOOT, NOWHERE, False
+        if _opens_fire(
+            fighter, route, marching, doorway[fighter.tile], arms[rows[3, index]].struck_at == tick - 1, unit
+        ):
+            intent.action, intent.tile, intent.thing, intent.routed = Act.SHOOT, NOWHERE, NO_ENTITY, False
 
 
 @helper

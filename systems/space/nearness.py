@@ -4,11 +4,11 @@ import numpy as np
 
 from ...components.motion import Position
 from ...components.places import Where, read_position
-from ...components.tilemap import Grid, TileMap
+from ...components.tilemap import TileMap
 from ...ecs import Entity, World, kernel
 from ...ecs.fields import NO_ENTITY, Array
 from ...ecs.jit.kernels import inlined
-from ..perception.vision import has_line_of_sight, scenery_of
+from ..perception.vision import Scenery, has_line_of_sight, scenery_of
 from ..terrain.litter import Litter
 from .arguments import Entities, Positions, check_components, rows_with, tiles_meant, whole_radius
 
@@ -49,8 +49,8 @@ def near(world: World, where: Entity | Where, radius: int, *components: type, si
             check_components(components)
         found = [*filter(holders.__contains__, found)] if found else found
     if sight and radius:
-        grid = scenery_of(world).grid
-        found = [each for each in found if has_line_of_sight(grid, tile, world.get(each, Position).tile)]
+        scenery = scenery_of(world)
+        found = [each for each in found if has_line_of_sight(scenery, tile, world.get(each, Position).tile)]
     return found
 
 
@@ -86,9 +86,9 @@ def pairs_near(
 ) -> tuple[Array, Array]:
     """`near` for many entities or positions, as two arrays: an index into `where`, and an entity near that one."""
     tiles, centres = tiles_meant(world, where, "pairs_near")
-    grid, rows = scenery_of(world).grid, rows_with(world, components)
+    rows = rows_with(world, components)
     pairs = _pair_up(
-        grid,
+        scenery_of(world),
         world.table(Position),
         rows,
         world.resource(TileMap).occupant,
@@ -102,8 +102,16 @@ def pairs_near(
 
 @kernel
 def _pair_up(
-    grid: Grid, positions: Array, rows: Array, occupant: Array, tiles: Array, centres: Array, radius: int, sight: bool
+    scenery: Scenery,
+    positions: Array,
+    rows: Array,
+    occupant: Array,
+    tiles: Array,
+    centres: Array,
+    radius: int,
+    sight: bool,
 ) -> Array:
+    grid = scenery.grid
     last, earlier = np.full(len(grid.tiles), -1, np.int32), np.empty(len(positions), np.int32)
     for is_ent in (False, True):  # a list for each tile: its ent, then its things in entity order
         for row in rows[::-1]:
@@ -115,7 +123,7 @@ def _pair_up(
         for start in range(first, first + height * grid.stride, grid.stride):
             for other in range(start, start + width):
                 row = last[other]
-                if row >= 0 and sight and not has_line_of_sight(grid, tile, other):
+                if row >= 0 and sight and not has_line_of_sight(scenery, tile, other):
                     continue
                 while row >= 0:
                     if count == pairs.shape[1]:

@@ -18,6 +18,7 @@ from ...ecs import Entity, field
 from ...ecs.fields import NO_ENTITY
 from ..brain import Actor, Outcome, behaviour
 from ..brain.behaviours import Errand
+from ..perception.facing import turns_to_see
 from ..perception.queries import believed_closed_containers, believed_on, believed_things, resting_place, sees_tile
 from ..perception.recall import tiles_to_recall
 from ..reservations import ents_ahead, fully_booked, own_standing, own_standings, tickets_of_others
@@ -92,6 +93,8 @@ class Approach(Errand):
         me.reserve(self.thing, self.standing, away)
         if self.thing in self.taken:
             return self._stand_in_line(me, tile, away)
+        if not away and turns_to_see(me.world, me.entity, tile):
+            return me.wait(then=self.start)
         if not away:
             return self.handle(me, self.thing)
         return me.until(Wait(reach_of(tile), on_sight=True, on_news=True), then=self.start, otherwise=self.give_up)

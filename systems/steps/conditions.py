@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import ClassVar
 
+from ...components.factions import Allegiance
 from ...components.minds import NEVER, Changing, Condition, Score
 from ...components.needs import HIGHEST_NEED
 from ...components.places import Goal
-from ...components.things import Match, Someone
-from ...ecs import field
+from ...components.things import ANY_ENEMY, Match, Someone
+from ...ecs import Refused, field
 from ...ecs.fields import fields_of
 from ...ecs.schema.nodes import Node, unknown
 from ...ecs.schema.reading import Reader
@@ -31,6 +32,9 @@ class _Combined(Changing):
     def depends_on_sight(self) -> bool:
         return any(part.depends_on_sight() for part in self.parts())
 
+    def depends_on_events(self) -> tuple[str, ...]:
+        return tuple(kind for part in self.parts() for kind in part.depends_on_events())
+
     def check_fit(self, me: Actor) -> None:
         for part in self.parts():
             part.check_fit(me)
@@ -42,10 +46,21 @@ class Sees(Condition):
 
     what: Someone
     every: ClassVar[int] = 0
-    watches: ClassVar[bool] = True
 
     def holds(self, me: Actor) -> bool:
+        if self.what == ANY_ENEMY:  # perception keeps watch for those, and tells of the first and the last
+            return bool((me.world.try_get(me.entity, Allegiance) or Allegiance()).enemy)
         return bool(me.sees(self.what))
+
+    def depends_on_sight(self) -> bool:
+        return self.what != ANY_ENEMY
+
+    def depends_on_events(self) -> tuple[str, ...]:
+        return ("spotted", "lost_sight") if self.what == ANY_ENEMY else ()
+
+    def check_fit(self, me: Actor) -> None:
+        if self.what.hostile and not me.world.has(me.entity, Allegiance):
+            raise Refused("it has no `faction`, so nobody is hostile to it")
 
 
 @condition

@@ -125,7 +125,8 @@ class WaitUntil(Behaviour):
         if guarded(me, self.condition, self.condition.holds):
             return me.done()
         ticks = guarded(me, self.condition, self.condition.steady_for)
-        return me.sleep("used", ticks=ticks if ticks < NEVER else None, watching=True, then=self.start)
+        events = ("used", *self.condition.depends_on_events())
+        return me.sleep(events, ticks=ticks if ticks < NEVER else None, watching=True, then=self.start)
 
 
 @behaviour

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from ...components.factions import are_enemies
+from ...components.fighting import Armed, Health
 from ...components.look import COMPASS
 from ...components.minds import Usable, Wait
 from ...components.motion import Act, Intent, Mover, Position
@@ -61,7 +63,7 @@ class Steer(Action):
     """Make an ent do one thing in this tick. What it was doing waits until it is released.
 
     A step towards a closed door opens it, one towards a locked door tries its keys, and one towards a thing that can be
-    carried picks that up. `stairs` also takes a link.
+    carried picks that up, and one towards an enemy strikes it. `stairs` also takes a link.
     """
 
     who: EntityName
@@ -103,11 +105,13 @@ def _intent_for(world: World, entity: Entity, control: Control) -> tuple[Act, in
         if (way := COMPASS.index(control)) >= tilemap.moves:
             raise Refused("a diagonal step needs a map with `moves: 8`")
         sides = tilemap.sides(here)
-        return _step_towards(world, sides[way] if way < DIRECTIONS else sides[way % 4] + sides[(way + 1) % 4] - here)
+        return _step_towards(
+            world, entity, sides[way] if way < DIRECTIONS else sides[way % 4] + sides[(way + 1) % 4] - here
+        )
     if control == "stairs":
         if not (ends := [end for end, span in tilemap.ends(here) if span != NO_WAY]):
             raise Refused("there are no stairs here")
-        return _step_towards(world, ends[0])
+        return _step_towards(world, entity, ends[0])
     if control == "drop":
         spot = spot_for(world, entity, held[0], set()) if held else None
         if not spot:
@@ -131,8 +135,11 @@ def _intent_for(world: World, entity: Entity, control: Control) -> tuple[Act, in
     return found[0]
 
 
-def _step_towards(world: World, tile: int) -> tuple[Act, int, Entity]:
+def _step_towards(world: World, entity: Entity, tile: int) -> tuple[Act, int, Entity]:
     tilemap = world.resource(TileMap)
+    other = tilemap.occupant.item(tile)
+    if world.has(entity, Armed) and world.has(other, Health) and are_enemies(world, entity, other):
+        return Act.SHOOT, tile, other
     if tilemap.tiles["locked"][tile]:
         return Act.UNLOCK, tile, 0
     if tilemap.tiles["clutter"][tile]:

@@ -5,8 +5,9 @@ from ...components.motion import FAR
 from ...components.places import Goal
 from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import field
+from ...ecs.fields import Array
 from ..brain import Actor, Behaviour, Outcome, behaviour
-from ..perception.queries import tiles_in_view
+from ..perception.queries import eye_of, has_cone, tiles_in_view, tiles_round
 from ..reservations import key_of_tile, tickets_of_others
 from ..terrain.regions import goal_tiles, room_of
 from .searching import all_rooms, nearest_of, rooms_now
@@ -106,7 +107,7 @@ class Wander(Behaviour):
 
     def start(self, me: Actor) -> Outcome:
         world, tilemap = me.world, me.world.resource(TileMap)
-        tiles = tiles_in_view(world, me.entity) if self.within is None else goal_tiles(world, self.within)
+        tiles = _tiles_about(me) if self.within is None else goal_tiles(world, self.within)
         for tile in me.random.choice(tiles, min(len(tiles), _WANDERING_DRAWS), replace=False).tolist():
             is_free = room_of(tilemap, tile) != NO_ROOM and not tickets_of_others(world, me.entity, key_of_tile(tile))
             if tile != me.tile and is_free and me.distance(tile) < FAR:
@@ -117,3 +118,12 @@ class Wander(Behaviour):
 
     def settle(self, me: Actor) -> Outcome:
         return me.walk(self.within)
+
+
+def _tiles_about(me: Actor) -> Array:
+    """An ent with a cone may be facing a wall, so it draws from its room as far as it could see."""
+    if not has_cone(me.world, me.entity):
+        return tiles_in_view(me.world, me.entity)
+    tiles, enclosure = tiles_round(me.world, eye_of(me.world, me.entity)), me.world.resource(TileMap).enclosure
+    about: Array = tiles if enclosure[me.tile] == NO_ROOM else tiles[enclosure[tiles] == enclosure[me.tile]]
+    return about

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...components.motion import FAR
-from ...components.places import Goal
+from ...components.places import Goal, Reach
 from ...components.senses import Memory, Sight
 from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import Entity, field
@@ -13,6 +13,8 @@ from ...ecs.definitions import define
 from ..brain import Actor
 from ..navigation.itineraries import frontier_of
 from ..navigation.queries import believed_path
+from ..perception.facing import look_at
+from ..perception.queries import could_not_miss, has_blind_spots, tiles_in_view
 from ..terrain.enclosures import all_enclosures, enclosure_goal, enclosure_tiles
 from ..terrain.regions import goal_tiles, has_reached, room_of
 
@@ -53,6 +55,8 @@ class RoomSearch:
 
     def next_stop(self, me: Actor) -> Goal | None:
         """Where to look next, or None after the last place that the ent can reach."""
+        if has_blind_spots(me.world, me.entity):
+            return self._next_unseen(me)
         sight, tilemap = me.world.try_get(me.entity, Sight), me.world.resource(TileMap)
         radius = sight.radius if sight else 0
         if self.left is None:
@@ -71,6 +75,25 @@ class RoomSearch:
             me.note_progress()
         self.left = left
         return nearest_of(me, self.left) if self.left else None
+
+    def _next_unseen(self, me: Actor) -> Goal | None:
+        """Being in a place is not seeing all of it, so it crosses off tile by tile, and turns to those beside it."""
+        world, tilemap = me.world, me.world.resource(TileMap)
+        stops = all_rooms(me) if self.left is None else self.left
+        beside = tilemap.neighbours(me.tile)
+        seen = {*tiles_in_view(world, me.entity).tolist(), *(t for t in beside if could_not_miss(world, me.entity, t))}
+        rests = [
+            [tile for tile in stop.tiles or goal_tiles(world, stop).tolist() if tile not in seen] for stop in stops
+        ]
+        left = [Goal(tuple(rest), reach=Reach.ON_OR_BESIDE) for rest in rests if rest]
+        if left != self.left:
+            me.note_progress()
+        self.left = left
+        if behind := next((tile for tile in beside if any(tile in stop.tiles for stop in left)), None):
+            look_at(world, me.entity, behind)
+            self.left = left = [*left, Goal((behind,))]  # so that it can be skipped
+            return left[-1]
+        return nearest_of(me, left) if left else None
 
     @property
     def reason(self) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...components.motion import Mover, Placement, Position
 from ...components.places import Goal
+from ...components.senses import Opaque
 from ...components.things import Delivered, Item
 from ...components.tilemap import MAX_CLUTTER, NOWHERE, Terrain, TileMap, is_open_state
 from ...ecs import Entity, Refused, World
@@ -134,7 +135,7 @@ def litter_worth_keeping(world: World, changes: int) -> Litter | None:
 
 def are_inconspicuous(world: World, entities: list[Entity]) -> bool:
     """Whether they can come, go and move with no change but to the spatial index."""
-    if is_watched(world):
+    if is_watched(world) or not world.holders(Opaque).isdisjoint(entities):
         return False
     items = world.holders(Item)
     return not any(world.get(each, Item).blocks for each in items.intersection(entities)) if items else True

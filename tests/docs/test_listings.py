@@ -13,7 +13,19 @@ from entworld.content.lint.scenario_warnings import warnings_about
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = [*sorted(DOCS.glob("*.md")), DOCS.parent / "README.md"]
-WITH_PYTHON = ["modding", "embedding", "ents", "experiments", "saves", "rl", "viewer", "battles", "learning", "siege"]
+WITH_PYTHON = [
+    "modding",
+    "embedding",
+    "ents",
+    "experiments",
+    "saves",
+    "rl",
+    "viewer",
+    "battles",
+    "learning",
+    "siege",
+    "fights",
+]
 
 
 def listings(page, language):
@@ -27,7 +39,11 @@ def test_python_listings_run_in_order(page, tmp_path, monkeypatch):
     exec("\n".join(listings(page, "python")), {"__name__": "page"})
 
 
-@pytest.mark.parametrize("listing", listings("content.md", "yaml") + listings("modding.md", "yaml"), ids=lambda _: "")
+@pytest.mark.parametrize(
+    "listing",
+    listings("content.md", "yaml") + listings("fights.md", "yaml") + listings("modding.md", "yaml"),
+    ids=lambda _: "",
+)
 def test_yaml_listings_load_without_warnings_and_nobody_fails(listing, tmp_path):
     (tmp_path / "listing.yaml").write_text(listing, "utf-8")
     world = load(tmp_path / "listing.yaml")

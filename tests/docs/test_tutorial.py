@@ -36,4 +36,4 @@ def test_the_tutorial_prints_what_it_says(tmp_path, monkeypatch):
                 _, found, rest = rest.partition(" ".join(line.split()))
                 assert found, f"`{command}` does not print `{line}` at that point: {printed}"
             commands += 1
-    assert commands == 6
+    assert commands == 7

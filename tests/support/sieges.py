@@ -10,6 +10,7 @@ from referee import Plan, Referee
 
 from entworld.components.battle.siege import Battleground, Fighter
 from entworld.components.battle.state import SIDES, Soldier, Squad
+from entworld.components.fighting import Arms
 from entworld.components.motion import Route
 from entworld.components.tilemap import Terrain, TileMap
 from entworld.content import load
@@ -113,7 +114,9 @@ class Watched:
         bound = (routes["remaining"] > 0) | (fighters["station"] != tiles)
         bound |= (squads["heading"] >= 0) & (zone_of[tiles] != squads["heading"])
         standing = (tiles > 0) & (tiles == self._tiles) & bound
-        self.idle = np.where(standing, self.idle + (fighters["fired_at"] != world.tick), 0)
+        self.idle = np.where(
+            standing, self.idle + (world.table(Arms)["struck_at"][world.rows(Fighter, Arms)[1]] != world.tick), 0
+        )
         self.longest_idle, self._tiles = max(self.longest_idle, int(self.idle.max())), tiles.copy()
 
 

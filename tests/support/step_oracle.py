@@ -3,15 +3,18 @@
 A step is wrapped as `{checked: {do: STEP, case: NUMBER}}`, and `RESULTS` and `REASONS` have a rule for each kind.
 """
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from referee import Referee
+from senses_oracle import ray_is_clear, within_cone
 
-from entworld.components import Inventory, Item, Mover, Position, Terrain, TileMap, Usable
+from entworld.components import Ammunition, Facing, Inventory, Item, Mover, Position, Terrain, TileMap, Usable
 from entworld.ecs import Identity, on_event
 from entworld.ecs import field as declared
 from entworld.systems.brain import Behaviour, Step, behaviour
+from entworld.systems.perception import can_see
 
 _ORACLES = {}
 
@@ -57,6 +60,8 @@ class Run:
     events: list = field(default_factory=list)
     track: list = field(default_factory=list)
     was_stopped: bool = False
+    post: tuple = ()
+    in_view: dict = field(default_factory=dict)
 
     def last(self, *kinds):
         return next((event for event in reversed(self.events) if event.kind in kinds), None)
@@ -77,6 +82,9 @@ class Oracle:
         self.ticks_with_edits = {each["tick"] for each in scenario["timeline"]}
         self.strangers = {name for name, each in scenario["entities"].items() if "knows" in each}
         self.short_sighted = {name for name, each in scenario["entities"].items() if "Sight" in each}
+        self.has_screens = any("Opaque" in each for each in scenario["entities"].values())
+        self.coned = {name for name, each in scenario["entities"].items() if "cone" in each.get("Sight", ())}
+        self.cast, self.log = scenario["entities"], []
         self.ever_hidden = {name for name, place in self.places.items() if isinstance(place, str)}
         self.first_walls = {tile for tile in plan.tiles if plan.tiles[tile] == "#"}
 
@@ -194,6 +202,10 @@ class Oracle:
         if event.kind == "tile_changed" and event.details["tile"] == "door":  # a door is in no room
             door = {tuple(event.details["at"])}
             self.regions = {name: tiles - door if "room" in name else tiles for name, tiles in self.regions.items()}
+        if event.kind in ("heard", "told", "hit", "died"):
+            self.log.append(event)
+        if event.kind == "hit":
+            self._check_blow(event)
         if event.kind not in _CHANGES:
             return
         who, what = event.who, event.details.get("what")
@@ -221,6 +233,20 @@ class Oracle:
             runs = [run for run in runs if run.kind != "deliver" or run.began > self.delivered[what]]
             assert any(run.kind in ("fetch", "pick_up", "deliver") for run in runs), f"{who} takes away {what}"
 
+    def is_meant(self, who, other, match):
+        if isinstance(match, str):
+            return other == match != who
+        return {self.cast[who]["faction"], self.cast[other]["faction"]} == {"west", "east"}
+
+    def _check_blow(self, hit):
+        """Only an attack strikes, at whom it names, within reach and no harder than its weapon can."""
+        attacks = [run.arguments["who"] for run in self.running[hit.who].values() if run.kind == "attack"]
+        weapon = self.cast[hit.who]["Armed"]["weapons"][hit.weapon]
+        assert any(self.is_meant(hit.who, hit.what, match) for match in attacks), f"{hit.who} strikes {hit.what}"
+        assert 0 < hit.damage <= weapon["damage"]
+        if self.world.tick not in self.ticks_with_edits:  # the other may have taken a step
+            assert math.dist(self.places[hit.who], self.places[hit.what]) < weapon["reach"] + 1.5
+
     def _check_use(self, what):
         usable, ends = self.usables[what], self.uses[what]
         ends.append(self.world.tick)
@@ -231,7 +257,11 @@ class Oracle:
         self.things[self.kind_of(what)] -= usable.consumed
 
     def begin(self, who, case):
-        self.running[who][case] = Run(who, *self.cases[case], self.world.tick)
+        run = self.running[who][case] = Run(who, *self.cases[case], self.world.tick)
+        if run.kind in ("investigate", "take_cover"):
+            self.look()
+            run.post = self.places[who]
+            run.in_view = {name: self.places[name] for name in self.ents if can_see(self.world, who, name)}
 
     def end(self, who, case, failure):
         self.look()
@@ -245,6 +275,7 @@ class Oracle:
 
 
 _CHANGES = {"picked_up", "put_down", "stowed", "used", "opened", "spawned", "removed", "placed", "locked", "unlocked"}
+_CHANGES.add("died")
 
 
 # What is true when a step is done
@@ -347,7 +378,11 @@ def _fled(oracle, run):
     threats = {oracle.places[name] for name in oracle.matching(run.arguments["from"]) if name != run.who}
     rooms = [tiles for name, tiles in oracle.regions.items() if name.startswith("room") and here in tiles]
     in_one_room = any(threats & tiles - oracle.ever_shut for tiles in rooms if here not in oracle.ever_shut)
-    return here not in oracle.round(threats) and (run.who in oracle.short_sighted or not in_one_room)
+    if run.who in oracle.coned:
+        facing, cone = _facing(oracle, run), oracle.cast[run.who]["Sight"]["cone"]
+        threats = {tile for tile in threats if within_cone(here[:2], tile[:2], facing, cone)}
+    is_hidden = run.who in oracle.short_sighted or oracle.has_screens or not in_one_room
+    return here not in oracle.round(threats) and is_hidden
 
 
 def _toured(oracle, run):
@@ -360,7 +395,57 @@ def _patrolled(oracle, run):
     return any(tuple(stop) in oracle.at_most_round(run.track) for stop in run.arguments["stops"])
 
 
+def _facing(oracle, run):
+    return oracle.world.get(oracle.world.named(run.who), Facing).direction.name.lower()
+
+
+def _faced(oracle, run):
+    towards, facing = run.arguments["towards"], _facing(oracle, run)
+    if isinstance(towards, str):
+        return facing == towards
+    return within_cone(oracle.places[run.who][:2], tuple(towards[:2]), facing, 45)
+
+
+def _has_slain(oracle, run):
+    dead = [event.who for event in oracle.log if event.kind == "died" and event.tick >= run.began]
+    left = [name for name in oracle.ents if oracle.is_meant(run.who, name, run.arguments["who"])]
+    none_in_view = not any(can_see(oracle.world, run.who, name) for name in left)
+    return any(oracle.is_meant(run.who, name, run.arguments["who"]) for name in dead) and none_in_view
+
+
+def _took_cover(oracle, run):
+    here, match = oracle.places[run.who], run.arguments["from"]
+    threats = [tile for name, tile in run.in_view.items() if oracle.is_meant(run.who, name, match)]
+    screens = {tile[:2] for tile in oracle.ever_shut} | {
+        tile[:2] for tile, each in oracle.plan.tiles.items() if each == "+"
+    }
+    is_behind_something = bool(set(oracle.sides(here)) & oracle.ever_shut - oracle.first_walls)
+    is_hidden = oracle.has_screens or not all(ray_is_clear(here[:2], tile[:2], screens) for tile in threats)
+    return not threats or run.was_stopped or is_behind_something or is_hidden
+
+
+def _heeded(oracle, run):
+    """What it has heard and been told."""
+    own = [event for event in oracle.log if event.who == run.who]
+    heard = [each for each in own if each.kind == "heard" and run.arguments.get("sound", each.what) == each.what]
+    return heard, [event for event in own if event.kind == "told"]
+
+
+def _investigated(oracle, run):
+    heard, told = _heeded(oracle, run)
+    places = {tuple(event.at) for event in heard}
+    is_plain = "sound" in run.arguments and not told and places <= oracle.reachable(run.who, oracle.ever_shut)
+    was_there = bool(oracle.at_most_round(places) & {run.post, *run.track})
+    return oracle.places[run.who] == run.post and (was_there or not is_plain)
+
+
 RESULTS = {
+    "attack": _has_slain,
+    "take_cover": _took_cover,
+    "investigate": _investigated,
+    "face": _faced,
+    "noise": lambda oracle, run: oracle.world.tick == run.began,
+    "tell": lambda oracle, run: oracle.world.tick == run.began or run.was_stopped,
     "go_to": _went_to,
     "go_near": _went_to,
     "approach": _is_within_reach,
@@ -422,6 +507,8 @@ def _may_have_no_route(oracle, run):
 
 def _is_not_to_be_found(oracle, run):
     what = run.arguments.get("what")
+    if run.kind == "investigate":
+        return not _heeded(oracle, run)[0]
     if run.kind == "put_down":
         return not oracle.held(run.who, what) or "into" in run.arguments
     if "into" in run.arguments and oracle.held(run.who, what) and not _surely_there(oracle, run, run.arguments["into"]):
@@ -449,14 +536,25 @@ def _has_no_room(oracle, run):
     return any(oracle.fits(name, run.arguments["into"]) for name in oracle.ever_full)
 
 
+def _is_unarmed(oracle, run):
+    weapons, pouch = (
+        oracle.cast[run.who].get("Armed", {}).get("weapons", {}),
+        oracle.world.try_get(oracle.world.named(run.who), Ammunition),
+    )
+    return not weapons or ("sword" not in weapons and pouch is not None and pouch.rounds == 0)
+
+
 REASONS = {
+    "unarmed": _is_unarmed,
     "no_route": _may_have_no_route,
     "not_found": _is_not_to_be_found,
     "missing": _lacks_an_ingredient,
     "full": _has_no_room,
     "hands_full": lambda oracle, run: run.who in oracle.ever_full,
     "blocked": lambda oracle, run: sum("walker" in each or "ent" in each for each in oracle.lineages.values()) > 1,
-    "no_progress": lambda oracle, run: oracle.world.tick - run.began > 100 or run.kind in ("pursue", "deliver"),
+    "no_progress": lambda oracle, run: (
+        oracle.world.tick - run.began > 100 or run.kind in ("pursue", "deliver", "attack")
+    ),
 }
 
 
@@ -464,6 +562,8 @@ def has_a_plain_plan(oracle, run):
     """Whether, with the other ents out of the way, the step could be done now over open ground."""
     arguments = run.arguments
     if run.kind in ("flee", "follow", "use_all", "use_each", "tour") or (run.kind == "pursue" and run.was_stopped):
+        return False
+    if run.kind in ("attack", "take_cover", "investigate"):
         return False
     holds_one = "what" in arguments and oracle.held(run.who, arguments["what"])
     if run.kind == "put_down" and not holds_one:

@@ -1,13 +1,16 @@
 """Small buildings in which several ents do random steps, under the oracle's eye.
 
-`python tests/support/step_scenes.py FIRST END` plays the scenes of those seeds, and counts how the steps ended.
+`python tests/support/step_scenes.py FIRST END` plays the scenes of those seeds, and counts how the steps ended. With a
+third argument of 1, the ents have cones, ears and weapons.
 """
 
 import random
 import sys
 from collections import Counter
 
+from fights import BOW, ENEMY, FACTIONS, SWORD
 from referee import Plan
+from senses_oracle import COMPASS
 from step_oracle import PLUGIN, Oracle
 
 from entworld.tools.testing import Scene, scene
@@ -157,9 +160,45 @@ class _Draw:
         return {"entities": entities, "timeline": [self.edit() for _ in range(rng.choice([0, 1, 2, 4]))]}
 
 
-def play(seed, on_tick=None):
+class _ArmedDraw(_Draw):
+    """The same, with cones, ears, factions and weapons, and the steps that use them."""
+
+    def step(self):
+        rng, whom = self.rng, self.rng.choice([ENEMY, self.rng.choice(self.ents)])
+        steps = [
+            *[("attack", {"who": whom})] * 2,
+            ("take_cover", {"from": whom, "shoots": rng.random() < 0.3}),
+            *[("investigate", rng.choice([{}, {"sound": "bell"}]))] * 2,
+            ("face", {"towards": rng.choice([self.tile(), rng.choice(list(COMPASS))])}),
+            rng.choice([("noise", {"kind": "bell", "range": rng.randint(1, 20)}), ("tell", {})]),
+        ]
+        return self.checked(*rng.choice(steps)) if rng.random() < 0.55 else super().step()
+
+    def ent(self):
+        rng, own = self.rng, super().ent()
+        own |= {"faction": rng.choice(list(FACTIONS)), "Hearing": {}, "Health": {"points": rng.choice([30, 100])}}
+        extras = [
+            {"Sight": {"radius": rng.choice([0, 1, 3, 6]), "cone": rng.choice([30, 90, 200])}},
+            {"Armed": {"weapons": rng.choice([{"sword": SWORD}, {"bow": BOW}, {"sword": SWORD, "bow": BOW}])}},
+            {"Ammunition": {"rounds": rng.randint(0, 6)}},
+            {"Noisy": {"steps": 2, "doors": 5}},
+        ]
+        for extra, chance in zip(extras, (0.6, 0.85, 0.3, 0.3)):
+            own |= extra if rng.random() < chance else {}
+        return own
+
+    def scenario(self):
+        rng, scenario = self.rng, super().scenario()
+        bells = [{"kind": "bell", "at": self.tile(), "range": 30} for _ in range(2)]
+        scenario["timeline"] += [{"tick": tick, "noise": bell} for tick, bell in zip((1, rng.randint(2, 40)), bells)]
+        if rng.random() < 0.25:
+            scenario["entities"][rng.choice(list(self.things))]["Opaque"] = {}
+        return scenario | {"factions": FACTIONS}
+
+
+def play(seed, on_tick=None, armed=False):
     """Returns the oracle once the run has ended. Any fault is an exception, with the scene in its notes."""
-    draw = _Draw(seed)
+    draw = (_ArmedDraw if armed else _Draw)(seed)
     scenario = draw.scenario()
     rooms, areas = (
         {name: list(min(tiles)) for name, tiles in draw.rooms.items()},
@@ -180,11 +219,11 @@ def play(seed, on_tick=None):
     return oracle
 
 
-def main(first, end):
+def main(first, end, armed=False):
     ends, with_a_plan, faults, longest = Counter(), Counter(), 0, 0
     for seed in range(first, end):
         try:
-            oracle = play(seed)
+            oracle = play(seed, armed=armed)
         except Exception as error:
             faults += 1
             print(f"seed {seed}: {type(error).__name__}: {error}", flush=True)

@@ -1,5 +1,7 @@
 """Random steps in random buildings, under an oracle. `tests/support/step_scenes.py` plays any number of them."""
 
+from collections import Counter
+
 import pytest
 import step_oracle
 import step_scenes
@@ -16,6 +18,11 @@ def test_every_done_is_true_and_every_run_ends(first):
     assert ends.count("done") > len(ends) / 2
 
 
+def test_the_same_holds_with_cones_ears_and_weapons():
+    ends = sum((step_scenes.play(seed, armed=True).ends for seed in range(40)), Counter())
+    assert all(ends[kind, "done"] for kind in ("attack", "take_cover", "investigate", "face", "noise", "tell"))
+
+
 @pytest.mark.parametrize("seed", [1612, 3591, 3695, 4886])
 def test_rare_scenes(seed):
     """A door built under a delivery, a slow ent's loop in step with its checks, and wrong beliefs about corners."""
@@ -27,7 +34,8 @@ def test_a_snapshot_at_any_tick_goes_on_in_the_same_way(seed):
     def restore(story, _):
         story.world.restore(story.world.snapshot())
 
-    assert step_scenes.play(seed, restore).world.hash() == step_scenes.play(seed).world.hash()
+    armed = seed % 2
+    assert step_scenes.play(seed, restore, armed).world.hash() == step_scenes.play(seed, None, armed).world.hash()
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from stories import Story, ent, walker
 
 from entworld.components import TileMap
 from entworld.systems.perception.queries import mistaken_tiles, sees_tile
-from entworld.systems.perception.vision import has_line_of_sight
+from entworld.systems.perception.vision import has_line_of_sight, scenery_of
 
 LOCK = {"tick": 1, "lock": [11, 0]}
 
@@ -107,8 +107,10 @@ def test_with_a_radius_a_change_is_seen_on_coming_near():
 
 def test_lines_of_sight_are_symmetric():
     rng = random.Random(0)
-    tilemap = Story(["".join(rng.choices(".#", (8, 2), k=12)) for _ in range(12)]).world.resource(TileMap)
+    story = Story(["".join(rng.choices(".#", (8, 2), k=12)) for _ in range(12)])
+    tilemap = story.world.resource(TileMap)
     tiles = [tilemap.tile_at(x, y) for x in range(12) for y in range(12)]
-    lines = {(one, other): has_line_of_sight(tilemap.grid, one, other) for one in tiles[::3] for other in tiles[::3]}
+    scenery = scenery_of(story.world)
+    lines = {(one, other): has_line_of_sight(scenery, one, other) for one in tiles[::3] for other in tiles[::3]}
     assert all(clear == lines[other, one] for (one, other), clear in lines.items())
     assert 0.1 < sum(lines.values()) / len(lines) < 0.9

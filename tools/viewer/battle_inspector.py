@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ...components.battle.plan import Battle
-from ...components.battle.siege import Fighter
 from ...components.battle.state import NOBODY, SIDES, Soldier, Squad
+from ...components.fighting import Ammunition
 from ...ecs import Entity, World
 from ...ecs.registry import bare
 from ...systems.nn_command.inspection import MatchView, PlanView, SquadView, view_network
@@ -148,7 +148,7 @@ def soldier_rows(world: World, entity: Entity) -> list[Row]:
     full = world.resource(Battle).soldier_types[soldier.kind].type.health
     return [
         Meters("health", (Meter(soldier.health / full, f"{soldier.health:.0f} of {full:.0f}", theme.GOOD),)),
-        Pair("rounds", str(world.get(entity, Fighter).rounds) if world.has(entity, Fighter) else "no limit"),
+        Pair("rounds", str(world.get(entity, Ammunition).rounds) if world.has(entity, Ammunition) else "no limit"),
         Pair("squad", world.name_of(squad), link=Pick("entity", squad)),
     ]
 

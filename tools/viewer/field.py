@@ -136,15 +136,13 @@ def draw_health(canvas: Canvas, box: Box, share: float) -> None:
     canvas.box(box._replace(width=box.width * share), theme.GOOD if share > 0.4 else theme.ACCENT)
 
 
-def draw_shots(canvas: Canvas, starts: Array, ends: Array, sides: Array, phase: float) -> None:
+def draw_shots(canvas: Canvas, starts: Array, ends: Array, colour: theme.Colour, phase: float) -> None:
     """A faint line of fire, along which a bright tracer flies."""
-    for side in range(len(SIDES)):
-        first, along = starts[sides == side], (ends - starts)[sides == side]
-        colour = theme.SIDE_COLOURS[side]
-        canvas.lines(first, first + along, 1, theme.faded(colour, 0.7))
-        canvas.lines(first + along * 0.7 * phase, first + along * (0.2 + 0.7 * phase), 3, colour)
-        canvas.discs(first + along * (0.2 + 0.7 * phase), 3, colour)
-        canvas.discs(first + along * (0.2 + 0.7 * phase), 2, _SHOT)
+    along = ends - starts
+    canvas.lines(starts, ends, 1, theme.faded(colour, 0.7))
+    canvas.lines(starts + along * 0.7 * phase, starts + along * (0.2 + 0.7 * phase), 3, colour)
+    canvas.discs(starts + along * (0.2 + 0.7 * phase), 3, colour)
+    canvas.discs(starts + along * (0.2 + 0.7 * phase), 2, _SHOT)
 
 
 class Field:
@@ -165,7 +163,9 @@ class Field:
         if shots := self.view.shots:
             starts = np.array([self.squads.get(shot.shooter, self.points[shot.from_zone]) for shot in shots])
             ends = np.array([self.squads.get(shot.target, self.points[shot.to_zone]) for shot in shots])
-            draw_shots(canvas, starts, ends, np.array([shot.side for shot in shots]), self.phase)
+            sides = np.array([shot.side for shot in shots])
+            for side in range(len(SIDES)):
+                draw_shots(canvas, starts[sides == side], ends[sides == side], theme.SIDE_COLOURS[side], self.phase)
         draw_squads(canvas, self.view, self.squads, self.token)
 
     def squad_at(self, x: float, y: float) -> Entity | None:

@@ -1,14 +1,16 @@
 """What the side panel says of the selection, or with none of the whole world."""
 
-from itertools import islice
+from itertools import compress, islice
 
 from ...components.abilities import Pursuit, Wishlist
 from ...components.battle.state import Soldier, Squad
+from ...components.factions import Faction, factions_of, side_of
+from ...components.fighting import Ammunition, Armed, Assault, Health
 from ...components.minds import NEVER, Mind, Orders, Tasks
 from ...components.motion import FAR, Destination, Mover, Position, Route
 from ...components.needs import Needs
-from ...components.senses import Memory
-from ...components.things import Held, Inventory
+from ...components.senses import Facing, Ghosts, Memory
+from ...components.things import ANY_ENEMY, Held, Inventory
 from ...components.tilemap import NO_ROOM, NO_WAY, Terrain, TileMap, names_of
 from ...content.loading.scenario import Scenario
 from ...ecs import Entity, Identity, World
@@ -16,7 +18,9 @@ from ...ecs.definitions import mark_of
 from ...ecs.fields import fields_of
 from ...ecs.registry import bare
 from ...systems.brain.system import priorities
-from ...systems.perception.queries import mistaken_tiles
+from ...systems.perception.hearing import heard_by
+from ...systems.perception.queries import in_view, mistaken_tiles
+from ...systems.perception.telling import suspect_of
 from ...systems.reporting.ent_status import standing, why_waiting
 from ...systems.steps.manual_control import BY_HAND, is_steered
 from ...systems.terrain.editing import glimpse
@@ -29,7 +33,7 @@ from .rows import Button, Heading, Meter, Meters, Pair, Row, Title, Words
 from .siege import zone_at
 from .stage import Pick, Stage
 
-MOST_LISTED = 24
+MOST_LISTED, _FEW = 24, 5
 _REASONS = {
     "no_route": "it knows no route to its goal",
     "blocked": "others are in the way, and cannot make room",
@@ -59,6 +63,7 @@ def inspect(stage: Stage) -> list[Row]:
         rows += battle_inspector.soldier_rows(world, entity)
     if world.has(entity, Mover) and world.has(entity, Position):
         rows += [*_activity(world, entity), *_behaviours(world, entity), *_needs(world, entity)]
+        rows += [*_fighting(world, entity), *_senses(world, entity)]
         rows += [*_possessions(world, entity), *_beliefs(world, entity)]
         rows.append(
             Button("Release (Enter)" if is_steered(world, entity) else "Steer by hand (Enter)", ("toggle_steering",))
@@ -177,6 +182,49 @@ def _needs(world: World, entity: Entity) -> list[Row]:
     levels = {name: need.level(world.tick) for name, need in needs.entries.items()} if needs else {}
     rows = [Meters(spoken(name), (Meter(level / 100, f"{level:.0f}", theme.ACCENT),)) for name, level in levels.items()]
     return [Heading("Needs"), *rows] if rows else []
+
+
+def _fighting(world: World, entity: Entity) -> list[Row]:
+    rows: list[Row] = []
+    if health := world.try_get(entity, Health):
+        meter = Meter(health.points / health.full, f"{health.points:.0f} of {health.full:.0f}", theme.GOOD)
+        rows.append(Meters("health", (meter,)))
+    if armed := world.try_get(entity, Armed):
+        pouch = world.try_get(entity, Ammunition)
+        rounds = f"; {pouch.rounds} round{'s' * (pouch.rounds != 1)}" if pouch else ""
+        rows.append(Pair("weapons", (", ".join(map(spoken, armed.weapons)) or "none") + rounds))
+    if assault := world.try_get(entity, Assault):
+        rows.append(Pair("attacks", _name_as_known(world, assault.target), link=Pick("entity", assault.target)))
+    if faction := world.try_get(entity, Faction):
+        factions = factions_of(world)
+        foes = compress(factions.names, factions.hostile[side_of(world, entity)])
+        rows += [Pair("faction", faction.name), Pair("hostile to", ", ".join(foes) or "nobody")]
+    return [Heading("Fighting"), *rows] if rows and not world.has(entity, Soldier) else []
+
+
+def _senses(world: World, entity: Entity) -> list[Row]:
+    rows: list[Row] = []
+    if facing := world.try_get(entity, Facing):
+        rows.append(Pair("faces", spoken(facing.direction.name.lower())))
+    enemies = in_view(world, entity, ANY_ENEMY) if world.has(entity, Faction) else []
+    rows += [Pair("enemy in view", world.name_of(each), theme.BAD, Pick("entity", each)) for each in enemies[:_FEW]]
+    if not enemies and (lost := suspect_of(world, entity)):
+        where = f"{_name_as_known(world, lost.ent)} at {tile_words(world, lost.tile)}, {_ago(world, lost.tick)}"
+        rows.append(Pair("last enemy", where, link=Pick("tile", lost.tile)))
+    for kind, tile, tick in heard_by(world, entity):
+        sound = f"{spoken(kind)} at {tile_words(world, tile)}, {_ago(world, tick)}"
+        rows.append(Pair("heard", sound, link=Pick("tile", tile)))
+    return [Heading("Senses"), *rows] if rows else []
+
+
+def _name_as_known(world: World, entity: Entity) -> str:
+    ghost = world.resource(Ghosts).ents.get(entity)
+    return ghost[0].name if ghost else world.name_of(entity)
+
+
+def _ago(world: World, tick: int) -> str:
+    ticks = world.tick - tick
+    return f"{ticks} tick{'s' * (ticks != 1)} ago" if ticks else "just now"
 
 
 def _possessions(world: World, entity: Entity) -> list[Row]:

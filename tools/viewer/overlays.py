@@ -11,7 +11,8 @@ from ...components.battle.siege import Battleground, Fighter
 from ...components.battle.state import Squad
 from ...components.motion import Destination, Position, Route
 from ...components.places import Goal
-from ...components.senses import Memory
+from ...components.senses import Facing, Memory
+from ...components.sounds import Hearing
 from ...components.tilemap import Terrain, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import Array
@@ -23,7 +24,7 @@ from ...systems.navigation.queries import believed_path, expanded_doors
 from ...systems.perception.queries import mistaken_tiles, tiles_in_view
 from ...systems.terrain.geometry import headings_of
 from ...systems.terrain.regions import goal_tiles
-from . import art, siege, theme
+from . import art, senses, siege, theme
 from .canvas import Canvas
 from .figures import look_of, shape_of
 from .stage import Stage
@@ -243,6 +244,8 @@ OVERLAYS = {
     "expanded": BuiltIn(TileMap, expanded, on_top=True),
     "predicted": BuiltIn(TileMap, predicted),
     "aims": BuiltIn(TileMap, aims, on_top=True),
+    "cones": BuiltIn(Facing, senses.cones),
+    "sounds": BuiltIn(Hearing, senses.sounds),
     "heat": BuiltIn(TileMap, heat),
     "beliefs": BuiltIn(TileMap, beliefs, on_top=True),
     "threat": BuiltIn(Battle, threat),

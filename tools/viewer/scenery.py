@@ -5,10 +5,11 @@ from itertools import takewhile
 import numpy as np
 
 from ...components.battle.state import Squad
+from ...components.fighting import Health
 from ...components.motion import Mover
 from ...ecs import Entity
 from ...systems.overlay import marks_of
-from . import siege, theme
+from . import fighting, siege, theme
 from .camera import DETAILED
 from .canvas import Canvas
 from .field import Field, draw_zone_names
@@ -89,8 +90,11 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
         art.draw(canvas, camera, over=True)
     canvas.discs(marked, radius, theme.mixed(theme.ACCENT, theme.BAD, 0.25), 2)
     if stage.match:  # names would hide the fighting
-        siege.draw_fighting(canvas, stage)
+        siege.ring_squad(canvas, stage)
         ents = []
+    if world.has_any(Health):
+        fighting.draw_health(canvas, stage)
+        fighting.draw_blows(canvas, stage)
     _draw_overlays(canvas, stage, on, on_top=True)
     if entity and len(marked) and world.has(entity, Mover):
         ents = [(entity, marked[0, 0], marked[0, 1]), *(each for each in ents if each[0] != entity)]

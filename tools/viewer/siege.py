@@ -13,11 +13,9 @@ from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
 from ...systems.pathfinding import find_path
-from ...systems.siege import shots
 from . import art, theme
-from .camera import DETAILED
 from .canvas import Canvas
-from .field import draw_shots, links_of
+from .field import links_of
 from .figures import glided
 from .stage import Stage
 from .strokes import draw_links, draw_wash, shown
@@ -84,8 +82,8 @@ def draw_marked_road(canvas: Canvas, stage: Stage, road: int) -> None:
         _draw_path(canvas, stage, path, max(stage.camera.zoom / 3, 3), theme.mixed(theme.ACCENT, theme.BAD, 0.25))
 
 
-def draw_fighting(canvas: Canvas, stage: Stage) -> None:
-    """Rings round the selected squad, a bar over each wounded soldier, and the last tick's shots."""
+def ring_squad(canvas: Canvas, stage: Stage) -> None:
+    """Rings round the soldiers of the selected squad."""
     assert stage.plan is not None
     world, camera, zoom = stage.world, stage.camera, stage.camera.zoom
     position_rows, soldier_rows = world.rows(Position, Soldier)
@@ -94,20 +92,6 @@ def draw_fighting(canvas: Canvas, stage: Stage) -> None:
     points = camera.to_screen(glided(stage.plan, stride, positions["tile"], positions["previous"], stage.phase))
     chosen = world.table(Squad)["entity"][soldiers["squad"]] == stage.entity
     canvas.discs(shown(points[chosen]), max(0.68 * zoom, 4), theme.mixed(theme.ACCENT, theme.BAD, 0.25), 2)
-    if zoom >= DETAILED:
-        full = np.array([each.type.health for each in world.resource(Battle).soldier_types])
-        shares = soldiers["health"] / full[soldiers["kind"]]
-        left, across = (points - np.array((0.45, 0.6)) * zoom)[shares < 1].round(), np.array((0.9 * zoom, 0))
-        draw_links(canvas, left - (1, 0), left + across + (1, 0), 4, theme.INK)
-        draw_links(canvas, left, left + across * shares[shares < 1, None], 2, theme.GOOD)
-    fired = stage.memo(_shots)
-    starts, ends = (camera.to_screen(stage.plan.points(fired[:, part])) for part in (np.s_[:3], np.s_[3:6]))
-    seen = ~np.isnan(starts + ends).any(axis=1)
-    draw_shots(canvas, starts[seen], ends[seen], fired[seen, 6], stage.phase)
-
-
-def _shots(stage: Stage) -> Array:
-    return np.array([(*shot.start, *shot.end, shot.side) for shot in shots(stage.world)], int).reshape(-1, 7)
 
 
 def zone_at(world: World, tile: int) -> int | None:

@@ -25,7 +25,7 @@ from .map_art import MapArt, with_art
 from .plan import FloorPlan, best_arrangement, used_parts
 
 T = TypeVar("T")
-DEFAULT_OVERLAYS = ("names", "aims", "roads")
+DEFAULT_OVERLAYS = ("names", "aims", "cones", "sounds", "roads")
 
 
 class Pick(NamedTuple):

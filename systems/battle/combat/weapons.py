@@ -5,19 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from ....components.battle.plan import SoldierPlan
-from ....components.battle.state import SoldierType, Weapon
+from ....components.battle.state import SoldierType
 from ....components.battle.zones import NO_ZONE
 from ....ecs.fields import Array, Row
 from ....ecs.jit.kernels import inlined
-
-
-def weapon_damage(weapon: Weapon, metres: Array) -> Array:
-    """Full within its best range. It falls in a straight line to nothing at its reach, and at no distance."""
-    near, far = weapon.best
-    rising = metres / near if near else np.ones_like(metres)
-    falling = (weapon.reach - metres) / (weapon.reach - far) if weapon.reach > far else metres <= far
-    damage: Array = weapon.damage * np.clip(np.minimum(rising, falling), 0, 1)
-    return damage
+from ...fighting.ballistics import weapon_damage
 
 
 def soldier_damage(soldier: SoldierType, metres: Array) -> Array:

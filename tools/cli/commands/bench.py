@@ -17,6 +17,7 @@ SUITES = {
     "walkers": ("crowds", "run_walkers"),
     "costs": ("crowds", "run_costs"),
     "ents": ("crowds", "run_ents"),
+    "fights": ("fights", "run"),
     "scale": ("crowds", "run_scale"),
     "growth": ("growth", "run_growth"),
     "edits": ("growth", "run_edits"),

@@ -1,0 +1,1 @@
+"""What ents do about what they see and hear: turning, calling out, and investigating."""

@@ -14,12 +14,14 @@ from .senses import Direction, Facing, Memory, Opaque, Sight
 from .sounds import Hearing, Noisy
 from .things import Inventory, Item, Match, Someone
 from .tilemap import Terrain, TileMap
+from .work import Blueprint
 
 __all__ = [
     "Act",
     "Ammunition",
     "Armed",
     "Battle",
+    "Blueprint",
     "Bulldozer",
     "Direction",
     "Facing",

@@ -14,7 +14,7 @@ Shape = Literal[
     "", "person", "soldier", "cat", "dot", "square", "diamond", "star", "flag", "fire",
     "crate", "bucket", "table", "chair", "bed", "stove", "plant", "tree", "cupboard", "chest",
     "key", "watering_can", "apple", "flute", "violin", "accordion", "book", "egg", "meal", "bowl", "sack", "house",
-    "ammunition", "medical_kit", "barricade",
+    "ammunition", "medical_kit", "barricade", "log", "stone", "wheat", "bread", "blueprint",
 ]  # fmt: skip
 Facing = Literal["east", "south", "west", "north", "south_east", "south_west", "north_west", "north_east"]
 COMPASS: tuple[Facing, ...] = get_args(Facing)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from ..ecs import Entity, PrototypeName, component, field, resource
+from ..ecs import Entity, EntityName, PrototypeName, component, field, resource
 from ..ecs.fields import NO_ENTITY
 from ..ecs.schema.distributions import DISTRIBUTIONS
 from ..ecs.schema.nodes import Node
@@ -224,3 +224,36 @@ class Usable:
     yields: list[PrototypeName] = field(factory=list, doc="What it makes, in the user's hands.")
     consumed: bool = field(default=False, doc="Whether it is gone afterwards.")
     slots: int = field(default=1, min=1, doc="How many ents can use it at once. Others wait their turn.")
+    queue: bool = field(default=False, doc="Whether those who wait stand in a line, in the order of their arrival.")
+    occupy: bool = field(default=False, doc="Whether its user sits or lies on its tile.")
+    owned: bool = field(default=False, doc="Whether its first users become its owners, and no others may use it.")
+    owners: list[EntityName] = field(factory=list, doc="At most one for each slot.")
+    keeps_progress: bool = field(default=False, doc="Whether a use that is broken off is taken up where it stopped.")
+
+    def __post_init__(self) -> None:
+        if self.occupy and self.slots > 1:
+            raise ValueError("only one ent can occupy a tile, so `occupy` needs `slots: 1`")
+        if len(self.owners) > self.slots * self.owned:
+            raise ValueError("`owners` needs `owned: true`, and a slot for each of them")
+
+
+@component(internal=True)
+class Progress:
+    """On a thing: the ticks that have gone into each use or building of it that was broken off."""
+
+    ticks: list[int] = field(factory=list)
+
+
+@component(internal=True)
+class Sitting:
+    """An ent has this while it wants to be on the tile of the thing that it uses."""
+
+    thing: Entity
+
+
+@component(internal=True)
+class Seated:
+    """An ent has this from when it gets onto a thing until it is off it again."""
+
+    seat: int
+    came_from: int

@@ -152,6 +152,15 @@ class Goal:
         single = len(self.tiles) == 1 and not (self.rooms or self.areas or self.reach)
         return self.tiles[0] if single else None
 
+    def covers(self, tilemap: TileMap, tile: int) -> bool:
+        """Whether a tile is one of its own, whatever the reach."""
+        if tile in self.tiles or (self.rooms and tilemap.room.item(tile) in self.rooms):
+            return True
+        for first, last in self.areas:
+            if first <= tile <= last and first % tilemap.stride <= tile % tilemap.stride <= last % tilemap.stride:
+                return True
+        return False
+
     def within(self, reach: Reach) -> "Goal":
         return self if reach == self.reach else Goal(self.tiles, self.rooms, self.areas, reach, self.exact_within)
 

@@ -49,20 +49,20 @@ def values(world: World, entity: Entity) -> dict[Entity, Value]:
 def _needed(world: World, entity: Entity) -> list[Match]:
     tasks, orders = world.try_get(entity, Tasks) or Tasks(), world.try_get(entity, Orders) or Orders()
     steps = [*(frame.behaviour for task in tasks.all.values() for frame in task.frames), *orders.steps]
-    named = [match for match in dict.fromkeys(_matches_in(steps)) if match != Match()]
+    named = [match for match in dict.fromkeys(matches_in(steps)) if match != Match()]
     # One thing of each kind shows what using such a thing takes.
     usables = [world.try_get(thing, Usable) for match in named for thing in candidates(world, match)[:1]]
     return named + [Match(prototype) for usable in usables if usable for prototype in usable.consumes]
 
 
-def _matches_in(parts: Iterable[object]) -> Iterator[Match]:
+def matches_in(parts: Iterable[object]) -> Iterator[Match]:
     for part in parts:
         if isinstance(part, Match):
             yield Match(part.prototype, part.name)  # its values may be of any type, and so no key of a dict
         elif isinstance(part, list):
-            yield from _matches_in(part)
+            yield from matches_in(part)
         elif dataclasses.is_dataclass(part):
-            yield from _matches_in(getattr(part, each.name) for each in dataclasses.fields(part))
+            yield from matches_in(getattr(part, each.name) for each in dataclasses.fields(part))
 
 
 def least_valued(world: World, entity: Entity) -> list[Entity]:

@@ -1,16 +1,19 @@
 """Carries out what ents do with their hands: picking up, putting down, unlocking, opening and using."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..components.minds import Usable
 from ..components.motion import Act, Intent, Mover, Position, Purpose, revise
 from ..components.needs import Needs
 from ..components.things import Delivered, Held, Inventory, Item, Match
-from ..components.tilemap import NO_WAY, Terrain, TileMap, is_open
+from ..components.tilemap import NO_WAY, NOWHERE, Terrain, TileMap, is_open
 from ..ecs import Entity, Phase, Refused, World, on_add, on_remove, system
 from ..ecs.fields import NO_ENTITY
 from ..ecs.registry import bare
 from .navigation.beliefs import keys_held
+from .ownership import is_kept_from
 from .perception.queries import outermost, resting_place
 from .reporting.event_text import wording
 from .reservations import is_withheld, key_of_tile
@@ -20,6 +23,7 @@ from .terrain.placing import check_free, put_at, takes_up_room
 
 PICKED_UP = wording("picked_up", "{who} picks up {what}")
 PUT_DOWN = wording("put_down", "{who} puts down {what}")
+DROPPED = wording("dropped", "{who} drops {what}")
 STOWED = wording("stowed", "{who} leaves {what} with {holder}")
 OPENED = wording("opened", "{who} opens {what}", by_nobody="{what} opens")
 USED = wording("used", "{who} {verb} {what}")
@@ -59,13 +63,13 @@ def has_room(world: World, holder: Entity, things: int = 1) -> bool:
     return things <= (inventory.capacity - len(inventory.items) if inventory else 0)
 
 
-def ingredients(world: World, entity: Entity, usable: Usable) -> tuple[list[Entity], list[str]]:
+def ingredients(world: World, entity: Entity, consumes: Sequence[str]) -> tuple[list[Entity], list[str]]:
     """The held things that a use would consume, and the prototypes of those that are missing."""
     held = (world.try_get(entity, Inventory) or Inventory()).items
     found: list[Entity] = []
     missing: list[str] = []
     # The most special first, or `[food, apple]` could spend the only apple as food.
-    for prototype in sorted(usable.consumes, key=lambda each: -len(world.prototypes.get(each).lineage)):
+    for prototype in sorted(consumes, key=lambda each: -len(world.prototypes.get(each).lineage)):
         item = next((each for each in held if each not in found and Match(prototype).fits(world, each)), None)
         if item is None:
             missing.append(prototype)
@@ -81,7 +85,7 @@ def hands_for_use(world: World, entity: Entity, thing: Entity) -> int:
     return (
         len(usable.yields)
         - len(usable.consumes)
-        - (frees_a_hand and thing not in ingredients(world, entity, usable)[0])
+        - (frees_a_hand and thing not in ingredients(world, entity, usable.consumes)[0])
     )
 
 
@@ -190,10 +194,12 @@ def _use(world: World, entity: Entity, intent: Intent) -> bool:
     if not ((held and held.by == entity) or _is_at_hand(world, entity, thing)):
         return False
     usable, needs = world.try_get(thing, Usable) or Usable(), world.try_get(entity, Needs)
-    inputs, missing = ingredients(world, entity, usable)
+    inputs, missing = ingredients(world, entity, usable.consumes)
     if missing or not has_room(world, entity, hands_for_use(world, entity, thing)):
         return False
     if not (held and held.by == entity) and is_withheld(world, entity, thing, usable.slots):
+        return False
+    if is_kept_from(world, thing, world.name_of(entity)):
         return False
     name = world.name_of(thing)
     for item in inputs:
@@ -276,16 +282,19 @@ def spill_contents(world: World, holder: Entity) -> None:
     for thing in list(world.get(holder, Inventory).items):
         if outer != holder and has_room(world, outer, 0 if holder in world.get(outer, Inventory).items else 1):
             world.add(thing, Held(outer))
-        elif position:
+        elif position and (tile := _landing_place(world, thing, position.tile, holder)):
             world.discard(thing, Held)
-            put_at(world, thing, _landing_place(world, thing, position.tile, holder))
+            put_at(world, thing, tile)
         else:
             world.remove(thing)
 
 
 def _landing_place(world: World, thing: Entity, tile: int, leaving: Entity) -> int:
-    """What blocks falls beside an ent rather than on it, if there is space."""
+    """What blocks falls beside an ent rather than on it, if there is space. Nothing falls into a wall."""
     tilemap = world.resource(TileMap)
+    if tilemap.tiles["terrain"][tile] == Terrain.WALL:
+        beside = [each for each in tilemap.sides(tile) if tilemap.tiles["terrain"][each] != Terrain.WALL]
+        return _landing_place(world, thing, beside[0], leaving) if beside else NOWHERE
     if tilemap.occupant[tile] in (NO_ENTITY, leaving) or not takes_up_room(world, thing):
         return tile
     return next(

@@ -27,6 +27,11 @@ def slots_of(world: World, key: int) -> int:
     return usable.slots if usable else 1
 
 
+def has_a_queue(world: World, key: int) -> bool:
+    usable = world.try_get(key, Usable)
+    return usable is not None and usable.queue
+
+
 def tickets_of_others(world: World, ent: Entity, key: int) -> list[Ticket]:
     """Wishes are left out, as they bind nobody."""
     line = world.resource(Reservations).lines.get(key, ())
@@ -127,7 +132,8 @@ def release(world: World, frame: Frame) -> None:
     lines = world.resource(Reservations).lines
     for key, serial in frame.tickets.items():
         lines[key] = [each for each in lines[key] if each.serial != serial]
-        _tell(world, [each for each in lines[key] if each.standing != Standing.VISITING][: slots_of(world, key)])
+        moving_up = None if has_a_queue(world, key) else slots_of(world, key)
+        _tell(world, [each for each in lines[key] if each.standing != Standing.VISITING][:moving_up])
         if not lines[key]:
             del lines[key]
         world.cache(_Bookings).count(world, key)

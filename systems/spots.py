@@ -61,7 +61,9 @@ def fit_of(world: World, entity: Entity, thing: Entity, tile: int) -> Fit:
         return Fit.CLAIMED
     is_spoken_for = bool(tickets_of_others(world, entity, key))
     if not blocks(world, thing):
-        return Fit.IN_THE_WAY if not is_bare_floor(tilemap, tile) else Fit.TAKEN if is_spoken_for else Fit.FREE
+        if not is_bare_floor(tilemap, tile):
+            return Fit.IN_THE_WAY
+        return Fit.TAKEN if is_spoken_for else Fit.HEAP if _is_stacked_up(world, thing, tile) else Fit.FREE
     if not is_open(tilemap.tiles[tile]) and tilemap.tiles["terrain"][tile] == Terrain.FLOOR:
         on_furniture = any(blocks(world, each) and world.get(each, Item).fixed for each in things_on(world, tile))
         return Fit.IN_THE_WAY if on_furniture else Fit.HEAP
@@ -69,6 +71,16 @@ def fit_of(world: World, entity: Entity, thing: Entity, tile: int) -> Fit:
     if beside_door or not is_bare_floor(tilemap, tile) or not stay_joined(tilemap, tile, None):
         return Fit.IN_THE_WAY
     return Fit.TAKEN if is_spoken_for or tilemap.occupant[tile] not in (NO_ENTITY, entity) else Fit.FREE
+
+
+def stack_of(world: World, thing: Entity) -> int | None:
+    item = world.try_get(thing, Item)
+    return item.stack if item else None
+
+
+def _is_stacked_up(world: World, thing: Entity, tile: int) -> bool:
+    stack = stack_of(world, thing)
+    return stack is not None and len(things_on(world, tile)) >= stack
 
 
 def _within_reach(world: World, thing: Entity, stand: int) -> list[int]:

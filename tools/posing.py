@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..components.look import COMPASS
-from ..components.minds import Usable
 from ..components.motion import Mover, Position, Route
 from ..components.reservations import Reservations, Standing
 from ..components.senses import Facing
 from ..components.tilemap import DIRECTIONS, TileMap
 from ..ecs import Entity, World
 from ..ecs.fields import Array
-from ..systems.steps.using import use_under_way
+from ..systems.steps.labour import use_under_way
 from ..systems.terrain.geometry import headings_of
 
 ACTIVITIES = "idle", "walk", "use"
@@ -69,9 +68,8 @@ def stances(world: World, rows: Array) -> Stances:
 def _note_use(world: World, ent: Entity, tile: int, found: Stances, index: int) -> None:
     if not (use := use_under_way(world, ent)):
         return
-    thing, worked = use
-    usable = world.try_get(thing, Usable) or Usable()
-    found.activity[index], found.progress[index], found.verbs[index] = USE, min(worked / usable.ticks, 1), usable.verb
+    thing, found.verbs[index], found.progress[index] = use
+    found.activity[index] = USE
     if other := world.try_get(thing, Position):
         right, down = headings_of(world.resource(TileMap).stride, other.tile - tile)
         found.facing[index] = _WAYS[down + 1, right + 1] if right or down else found.facing[index]

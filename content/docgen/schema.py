@@ -11,7 +11,8 @@ from ...components.battle.plan import Rules
 from ...components.layers import LayerSpec
 from ...components.minds import Condition, Score, Step
 from ...components.places import Goal, Tile
-from ...components.tilemap import TileSpec
+from ...components.tilemap import Terrain, TileSpec
+from ...components.work import Job
 from ...ecs import PrototypeName
 from ...ecs.definitions import is_ours
 from ...ecs.fields import Field, Options
@@ -119,6 +120,7 @@ class _Maker:
             "entities": _about("What is in the world at the start, by name.", _named(_ref("entity"))),
             "timeline": _about("Actions, each at the start of its tick.", _several(_object(actions))),
             "factions": _about("The sides that ents can be on, by name.", _named(self._value(FactionSpec))),
+            "jobs": _about("Kinds of job, by name.", _named(self._value(Job))),
             "layers": _about("Numbers on the tiles, by name.", _named(self._value(LayerSpec))),
             "resources": _about(
                 "The first values of plugins' resources.",
@@ -149,7 +151,8 @@ class _Maker:
                 "closes_after": self._value(int | None, Options(min=1)),
             }
         )
-        meaning = _any(_several(_ref("prototype")), self._value(TileSpec), _ref("entity"))
+        on_a_tile = _object({"tile": self._value(Terrain)}, True) | {"required": ["is", "tile"]}
+        meaning = _any(_several(_ref("prototype")), self._value(TileSpec), _ref("entity"), on_a_tile)
         pair = _any({"type": "array", "items": position, "minItems": 2, "maxItems": 2}, _PARAMETER)
         plan = {"rooms": _named(drawing), "doors": {}, "stairs": _several(pair), "places": _named(position)}
         return _object(

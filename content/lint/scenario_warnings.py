@@ -11,7 +11,8 @@ from ...components.look import Look
 from ...components.minds import Mind, Orders
 from ...components.motion import Mover, Position
 from ...components.places import Goal
-from ...components.tilemap import NEVER_ENTERS, NO_ROOM, STRAIGHT, Names, Terrain, TileMap, names_of
+from ...components.tilemap import NEVER_ENTERS, NO_ROOM, Names, Terrain, TileMap, TileSpec, names_of
+from ...components.work import Blueprint
 from ...ecs import Entity, Identity, World
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import Node, Place, Problem
@@ -22,9 +23,10 @@ from ...systems.steps.going import GoTo
 from ...systems.steps.roaming import Patrol
 from ...systems.terrain.actions import NameRoom, SetTile
 from ...systems.terrain.actions import Place as PlaceAction
-from ...systems.terrain.building import GOING_DOWN, GOING_UP, enclosures_of
+from ...systems.terrain.building import GOING_DOWN, GOING_UP
 from ...systems.terrain.doors import Unlock
 from ...systems.terrain.geometry import PLAIN_COSTS
+from ...systems.terrain.pieces import pieces_of
 from ...systems.terrain.placing import costs_of
 from ...systems.terrain.regions import goal_tiles
 from ...systems.timeline import Spawn, Timeline
@@ -80,27 +82,11 @@ def _actions(world: World, kind: type[T]) -> list[T]:
     return [each for due in timeline.entries.values() for each in due if isinstance(each, kind)] if timeline else []
 
 
-def _pieces(tilemap: TileMap, passable: Array, *, by_links: bool) -> Array:
-    """For each tile, a number that it shares with all that are joined to it. NO_ROOM if not passable."""
-    piece = enclosures_of(np.where(passable, Terrain.FLOOR, Terrain.WALL), tilemap.stride)
-    leaders = list(range(piece.max() + 1))  # a union-find over the pieces that stairs join
-
-    def leader_of(each: int) -> int:
-        while leaders[each] != each:
-            leaders[each] = leaders[leaders[each]]
-            each = leaders[each]
-        return each
-
-    for tile in np.flatnonzero((tilemap.stair > 0) & passable).tolist():
-        for other in [end for end, span in tilemap.ends(tile) if passable[end] and (by_links or span == STRAIGHT)]:
-            leaders[leader_of(piece[other])] = leader_of(piece[tile])
-    joined: Array = np.array([*map(leader_of, range(len(leaders))), NO_ROOM])  # the last entry serves NO_ROOM
-    return joined[piece]
-
-
 def _ever_not_wall(world: World) -> Array:
     passable: Array = world.resource(TileMap).tiles["terrain"] != Terrain.WALL
     passable[[edit.at for edit in _actions(world, SetTile) if edit.to.tile != Terrain.WALL]] = True
+    for _, blueprint, position in world.query(Blueprint, Position):
+        passable[position.tile] |= isinstance(blueprint.becomes, TileSpec) and blueprint.becomes.tile != Terrain.WALL
     return passable
 
 
@@ -136,7 +122,7 @@ def _sealed_rooms(world: World) -> Iterator[Problem]:
         return
     tiles = np.flatnonzero(tilemap.room != NO_ROOM)
     _, firsts, sizes = np.unique(
-        _pieces(tilemap, _ever_not_wall(world), by_links=True)[tiles], return_index=True, return_counts=True
+        pieces_of(tilemap, _ever_not_wall(world), by_links=True)[tiles], return_index=True, return_counts=True
     )
     for tile in sorted(tiles[np.delete(firsts, sizes.argmax())].tolist()) if len(tiles) else ():
         room = names.of_room.get(int(tilemap.room[tile]), f"the room at {list(tilemap.position_of(tile))}")
@@ -186,7 +172,7 @@ def _ever_passable(world: World, costs: bytes) -> Array:
 def _ents_that_cannot_act(world: World) -> Iterator[Problem]:
     entities = world.resource(Scenario).sections.get("entities")
     tilemap = world.resource(TileMap)
-    pieces_for = cache(lambda costs: _pieces(tilemap, _ever_passable(world, costs), by_links=False))
+    pieces_for = cache(lambda costs: pieces_of(tilemap, _ever_passable(world, costs), by_links=False))
     moved = {each.who for each in _actions(world, PlaceAction)}
     for name, node in entities.mapping().items() if entities else ():
         entries = dict(node.mapping())
@@ -252,11 +238,11 @@ def _cause(world: World, tiles: Array, pieces: Array, ent: Entity) -> str:
         return "something fixed stands on it; go_near goes beside it"
     here = world.get(ent, Position).tile
     start = list(tilemap.position_of(here))
-    on_any_ground = _pieces(tilemap, _ever_passable(world, PLAIN_COSTS), by_links=False)
+    on_any_ground = pieces_of(tilemap, _ever_passable(world, PLAIN_COSTS), by_links=False)
     if np.isin(on_any_ground[tiles], _downstream(tilemap, on_any_ground, int(on_any_ground[here]))).any():
         never = [name for name, cost in zip(tilemap.grounds, costs_of(world, ent)) if cost == NEVER_ENTERS]
         return f"every way from {start} leads over {' or '.join(never)}, which it never enters"
-    by_links = _pieces(tilemap, _ever_passable(world, PLAIN_COSTS), by_links=True)
+    by_links = pieces_of(tilemap, _ever_passable(world, PLAIN_COSTS), by_links=True)
     if by_links[here] in by_links[tiles]:
         return f"every way from {start} takes a link in the wrong direction"
     return f"walls, fixed things or doors without a key close every way from {start}"

@@ -10,7 +10,7 @@ from ...components.battle.siege import Fighter
 from ...components.battle.state import SIDES, Board, Force, March, MatchState, Order, Service, Soldier, Squad, Volley
 from ...components.factions import NO_FACTION, Allegiance, factions_of
 from ...components.fighting import Arms, Assault, Health
-from ...components.minds import ORDERS, Frame, Orders, Sleepers, Step, Task, Tasks, Wait
+from ...components.minds import ORDERS, Frame, Orders, Seated, Sitting, Sleepers, Step, Task, Tasks, Wait
 from ...components.motion import Destination, Intent, Mover, Planner, Position, Route
 from ...components.places import Goal, Tile
 from ...components.reservations import Reservations, Ticket
@@ -31,6 +31,7 @@ from ...components.tilemap import (
     Thing,
     TileMap,
 )
+from ...components.work import Assignment, JobBoard, Posting
 from ...ecs import Identity, Snapshot, World
 from ...ecs.definitions import component_options
 from ...ecs.fields import Array
@@ -41,8 +42,11 @@ from ...systems.fighting.steps import Attack, Hunt, TakeCover
 from ...systems.movement.stalls import Manoeuvre
 from ...systems.nn_command.command import Commanders
 from ...systems.pursuit.steps import Flee
+from ...systems.steps.labour import Labour
 from ...systems.terrain.building import is_room_floor, sizes_of
 from ...systems.terrain.doors import Door
+from ...systems.work.planning import Leg
+from ...systems.work.working import Work
 from .state_checker import StateChecker, Test, between, require
 
 OnMap = NewType("OnMap", int)  # a tile, and not of the border
@@ -120,6 +124,12 @@ MEANINGS: dict[type, dict[str, Any]] = {
     Flee: {"refuge": AnyTile | None, "threat": OnMapOrNowhere},
     Wait: {"tile": AnyTile, "thing": Id, "receiver": Id},
     Frame: {"behaviour": Step},
+    Labour: {"spell": tuple[int, OnMapOrNowhere] | None},
+    Sitting: {"thing": Id},
+    Seated: {"seat": OnMap, "came_from": OnMap},
+    Posting: {"tile": OnMapOrNowhere},
+    Assignment: {"tile": OnMapOrNowhere},
+    Leg: {"door": OnMapOrNowhere},
     Sleepers: {"by_kind": dict[str, list[Id]]},
     MatchState: {"clock": Count, "winner": Side},
     Force: {"commander": Commander},
@@ -147,6 +157,7 @@ def check_state(world: World, snapshot: Snapshot) -> None:
     _check_requirements(world, snapshot)
     _check_holdings(world)
     _check_minds(world)
+    _check_jobs(world)
     if world.has_any(TileMap):
         _check_map(world.resource(TileMap))
         _check_positions(world)
@@ -301,6 +312,20 @@ def _check_minds(world: World) -> None:
     require(all(world.has(ent, Mover) for *_, ent in held), "what is no ent has a reservation")
     ordered = (ent for ent, each in world.query(Tasks) if ORDERS in each.all)
     require(all(world.has(ent, Orders) for ent in ordered), "an ent follows orders that it does not have")
+
+
+def _check_jobs(world: World) -> None:
+    assigned = {ent: each.job for ent, each in world.query(Assignment)}
+    steps = [
+        (ent, frame.behaviour)
+        for ent, each in world.query(Tasks)
+        for task in each.all.values()
+        for frame in task.frames
+    ]
+    working = [ent for ent, step in steps if isinstance(step, Work) and step.is_on_a_job]
+    require(working == list(assigned) and len(set(assigned.values())) == len(assigned), "jobs and workers do not agree")
+    posted = world.resource(JobBoard).posted
+    require(all(thing or name in posted for name, thing in assigned.values()), "an ent is on a job that is not posted")
 
 
 def _check_battle(world: World) -> None:

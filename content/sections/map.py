@@ -7,6 +7,7 @@ import numpy as np
 from ...components.motion import Placement, Position
 from ...components.places import Tile, read_tile
 from ...components.senses import Memory
+from ...components.tile_kinds import TileKind, read_key
 from ...components.tilemap import (
     MAX_GROUNDS,
     MAX_LINK_TICKS,
@@ -24,7 +25,7 @@ from ...ecs import Refused, field
 from ...ecs.fields import Options
 from ...ecs.schema.nodes import Node, Problems, error_at
 from ...ecs.schema.reading import Reader, read_bool
-from ...systems.terrain.actions import TileKind, read_key, room_called
+from ...systems.terrain.actions import room_called
 from ...systems.terrain.building import join, make_map
 from ...systems.terrain.editing import edit_tile, key_index, set_closing, set_terrain, swing
 from ...systems.terrain.placing import fixed_places
@@ -101,6 +102,12 @@ def _is_tile(entry: Node) -> bool:
     return entry.is_mapping and "is" not in entry.value and bool({"tile", "cost", "ground"} & entry.value.keys())
 
 
+def _tile_under(entry: Node, reader: Reader) -> TileSpec:
+    """An entity of the legend lies on floor, unless it says otherwise: `{is: shaft, tile: wall}`."""
+    given = entry.value.get("tile") if entry.is_mapping else None
+    return TileSpec(reader.read(Terrain, given)) if given else TileSpec()
+
+
 def _occurrences(floors: dict[str, Floor], symbols: set[str]) -> list[tuple[str, int, int, int]]:
     """Each of these symbols with its x, y and floor, in reading order."""
     return [
@@ -148,7 +155,7 @@ def lay_tiles(assembly: Assembly, node: Node) -> None:
     any_name = Reader(assembly.world, coming_names=None)  # keys are checked once the entities are known
     names.legend.update({symbol: TileKind.read(entry, any_name) for symbol, entry in legend.items() if _is_tile(entry)})
     kinds = {symbol: TileSpec(terrain) for symbol, terrain in SYMBOLS.items()}
-    kinds |= dict.fromkeys(legend, TileSpec()) | names.legend
+    kinds |= {symbol: _tile_under(entry, any_name) for symbol, entry in legend.items()} | names.legend
 
     grounds, moves = _grounds(assembly, legend), _moves(node, any_name)
     height = max(len(floor.rows) for floor in floors.values())
@@ -280,9 +287,10 @@ def make_legend_entities(assembly: Assembly, node: Node) -> None:
     blueprints = {}
     for symbol, entry in legend.items():
         with assembly.problems.gather():
-            blueprints[symbol] = world.prototypes.resolve(
-                entry if entry.is_mapping else Node({"is": entry}, entry.place)
+            keys = (
+                {key: each for key, each in entry.value.items() if key != "tile"} if entry.is_mapping else {"is": entry}
             )
+            blueprints[symbol] = world.prototypes.resolve(Node(keys, entry.place, entry.key_place))
     floors = list(assembly.floors.values())
     for symbol, x, y, level in _occurrences(assembly.floors, set(blueprints)):
         if assembly.problems.are_enough:

@@ -123,6 +123,12 @@ class Actor:
         if self.frame:
             release(self.world, self.frame)
 
+    @property
+    def lacking(self) -> str | None:
+        """The thing that `failure` is about."""
+        tasks = self.get(Tasks)
+        return tasks.all[tasks.current].lacking if tasks.current else None
+
     def note_progress(self) -> None:
         """Part of an errand is behind it, so its headway is measured afresh."""
         tasks = self.get(Tasks)

@@ -53,7 +53,12 @@ class Behaviour(Step):
         """Called once if it does not run on: `why` is `interrupted`, `cancelled`, or `removed` with its ent."""
 
 
-class Errand(Behaviour):
+class BuiltIn(Behaviour):
+    def ended(self, me: "Actor", failure: str | None) -> None:
+        """Called in the tick in which it is done or fails."""
+
+
+class Errand(BuiltIn):
     """A built-in step that may take many walks, whose headway is measured over all of them."""
 
     starts_over: ClassVar[bool] = True

@@ -13,7 +13,7 @@ from ..navigation.goals import set_out, stay_here
 from ..reservations import release
 from . import headway
 from .actor import Actor
-from .behaviours import Outcome, has_stopped_hook, name_of
+from .behaviours import BuiltIn, Outcome, has_stopped_hook, name_of
 
 T = TypeVar("T")
 MOST_METHODS_A_TICK = 10_000
@@ -83,6 +83,8 @@ def unwind(me: Actor, tasks: Tasks, name: str) -> bool:
             task.failure = None
         elif frame.otherwise if task.failure else frame.then:
             return True
+        if isinstance(frame.behaviour, BuiltIn):
+            frame.behaviour.ended(me, task.failure)
         release(me.world, task.frames.pop())
         headway.note_arrival(task)
     drop_task(me.world, me.entity, name)
@@ -185,6 +187,18 @@ def drop_task(world: World, entity: Entity, name: str) -> None:
             halt(world, entity)
         if not task.interrupted:
             _stop(Actor(world, entity), task, "removed" if world.is_leaving(entity) else "cancelled")
+
+
+def cut_short(world: World, entity: Entity, name: str, depth: int, failure: str) -> None:
+    """Stop the behaviour at this depth of a task with all that it has called. It goes on as after their failure."""
+    task = world.get(entity, Tasks).all[name]
+    called, task.frames[depth + 1 :], task.headway = Task(task.frames[depth + 1 :]), [], None
+    if world.get(entity, Tasks).current == name:
+        halt(world, entity)
+    called.frames.insert(0, task.frames[depth])
+    _stop(Actor(world, entity), called, "cancelled")
+    if world.exists(entity) and world.get(entity, Tasks).all.get(name) is task:
+        end_wait(world, entity, name, failure)
 
 
 def _stop(me: Actor, task: Task, why: str) -> None:

@@ -1,10 +1,12 @@
 """How other systems give an ent a task, or take one from it."""
 
+from collections.abc import Callable
+
 from ...components.minds import Frame, Task, Tasks
 from ...ecs import Entity, World, on_remove
 from .actor import Actor
 from .behaviours import Behaviour, Errand
-from .running import drop_task, wake
+from .running import cut_short, drop_task, wake
 
 
 def has_task(world: World, entity: Entity, name: str) -> bool:
@@ -32,6 +34,14 @@ def cancel_task(world: World, entity: Entity, name: str) -> None:
         drop_task(world, entity, name)
         if world.exists(entity):
             wake(world, entity)
+
+
+def call_off(world: World, entity: Entity, is_the_one: Callable[[Behaviour], bool], reason: str) -> None:
+    """Cancel the steps that one of the ent's behaviours has called. It goes on as if they had failed."""
+    for name, task in list(world.get(entity, Tasks).all.items()):
+        if depths := [depth for depth, frame in enumerate(task.frames) if is_the_one(frame.behaviour)]:
+            cut_short(world, entity, name, depths[0], reason)
+            return
 
 
 @on_remove(Tasks)

@@ -21,7 +21,6 @@ from .assault import end_assaults_on
 WOUNDED = wording("wounded", None)
 HEALED = wording("healed", None)
 DIED = wording("died", "{who} dies")
-DROPPED = wording("dropped", "{who} drops {what}")
 
 
 @system(Phase.SENSE, after="timeline", needs=(Health,))

@@ -35,10 +35,12 @@ def expanded_doors(world: World, guide: int) -> Array:
     return positions_of(world.resource(TileMap), atlas.exits["tile"][doors])
 
 
-def believed_cost(world: World, entity: Entity, goal: Goal, start: int | None = None) -> float:
+def believed_cost(world: World, entity: Entity, goal: Goal, start: int | None = None, *, keys: bool = True) -> float:
     """Ticks for an ent to reach a goal, as it believes, from its own tile or another. FAR if it knows no route."""
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
-    guide = navigator.guide(world, view_of(world, navigator, entity), goal)
+    keyless = None if keys else traits_of(world, entity)._replace(keys=frozenset())
+    view = view_with(world, navigator, entity, keyless) if keyless else view_of(world, navigator, entity)
+    guide = navigator.guide(world, view, goal)
     tile = world.get(entity, Position).tile if start is None else start
     return in_ticks(tilemap, cost_from(navigator.navigation, guide, tile))
 

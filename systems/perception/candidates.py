@@ -10,7 +10,7 @@ from ...ecs.definitions import hook
 def candidates(world: World, match: Match) -> list[Entity]:
     """Every entity that matches, wherever it is, in entity order."""
     found = sorted(members(world, match))
-    return [each for each in found if match.fits(world, each)] if match.values else found
+    return found if match.is_plain else [each for each in found if match.fits(world, each)]
 
 
 def members(world: World, match: Match) -> Collection[Entity]:

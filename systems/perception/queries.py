@@ -1,6 +1,6 @@
 """What an ent sees and believes. What it decides about anything beyond its reach or view must come through here."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +60,11 @@ def sees_rooms(world: World, entity: Entity) -> bool:
 
 def sees_tile(world: World, entity: Entity, tile: int) -> bool:
     return sees(scenery_of(world), *eye_of(world, entity), tile)
+
+
+def can_tell(world: World, entity: Entity, tile: int) -> bool:
+    """Whether an ent knows how things truly stand on a tile."""
+    return not world.has(entity, Memory) or sees_tile(world, entity, tile)
 
 
 def could_not_miss(world: World, entity: Entity, tile: int) -> bool:
@@ -128,7 +133,7 @@ def in_view(world: World, entity: Entity, match: Match) -> list[Entity]:
             seen += [
                 (tile, thing.entity) for tile, thing in things_in_view(world, littered) if thing.entity in matching
             ]
-    seen = [pair for pair in seen if pair[1] != entity and (not match.values or match.fits(world, pair[1]))]
+    seen = [pair for pair in seen if pair[1] != entity and (match.is_plain or match.fits(world, pair[1]))]
     if match.hostile is not None:
         seen = [pair for pair in seen if fits_attitude(world, entity, pair[1], match)]
     if len(seen) < 2:
@@ -196,7 +201,7 @@ def resting_place(world: World, thing: Entity) -> int | None:
 
 def believed_things(world: World, entity: Entity, match: Match) -> list[tuple[int, Thing]]:
     """Where an ent believes that matching things are, in order of tiles."""
-    tiles = _tiles_worth_a_thought(world, entity, candidates(world, match), match.name or match.prototype)
+    tiles = _tiles_worth_a_thought(world, entity, candidates(world, match.anywhere), match.name or match.prototype)
     return believed_on(world, entity, tiles, match)
 
 
@@ -216,15 +221,27 @@ def _tiles_worth_a_thought(world: World, entity: Entity, things: list[Entity], w
 
 def believed_on(world: World, entity: Entity, tiles: Iterable[int], match: Match) -> list[tuple[int, Thing]]:
     """The matching things that an ent believes to be on these tiles, in order of tiles."""
-    memory, room = world.try_get(entity, Memory), world.resource(TileMap).room
-    if memory and memory.unknown_rooms:
-        tiles = [tile for tile in tiles if room.item(tile) not in memory.unknown_rooms]
-    return [
-        (tile, thing)
-        for tile in sorted(tiles)
-        for thing in believed_glimpse(world, memory, tile).things
-        if match.fits(world, thing.entity, thing.identity)
-    ]
+    things_on = recollection(world, entity, match)
+    return [each for tile in sorted(tiles) for each in things_on(tile)]
+
+
+def recollection(world: World, entity: Entity, match: Match) -> Callable[[int], list[tuple[int, Thing]]]:
+    """`believed_on` for one tile after another. It holds until the world or the memory changes."""
+    memory, tilemap = world.try_get(entity, Memory), world.resource(TileMap)
+    unknown, at_first = memory.unknown_rooms if memory else (), (memory and tilemap.at_first) or {}
+    remembered, lying = memory.tiles if memory and at_first else {}, world.cache(Litter).on_tile
+    is_placed, anywhere = match.inside or match.outside, match.anywhere
+
+    def things_on(tile: int) -> list[tuple[int, Thing]]:
+        seen = remembered.get(tile) or at_first.get(tile)
+        if not (seen.things if seen else tile in lying) or (unknown and tilemap.room.item(tile) in unknown):
+            return []
+        if is_placed and not match.admits(world, tile):
+            return []
+        things = (seen or glimpse(world, tile)).things
+        return [(tile, thing) for thing in things if anywhere.fits(world, thing.entity, thing.identity)]
+
+    return things_on
 
 
 def believed_ents(world: World, entity: Entity, match: Match) -> dict[Entity, int]:

@@ -6,29 +6,28 @@ from enum import IntEnum
 from functools import partial
 from typing import ClassVar
 
-from ...components.abilities import Searcher
 from ...components.minds import Wait
-from ...components.motion import Act, Mover
-from ...components.places import Goal, Reach
+from ...components.motion import FAR, Mover, Route
+from ...components.places import Goal, Reach, goal_at
 from ...components.reservations import Reservations, Standing
-from ...components.senses import Memory
+from ...components.senses import Sight
 from ...components.things import Item, Match
-from ...components.tilemap import Thing
+from ...components.tilemap import NOWHERE, Thing
+from ...components.work import Assignment
 from ...ecs import Entity, field
 from ...ecs.fields import NO_ENTITY
 from ..brain import Actor, Outcome, behaviour
-from ..brain.behaviours import Errand
 from ..perception.facing import turns_to_see
-from ..perception.queries import believed_closed_containers, believed_on, believed_things, resting_place, sees_tile
+from ..perception.queries import believed_things, can_tell, recollection, resting_place
 from ..perception.recall import tiles_to_recall
-from ..reservations import ents_ahead, fully_booked, own_standing, own_standings, tickets_of_others
+from ..reservations import ents_ahead, fully_booked, has_a_queue, own_standing, own_standings, tickets_of_others
 from .choosing import Sighting, fewest_ticks_away, nearest_that_fits, nearest_thing, reach_of, ticks_away
-from .searching import RoomSearch
+from .queueing import line_at
+from .searching import Seeking
 
-CONTAINER_DETOUR = 10
-"""Ticks by which a closed container may be farther than the next room, and still be looked into first."""
 LOOKS_ROUND_EVERY = 5
 """An ent in a line looks for another thing that has come free."""
+PROMPT_SECOND_LOOKS, LONGEST_UNHEEDED = 1, 12
 MOST_GIVEN_UP = 3
 """Things that it could not get to, before it tries no more."""
 
@@ -44,7 +43,7 @@ class Rank(IntEnum):
 
 
 @behaviour("approach")
-class Approach(Errand):
+class Approach(Seeking):
     """Walk to the nearest matching thing that the ent knows of. If that is gone, a `Searcher` looks for another.
 
     Done when one is within reach. Fails with `not_found`, `no_route` or `blocked`.
@@ -53,13 +52,14 @@ class Approach(Errand):
     what: Match
     thing: Entity = field(default=NO_ENTITY, internal=True, doc="The one that it chose last.")
     tries: int = field(default=0, internal=True)
+    second_looks: int = field(default=0, internal=True, doc="How often it has chosen that one again on its way.")
     taken: list[Entity] = field(
         factory=list, internal=True, doc="Those that others had spoken for when it last looked."
     )
     given_up: dict[Entity, str] = field(factory=dict, internal=True, doc="Each with the reason.")
-    search: RoomSearch = field(factory=RoomSearch, internal=True)
-    stop: Goal | None = field(default=None, internal=True)
     standing: ClassVar[Standing] = Standing.VISITING
+    holds_to: ClassVar[Standing] = Standing.USING
+    """With such a ticket for a thing, it does not turn to a nearer one."""
 
     # For the steps that build on this one
 
@@ -76,6 +76,10 @@ class Approach(Errand):
         """By default only for a thing that it has set out for and that has gone."""
         return self.thing != NO_ENTITY and self.thing not in self.given_up
 
+    def prepare(self, me: Actor, tile: int, thing: Entity) -> Outcome | None:
+        """What to do before it goes to the one that it has chosen."""
+        return None
+
     def handle(self, me: Actor, thing: Entity) -> Outcome:
         """What to do once it is within reach, and its turn has come."""
         return me.done()
@@ -86,6 +90,7 @@ class Approach(Errand):
         choice, unreachable = self._choose(me)
         if choice is None or choice[1].entity != self.thing:
             me.release()
+            self.second_looks = -1
         if choice is None:
             return self.not_in_reach(me, unreachable)
         tile, self.thing = choice[0], choice[1].entity
@@ -93,21 +98,31 @@ class Approach(Errand):
         me.reserve(self.thing, self.standing, away)
         if self.thing in self.taken:
             return self._stand_in_line(me, tile, away)
+        if preparation := self.prepare(me, tile, self.thing):
+            return preparation
         if not away and turns_to_see(me.world, me.entity, tile):
             return me.wait(then=self.start)
         if not away:
             return self.handle(me, self.thing)
-        return me.until(Wait(reach_of(tile), on_sight=True, on_news=True), then=self.start, otherwise=self.give_up)
+        return me.until(self._walk_to(me, tile), then=self.start, otherwise=self.give_up)
+
+    def _walk_to(self, me: Actor, tile: int) -> Wait:
+        """It chooses again whenever what it sees changes, or less often in a bustle that makes no difference."""
+        self.second_looks += 1
+        sight, unheeded = me.world.try_get(me.entity, Sight), self.second_looks - PROMPT_SECOND_LOOKS
+        if unheeded > 0 and sight and (sight.changed or sight.company_changed):
+            return Wait(reach_of(tile), me.world.tick + min(4 * unheeded, LONGEST_UNHEEDED) - 1, on_news=True)
+        return Wait(reach_of(tile), on_sight=True, on_news=True)
 
     def _choose(self, me: Actor) -> tuple[Sighting | None, list[int]]:
         """The nearest of the best kind, or else the tiles of those that it knows no route to."""
-        world, tiles = me.world, tiles_to_recall(me.world, me.entity, self.what)
+        world, recall = me.world, recollection(me.world, me.entity, self.what)
         believed: dict[int, list[Sighting]] = {}
         ranks: dict[Entity, Rank] = {}
 
         def things_on(tile: int) -> list[Sighting]:
             if tile not in believed:
-                believed[tile] = believed_on(world, me.entity, (tile,), self.what)
+                believed[tile] = recall(tile)
             return believed[tile]
 
         def fits(worst: Rank, tile: int, thing: Thing) -> bool:
@@ -115,12 +130,15 @@ class Approach(Errand):
                 ranks[thing.entity] = self._rank(me, tile, thing)
             return ranks[thing.entity] <= worst
 
-        own = self._reserved(me, things_on)
+        site = self._site_of_job(me)
+        if site and (there := things_on(site)) and fits(Rank.FREE, *there[0]) and nearest_thing(me, there):
+            return there[0], []
+        own, tiles = self._reserved(me, things_on), tiles_to_recall(world, me.entity, self.what)
         for rank in (Rank.FREE, Rank.TAKEN, Rank.LAST_RESORT, Rank.TAKEN_LAST_RESORT):
             # It holds to a thing that it has claimed or begun to use, and does not go from one line to another.
             is_free = rank in (Rank.FREE, Rank.LAST_RESORT)
             least, booked = (
-                (Standing.USING, fully_booked(world, self.standing)) if is_free else (Standing.COMING, frozenset())
+                (self.holds_to, fully_booked(world, self.standing)) if is_free else (Standing.COMING, frozenset())
             )
             held_to = [each for standing, each in own if standing >= least and fits(rank, *each)]
             if nearest := nearest_thing(me, held_to) or nearest_that_fits(
@@ -133,6 +151,11 @@ class Approach(Errand):
             for _, thing in believed[tile]
             if fits(Rank.TAKEN_LAST_RESORT, tile, thing)
         ]
+
+    def _site_of_job(self, me: Actor) -> int:
+        """If it is after the thing of its standing job: where it believed that to be. Else NOWHERE."""
+        job = me.world.try_get(me.entity, Assignment)
+        return job.tile if job and job.thing == self.what.name else NOWHERE
 
     def _rank(self, me: Actor, tile: int, thing: Thing) -> Rank:
         if thing.entity in self.given_up or not self.suits(me, tile, thing):
@@ -158,7 +181,7 @@ class Approach(Errand):
         if thing not in world.resource(Reservations).lines and thing not in self.taken:
             return False
         is_in_line = (own_standing(world, me.entity, thing) or 0) >= Standing.WAITING
-        if is_in_line or not world.has(me.entity, Memory) or sees_tile(world, me.entity, tile):
+        if is_in_line or can_tell(world, me.entity, tile):
             straight = fewest_ticks_away(me, tile)
             is_taken = self._must_wait(me, thing, straight) or self._must_wait(me, thing, ticks_away(me, tile))
             if is_taken != (thing in self.taken):
@@ -176,13 +199,27 @@ class Approach(Errand):
         """It keeps a step back for each ent ahead. Only a claim, which may never end, tries its patience."""
         world = me.world
         too_far = away - int((self._ahead(me, self.thing, away) + 1) / me.get(Mover).speed)
-        in_view = not world.has(me.entity, Memory) or sees_tile(world, me.entity, tile)
-        if (own_standing(world, me.entity, self.thing) or 0) < Standing.WAITING and (too_far > 0 or not in_view):
+        in_view = can_tell(world, me.entity, tile)
+        is_in_line = (own_standing(world, me.entity, self.thing) or 0) >= Standing.WAITING
+        if in_view and (place := self._place_in_queue(me, tile)):
+            if is_in_line or me.distance(place) < 2 or me.get(Route).stalled >= LOOKS_ROUND_EVERY:
+                return self.join_line(me, place)
+            nearer = Wait(place, world.tick + LOOKS_ROUND_EVERY - 1, on_sight=True, on_news=True)
+            return me.until(nearer, then=self.start, otherwise=self.join_line)
+        if not is_in_line and (too_far > 0 or not in_view):
             nearer = Wait(reach_of(tile), world.tick + max(too_far, 1) - 1, on_sight=True, on_news=True)
             return me.until(nearer, then=self.start, otherwise=self.join_line)
         return self.join_line(me)
 
-    def join_line(self, me: Actor) -> Outcome:
+    def _place_in_queue(self, me: Actor, tile: int) -> Goal | None:
+        """Behind those who are there already. None if there is no queue here, or no room in it."""
+        if not has_a_queue(me.world, self.thing):
+            return None
+        ahead, line = ents_ahead(me.world, me.entity, self.thing, Standing.WAITING, 0), line_at(me.world, tile)
+        place = max(ahead - self.slots(me, self.thing), 0) + 1
+        return goal_at(line[place]) if place < len(line) and me.distance(goal_at(line[place])) < FAR else None
+
+    def join_line(self, me: Actor, place: Goal | None = None) -> Outcome:
         world = me.world
         if me.failure not in (None, "blocked") or (me.failure and not tickets_of_others(world, me.entity, self.thing)):
             return self.give_up(me)
@@ -194,9 +231,11 @@ class Approach(Errand):
         if is_kept and self.tries > me.patience:
             return self.give_up(me, "blocked")
         tile = resting_place(world, self.thing)
-        me.reserve(self.thing, Standing.WAITING, ticks_away(me, tile) if tile else 0)
+        me.reserve(self.thing, Standing.WAITING, ticks_away(me, tile) if tile and not place else 0)
         last_tick, reason = world.tick + LOOKS_ROUND_EVERY - 1, "blocked" if is_kept else "queueing"
-        return me.until(Wait(None, last_tick, on_news=True, reason=reason, is_bound_to_end=True), then=self.start)
+        goal = None if place is None or me.is_at(place) else place
+        waiting = Wait(goal, last_tick, on_news=True, reason=reason, is_bound_to_end=True)
+        return me.until(waiting, then=self.start, otherwise=self.start if goal else None)
 
     def retry(self, me: Actor) -> Outcome:
         self.tries += 1
@@ -215,33 +254,9 @@ class Approach(Errand):
 
     def not_in_reach(self, me: Actor, unreachable: list[int]) -> Outcome:
         """What to do when it knows of none that it can get to."""
-        if self.searches() and me.world.has(me.entity, Searcher) and (outcome := self._search(me)):
+        is_furniture = (me.world.try_get(self.thing, Item) or Item()).fixed
+        if self.searches() and not self._site_of_job(me) and (outcome := self.look_further(me, opens=not is_furniture)):
             return outcome
         if unreachable:
             return me.walk(Goal(tuple(unreachable)), reach=Reach.ON_OR_BESIDE, watching=True, then=self.start)
         return me.fail(next(reversed(self.given_up.values()), self.search.reason))
-
-    def _search(self, me: Actor) -> Outcome | None:
-        """Tour the rooms, and open containers unless it is furniture that has gone."""
-        world = me.world
-        is_furniture = (world.try_get(self.thing, Item) or Item()).fixed
-        closed = [] if is_furniture else believed_closed_containers(world, me.entity)
-        container = nearest_thing(me, [each for each in closed if each[1].entity not in self.search.left_shut])
-        within_reach = container and reach_of(container[0])
-        if container and me.is_at(within_reach):
-            me.note_progress()
-            return me.act(Act.OPEN, thing=container[1].entity, then=self.start, otherwise=self.retry)
-        # An ent without a memory knows what every room holds, so only containers can surprise it.
-        self.stop = self.search.next_stop(me) if world.has(me.entity, Memory) else None
-        if container and (not self.stop or me.distance(within_reach) <= me.distance(self.stop) + CONTAINER_DETOUR):
-            self.search.container = container[1].entity
-            return me.walk(within_reach, watching=True, then=self.start, otherwise=self.leave_shut)
-        return me.walk(self.stop, watching=True, then=self.start, otherwise=self.skip) if self.stop else None
-
-    def skip(self, me: Actor) -> Outcome:
-        self.search.skip(me, self.stop)
-        return self.start(me)
-
-    def leave_shut(self, me: Actor) -> Outcome:
-        self.search.leave_shut(me)
-        return self.start(me)

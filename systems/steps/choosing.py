@@ -9,10 +9,9 @@ from ...components.motion import FAR, Mover
 from ...components.places import Goal, Reach
 from ...components.tilemap import Thing, TileMap
 from ...ecs import Entity
-from ...ecs.fields import Array
 from ..brain import Actor
 from ..navigation.queries import believed_path
-from ..perception.recall import near_to_far
+from ..perception.recall import Tiles, near_to_far
 from ..reservations import own_standings
 
 Sighting = tuple[int, Thing]
@@ -51,13 +50,18 @@ def nearest_thing(me: Actor, things: list[Sighting]) -> Sighting | None:
 
 def nearest_that_fits(
     me: Actor,
-    tiles: Array,
+    tiles: Tiles,
     things_on: Callable[[int], Sequence[Sighting]],
     fits: Callable[[int, Thing], bool],
     booked: Set[Entity] = frozenset(),
+    *,
+    of_things: bool = True,
 ) -> Sighting | None:
-    """It looks at the tiles from near to far, and stops when none that is left can be nearer."""
-    fitting, count = _fitting(me, tiles, things_on, fits, booked), FIRST_FEW
+    """It looks at the tiles from near to far, and stops when none that is left can be nearer.
+
+    Unless the sightings are `of_things`, it also looks at tiles that it sees to be bare.
+    """
+    fitting, count = _fitting(me, tiles, things_on, fits, booked, of_things), FIRST_FEW
     found = list(islice(fitting, 1))
     if found and me.distance(reach_of(found[0][1][0])) < max(found[0][0], 1):  # nothing is in the way of the first
         return found[0][1]
@@ -71,14 +75,15 @@ def nearest_that_fits(
 
 def _fitting(
     me: Actor,
-    tiles: Array,
+    tiles: Tiles,
     things_on: Callable[[int], Sequence[Sighting]],
     fits: Callable[[int, Thing], bool],
     booked: Set[Entity],
+    of_things: bool,
 ) -> Iterator[tuple[int, Sighting]]:
     """Of the far ones, it passes over those that it can see to be booked."""
     world, looked_at, last = me.world, 0, (-1, 0)
-    for last in near_to_far(world, me.entity, tiles):
+    for last in near_to_far(world, me.entity, tiles, bare_too=not of_things):
         for sighting in things_on(last[1]):
             looked_at += 1
             if fits(*sighting):

@@ -15,6 +15,8 @@ from ...ecs.schema.nodes import Node, unknown
 from ...ecs.schema.reading import Reader
 from ..brain import Actor, condition, score
 from ..needs import need_of
+from ..perception.queries import recollection
+from ..perception.recall import near_to_far, tiles_to_recall
 
 NEEDS_EVERY = 5
 
@@ -73,6 +75,26 @@ class Holds(Condition):
 
     def holds(self, me: Actor) -> bool:
         return len(me.held(self.what)) >= self.count
+
+
+@condition
+class Stock(Condition):
+    """The ent believes that so many matching things lie about: `{stock: {what: bread, below: 20}}`."""
+
+    what: Match
+    above: int | None = field(default=None, min=0, doc="With neither bound, there must be at least one.")
+    below: int | None = field(default=None, min=1)
+    every: ClassVar[int] = 0
+    watches: ClassVar[bool] = True
+
+    def holds(self, me: Actor) -> bool:
+        world, known, things_on = me.world, set[int](), recollection(me.world, me.entity, self.what)
+        least = int(self.below is None) if self.above is None else self.above + 1
+        for _, tile in near_to_far(world, me.entity, tiles_to_recall(world, me.entity, self.what)):
+            known.update(thing.entity for _, thing in things_on(tile))
+            if len(known) >= (self.below or least):
+                return self.below is None
+        return len(known) >= least
 
 
 @condition("in")

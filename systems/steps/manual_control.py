@@ -21,7 +21,7 @@ from ..spots import spot_for
 from ..terrain.editing import glimpse
 from ..terrain.litter import things_on
 from ..timeline import entity_called
-from .using import announce_use
+from .labour import announce_use
 
 STEERED = wording("steered", "{who} is steered by hand")
 RELEASED = wording("released", "{who} is no longer steered")
@@ -81,7 +81,7 @@ class Steer(Action):
             intent = world.get(entity, Intent)
             intent.action, intent.tile, intent.thing = _intent_for(world, entity, self.do)
             if self.do == "use":
-                announce_use(world, entity, intent.thing, 1)
+                announce_use(world, entity, intent.thing, (world.try_get(intent.thing, Usable) or Usable()).verb, 1)
 
 
 def _take_over(world: World, entity: Entity) -> None:

@@ -4,7 +4,6 @@ from ...components.minds import Wait
 from ...components.motion import FAR, Act, Mover, Position, Purpose
 from ...components.places import Goal, Reach
 from ...components.reservations import Standing
-from ...components.senses import Memory
 from ...components.things import Inventory, Match, Someone
 from ...components.tilemap import Thing, TileMap
 from ...ecs import Entity, field
@@ -13,7 +12,7 @@ from ..brain import Actor, Outcome, behaviour
 from ..brain.behaviours import Errand, part
 from ..handling import has_room
 from ..perception.candidates import candidates
-from ..perception.queries import believed_ents, believed_open_ground, believed_things, sees_tile
+from ..perception.queries import believed_ents, believed_open_ground, believed_things, can_tell
 from ..reservations import key_of_tile
 from ..spots import best_spot, blocks, can_step_aside
 from ..terrain.regions import goal_tiles
@@ -124,8 +123,7 @@ class Stow(Approach):
         return super().start(me) if self.cargo in me.held() else me.fail("lost")
 
     def suits(self, me: Actor, tile: int, thing: Thing) -> bool:
-        can_tell = not thing.closed and (not me.world.has(me.entity, Memory) or sees_tile(me.world, me.entity, tile))
-        if can_tell and not has_room(me.world, thing.entity):
+        if not thing.closed and can_tell(me.world, me.entity, tile) and not has_room(me.world, thing.entity):
             self.given_up[thing.entity] = "full"
         return not thing.inside and thing.entity not in self.given_up
 

@@ -4,19 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...components.motion import FAR
+from ...components.abilities import Searcher
+from ...components.motion import FAR, Act
 from ...components.places import Goal, Reach
 from ...components.senses import Memory, Sight
 from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import Entity, field
 from ...ecs.definitions import define
-from ..brain import Actor
+from ..brain import Actor, Outcome
+from ..brain.behaviours import Errand
 from ..navigation.itineraries import frontier_of
 from ..navigation.queries import believed_path
 from ..perception.facing import look_at
-from ..perception.queries import could_not_miss, has_blind_spots, tiles_in_view
+from ..perception.queries import believed_closed_containers, could_not_miss, has_blind_spots, tiles_in_view
 from ..terrain.enclosures import all_enclosures, enclosure_goal, enclosure_tiles
 from ..terrain.regions import goal_tiles, has_reached, room_of
+from .choosing import Sighting, nearest_thing, reach_of
+
+CONTAINER_DETOUR = 10
+"""Ticks by which a closed container may be farther than the next room, and still be looked into first."""
 
 
 def all_rooms(me: Actor) -> list[Goal]:
@@ -128,3 +134,47 @@ def _patches(me: Actor, radius: int) -> list[Goal]:
         squares = row // side * tilemap.stride + column // side
         patches += [Goal(tuple(tiles[squares == square].tolist())) for square in np.unique(squares)]
     return patches
+
+
+@dataclass(kw_only=True)
+class Seeking(Errand):
+    """A step that can search. It starts again whenever it has seen something new."""
+
+    search: RoomSearch = field(factory=RoomSearch, internal=True)
+    stop: Goal | None = field(default=None, internal=True)
+
+    def can_search(self, me: Actor) -> bool:
+        return me.world.has(me.entity, Searcher)
+
+    def look_further(self, me: Actor, *, opens: bool = True, tours: bool = True) -> Outcome | None:
+        """As a `Searcher`, open containers and tour the rooms. None if there is nowhere left to look."""
+        world = me.world
+        if not self.can_search(me):
+            return None
+        container = nearest_thing(me, self.left_to_open(me)) if opens else None
+        within_reach = container and reach_of(container[0])
+        if container and me.is_at(within_reach):
+            me.note_progress()
+            return me.act(Act.OPEN, thing=container[1].entity, then=self.start, otherwise=self.retry)
+        # An ent without a memory knows what every room holds, so only containers can surprise it.
+        self.stop = self.search.next_stop(me) if tours and world.has(me.entity, Memory) else None
+        if container and (not self.stop or me.distance(within_reach) <= me.distance(self.stop) + CONTAINER_DETOUR):
+            self.search.container = container[1].entity
+            return me.walk(within_reach, watching=True, then=self.start, otherwise=self.leave_shut)
+        return me.walk(self.stop, watching=True, then=self.start, otherwise=self.skip) if self.stop else None
+
+    def left_to_open(self, me: Actor) -> list[Sighting]:
+        closed = believed_closed_containers(me.world, me.entity)
+        return [each for each in closed if each[1].entity not in self.search.left_shut]
+
+    def retry(self, me: Actor) -> Outcome:
+        """What it tried with its hands has failed."""
+        return self.start(me)
+
+    def skip(self, me: Actor) -> Outcome:
+        self.search.skip(me, self.stop)
+        return self.start(me)
+
+    def leave_shut(self, me: Actor) -> Outcome:
+        self.search.leave_shut(me)
+        return self.start(me)

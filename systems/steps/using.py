@@ -1,38 +1,21 @@
 """Steps that use things."""
 
-from ...components.minds import Tasks, Usable, Wait
-from ...components.motion import Act
+from ...components.minds import Sitting, Usable, Wait
+from ...components.motion import Act, Position
+from ...components.places import Goal
 from ...components.reservations import Standing
 from ...components.things import Match
-from ...components.tilemap import NOWHERE, Thing
+from ...components.tilemap import Thing, TileMap
 from ...ecs import Entity, World, field
 from ...ecs.registry import bare
 from ..belongings import incidentals
 from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..handling import hands_for_use, has_room, ingredients
-from ..perception.queries import believed_things
-from ..reporting.event_text import wording
-from ..reservations import slots_of
+from ..ownership import is_kept_from, take_possession
+from ..perception.queries import believed_things, can_tell
+from ..reservations import key_of_tile, slots_of
 from .choosing import nearest_thing
-from .things import Handle
-
-USING = wording("using", None)
-
-
-def announce_use(world: World, entity: Entity, thing: Entity, ticks: int) -> None:
-    world.emit(
-        "using", entity, what=world.name_of(thing), verb=(world.try_get(thing, Usable) or Usable()).verb, ticks=ticks
-    )
-
-
-def use_under_way(world: World, entity: Entity) -> tuple[Entity, int] | None:
-    """Between ticks: what an ent is in the middle of using, and for how many ticks it has."""
-    tasks = world.try_get(entity, Tasks)
-    task = tasks.all.get(tasks.current or "") if tasks else None
-    use = task.frames[-1].behaviour if task and task.frames else None
-    if not (isinstance(use, Use) and use.spell):
-        return None
-    return use.thing, use.worked + world.tick - use.spell[0] + 1
+from .labour import Labour
 
 
 def _usable(me: Actor, thing: Entity) -> Usable:
@@ -40,21 +23,22 @@ def _usable(me: Actor, thing: Entity) -> Usable:
 
 
 @behaviour
-class Use(Handle):
+class Use(Labour):
     """Use a matching thing that the ent holds, or else go to one, and wait its turn. Its `Usable` says to what effect.
 
     Done when it has had the thing within reach for all its `ticks`. If it is pushed away it comes back and goes on,
-    and after an interrupt it starts again. Fails as `approach` does, with `missing` if it lacks an ingredient, which
-    the event names as `what`, or with `hands_full` if it has no room for what it would make.
+    and after an interrupt it starts again unless the thing `keeps_progress`. Fails as `approach` does, with `missing`
+    if it lacks an ingredient, which the event names as `what`, with `hands_full` if it has no room for what it would
+    make, or with `owned` if all belong to others.
     """
 
-    turn: int = field(default=0, internal=True, doc="The serial of the ticket under which it has `worked`.")
-    worked: int = field(default=0, internal=True, doc="Ticks, before the present spell.")
-    spell: tuple[int, int] | None = field(default=None, internal=True, doc="Its first tick, and the ent's tile.")
     looks_no_further: bool = field(default=False, internal=True)
 
+    def in_hand(self, me: Actor) -> list[Entity]:
+        return [each for each in me.held(self.what) if not is_kept_from(me.world, each, me.name)]
+
     def start(self, me: Actor) -> Outcome:
-        held = me.held(self.what)
+        held = self.in_hand(me)
         serving = [each for each in held if self._can_serve(me, each)]
         if not serving and not (held and self._knows_no_better(me)):
             return super().start(me)
@@ -65,7 +49,7 @@ class Use(Handle):
         return self.handle(me, thing)
 
     def _can_serve(self, me: Actor, thing: Entity) -> bool:
-        if ingredients(me.world, me.entity, _usable(me, thing))[1]:
+        if ingredients(me.world, me.entity, _usable(me, thing).consumes)[1]:
             return False
         hands = hands_for_use(me.world, me.entity, thing)
         return has_room(me.world, me.entity, hands) or has_room(
@@ -76,11 +60,24 @@ class Use(Handle):
         return not any(self._can_serve(me, each.entity) for _, each in believed_things(me.world, me.entity, self.what))
 
     def _spare(self, me: Actor, thing: Entity) -> list[Entity]:
-        needed = [thing, *ingredients(me.world, me.entity, _usable(me, thing))[0]]
+        needed = [thing, *ingredients(me.world, me.entity, _usable(me, thing).consumes)[0]]
         return [each for each in incidentals(me.world, me.entity) if each not in needed]
 
+    def suits(self, me: Actor, tile: int, thing: Thing) -> bool:
+        if is_kept_from(me.world, thing.entity, me.name) and can_tell(me.world, me.entity, tile):
+            self.given_up[thing.entity] = "owned"
+        return thing.entity not in self.given_up
+
     def is_last_resort(self, me: Actor, thing: Thing) -> bool:
-        return not self._can_serve(me, thing.entity)
+        usable = me.world.try_get(thing.entity, Usable)
+        return bool(usable and usable.owned and me.name not in usable.owners) or not self._can_serve(me, thing.entity)
+
+    def effort(self, world: World, thing: Entity) -> tuple[str, int]:
+        usable = world.try_get(thing, Usable) or Usable()
+        return usable.verb, usable.ticks
+
+    def keeps_progress(self, me: Actor, thing: Entity) -> bool:
+        return _usable(me, thing).keeps_progress
 
     def slots(self, me: Actor, thing: Entity) -> int:
         return slots_of(me.world, thing)
@@ -93,31 +90,25 @@ class Use(Handle):
 
     def handle(self, me: Actor, thing: Entity) -> Outcome:
         usable = _usable(me, thing)
-        if missing := ingredients(me.world, me.entity, usable)[1]:
+        if missing := ingredients(me.world, me.entity, usable.consumes)[1]:
             return Outcome(failure="missing", lacking=bare(missing[0]))
         if not has_room(me.world, me.entity, hands_for_use(me.world, me.entity, thing)):
             return self.make_room(me, self._spare(me, thing) if self._can_serve(me, thing) else [])
-        if (turn := me.reserve(thing, Standing.USING)) != self.turn:
-            self.turn, self.worked = turn, 0
-            announce_use(me.world, me.entity, thing, usable.ticks)
-        if (left := usable.ticks - 1 - self.worked) <= 0:
-            return self.finish(me)
-        stands_on = NOWHERE if thing in me.held() else int(me.tile)
-        self.spell = me.world.tick, stands_on
-        spell = Wait(None, me.world.tick + left - 1, on_news=True, stands_on=stands_on, is_bound_to_end=True)
-        return me.until(spell, then=self.look_up)
+        me.reserve(thing, Standing.USING)
+        if usable.owned:
+            take_possession(me.world, thing, me.entity)
+        seat = me.world.try_get(thing, Position) if usable.occupy else None
+        sitting = Sitting(thing) if seat else None
+        if seat and seat.tile != me.tile:
+            me.reserve(key_of_tile(seat.tile), Standing.WAITING)
+            if self.tries and seat.tile not in (tilemap := me.world.resource(TileMap)).touching(me.tile):
+                return me.walk(Goal(tuple(tilemap.touching(seat.tile))), then=self.retry, otherwise=self.give_up)
+            getting_on = Wait(None, me.world.tick, component=sitting, reason="blocked" if self.tries else None)
+            return me.until(getting_on, then=self.retry)
+        return self.toil(me, thing, sitting) or self.finish(me, sitting)
 
-    def look_up(self, me: Actor) -> Outcome:
-        """The tick in which it was pushed does not count."""
-        if self.spell:
-            began, stood_on = self.spell
-            self.worked += max(me.world.tick - began - (stood_on not in (NOWHERE, me.tile)), 0)
-            self.spell = None
-            me.note_progress()
-        return self.start(me)
-
-    def finish(self, me: Actor) -> Outcome:
-        return me.act(Act.USE, thing=self.thing, otherwise=self.retry)
+    def finish(self, me: Actor, sitting: Sitting | None = None) -> Outcome:
+        return me.until(Wait(action=Act.USE, thing=self.thing, component=sitting), otherwise=self.retry)
 
 
 @behaviour
@@ -158,7 +149,7 @@ class UseEach(Behaviour):
     def start(self, me: Actor) -> Outcome:
         if me.failure not in (None, "not_found", "no_route"):
             self.setback = me.failure
-            missing = ingredients(me.world, me.entity, _usable(me, self.used[-1]))[1]
+            missing = ingredients(me.world, me.entity, _usable(me, self.used[-1]).consumes)[1]
             self.lacking = bare(missing[0]) if missing and me.failure == "missing" else None
         left = [each for each in believed_things(me.world, me.entity, self.what) if each[1].entity not in self.used]
         if nearest := nearest_thing(me, left):

@@ -1,14 +1,13 @@
 """The timeline's actions on the map."""
 
-from dataclasses import replace
-
 from ...components.motion import Position
 from ...components.places import Goal, Tile
 from ...components.senses import Memory
 from ...components.things import Held
-from ...components.tilemap import NO_ROOM, SYMBOLS, Names, Terrain, TileMap, TileSpec, names_of
+from ...components.tile_kinds import TileKind
+from ...components.tilemap import NO_ROOM, Names, Terrain, TileMap, TileSpec, names_of
 from ...ecs import Action, EntityName, Postponed, Refused, World, action, field
-from ...ecs.schema.nodes import Node, unknown
+from ...ecs.schema.nodes import Node
 from ...ecs.schema.reading import Reader
 from ..reporting.event_text import wording
 from ..timeline import entity_called
@@ -21,31 +20,6 @@ from .placing import choose_tile, put_at
 PLACED = wording("placed", "{who} is put somewhere else")
 TILE_CHANGED = wording("tile_changed", "the tile at {at} is now {tile}")
 ROOMS_CHANGED = wording("rooms_changed", "the rooms round {at} have changed")
-
-
-def read_key(node: Node, reader: Reader) -> str:
-    """What unlocks a door: a qualified prototype, or else an entity's name."""
-    return reader.world.registry["prototype"].try_qualify(node.text(), node.place.pack) or EntityName.read(node, reader)
-
-
-class TileKind(TileSpec):
-    """A field of this type holds a TileSpec, given as a character of the drawing or as its fields."""
-
-    @classmethod
-    def read(cls, node: Node, reader: Reader) -> TileSpec:
-        if node.is_mapping:
-            spec = reader.record(TileSpec, node)
-            tilemap = reader.world.try_resource(TileMap)
-            if tilemap and spec.ground not in tilemap.grounds:
-                grounds = tilemap.grounds[1:]
-                raise node.value["ground"].error(
-                    unknown("ground", spec.ground, grounds) + " Give it a tile in the legend."
-                )
-            return replace(spec, key=read_key(node.value["key"], reader)) if spec.key else spec
-        known = {symbol: TileSpec(terrain) for symbol, terrain in SYMBOLS.items()} | reader.world.resource(Names).legend
-        if node.text() not in known:
-            raise node.error(unknown("tile", node.text(), known))
-        return known[node.text()]
 
 
 def doors_being_read(_: World) -> set[int]:
@@ -69,20 +43,27 @@ class SetTile(Action):
 
     def perform(self, world: World) -> None:
         tilemap = world.resource(TileMap)
-        if (
-            self.to.tile == Terrain.FLOOR
-            and tilemap.stair[self.at]
-            and tilemap.tiles["terrain"][self.at] in GOING_UP + GOING_DOWN
-        ):
+        if paves_over_stairs(tilemap, self.at, self.to):
             raise Refused("stairs cannot be paved over; shut them with a wall")
         if tilemap.occupant[self.at] or (self.to.tile == Terrain.WALL and things_on(world, self.at)):
             raise Postponed
-        at, before = list(tilemap.position_of(self.at)), tilemap.states.item(self.at)
-        has_regrouped = set_terrain(world, int(self.at), self.to)
-        if tilemap.states.item(self.at) != before:
-            world.emit("tile_changed", at=at, tile=self.to.tile.name.lower())
-        if has_regrouped:
-            world.emit("rooms_changed", at=at)
+        change_tile(world, int(self.at), self.to)
+
+
+def paves_over_stairs(tilemap: TileMap, tile: int, to: TileSpec) -> bool:
+    is_stairs = tilemap.stair[tile] and tilemap.tiles["terrain"][tile] in GOING_UP + GOING_DOWN
+    return to.tile == Terrain.FLOOR and bool(is_stairs)
+
+
+def change_tile(world: World, tile: int, to: TileSpec) -> None:
+    """With its events. No ent may stand there."""
+    tilemap = world.resource(TileMap)
+    at, before = list(tilemap.position_of(tile)), tilemap.states.item(tile)
+    has_regrouped = set_terrain(world, tile, to)
+    if tilemap.states.item(tile) != before:
+        world.emit("tile_changed", at=at, tile=to.tile.name.lower())
+    if has_regrouped:
+        world.emit("rooms_changed", at=at)
 
 
 @action("name_room")

@@ -8,6 +8,7 @@ import numpy as np
 from ...components.senses import Sight
 from ...components.things import Delivered, Inventory, Item
 from ...components.tilemap import NO_ROOM, Glimpse, Terrain, Thing, TileMap, TileSpec
+from ...components.work import Blueprint
 from ...ecs import Identity, World
 from ...ecs.fields import NO_ENTITY, Array
 from .building import join_aligned_stairs
@@ -19,7 +20,7 @@ MOST_EDITS_LISTED = 4096
 
 
 def glimpse(world: World, tile: int) -> Glimpse:
-    """How a tile looks now. The contents of open containers show."""
+    """How a tile looks now. The contents of open containers show, but not what has gone into a blueprint."""
     tilemap = world.resource(TileMap)
     things: list[Thing] = []
     showing = [(entity, NO_ENTITY) for entity in things_on(world, tile)]
@@ -29,7 +30,7 @@ def glimpse(world: World, tile: int) -> Glimpse:
         identity, item = world.try_get(entity, Identity) or Identity(world.name_of(entity)), world.try_get(entity, Item)
         portable = item is not None and not item.fixed
         things.append(Thing(entity, identity, closed, portable, inside, delivered.tick if delivered else 0))
-        if inventory and not closed:
+        if inventory and not closed and not world.has(entity, Blueprint):
             showing += [(each, inside or entity) for each in inventory.items]
     return Glimpse(tilemap.states.item(tile), tuple(things))
 

@@ -10,6 +10,7 @@ from ...components.places import Goal
 from ...components.senses import Opaque
 from ...components.things import Delivered, Item
 from ...components.tilemap import MAX_CLUTTER, NOWHERE, Terrain, TileMap, is_open_state
+from ...components.work import Blueprint
 from ...ecs import Entity, Refused, World
 from ...ecs.definitions import hook
 from ...ecs.fields import NO_ENTITY, Array
@@ -39,6 +40,15 @@ def takes_up_room(world: World, entity: Entity) -> bool:
     return world.has(entity, Mover) or (item is not None and item.blocks)
 
 
+def _can_be_in_a_wall(world: World, entity: Entity) -> bool:
+    return world.has(entity, Blueprint) and not takes_up_room(world, entity)
+
+
+def _is_on_the_map(tilemap: TileMap, tile: int) -> bool:
+    x, y, floor = tilemap.position_of(tile)
+    return 0 <= x < tilemap.width and 0 <= y < tilemap.height and 0 <= floor < len(tilemap.floors)
+
+
 def costs_of(world: World, entity: Entity) -> bytes:
     """An ent's own costs for the kinds of ground."""
     mover = world.try_get(entity, Mover) if len(world.resource(TileMap).grounds) > 1 else None
@@ -49,7 +59,7 @@ def check_free(world: World, entity: Entity, tile: int, leaving: Collection[Enti
     """Raise `Refused` unless the entity can be put on this tile, once those that are leaving have."""
     tilemap = world.resource(TileMap)
     where = list(tilemap.position_of(tile))
-    if tilemap.tiles["terrain"].item(tile) == Terrain.WALL:
+    if tilemap.tiles["terrain"].item(tile) == Terrain.WALL and not _can_be_in_a_wall(world, entity):
         raise Refused(f"{where} is a wall")
     occupant = int(tilemap.occupant[tile])
     if takes_up_room(world, entity) and occupant not in (NO_ENTITY, entity) and occupant not in leaving:
@@ -144,7 +154,8 @@ def are_inconspicuous(world: World, entities: list[Entity]) -> bool:
 @hook("on_add", Position, bulk=_lay_many)
 def enter_map(world: World, entity: Entity) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
-    if not (0 <= tile < len(tilemap.tiles) and (tilemap.drawn.item(tile) or tilemap.varied.item(tile))):
+    was_ever_open = 0 <= tile < len(tilemap.tiles) and (tilemap.drawn.item(tile) or tilemap.varied.item(tile))
+    if not (was_ever_open or (_can_be_in_a_wall(world, entity) and _is_on_the_map(tilemap, tile))):
         positions = world.table(Position)  # so that the hooks of its removal get a tile that they can look up
         positions["tile"][positions["entity"] == entity] = NOWHERE
         world.discard(entity, Position)

@@ -64,22 +64,13 @@ def goal_tiles(world: World, goal: Goal) -> Array:
 
 
 def has_reached(tilemap: TileMap, tile: int, goal: Goal) -> bool:
-    if _is_part(tilemap, tile, goal):
+    if goal.covers(tilemap, tile):
         return goal.reach != Reach.BESIDE
     if not goal.reach:
         return False
     if goal.rooms or goal.areas:
-        return any(_is_part(tilemap, each, goal) for each in tilemap.neighbours(tile))
+        return any(goal.covers(tilemap, each) for each in tilemap.neighbours(tile))
     return not set(tilemap.neighbours(tile)).isdisjoint(goal.tiles)
-
-
-def _is_part(tilemap: TileMap, tile: int, goal: Goal) -> bool:
-    if tile in goal.tiles or (goal.rooms and tilemap.room.item(tile) in goal.rooms):
-        return True
-    for first, last in goal.areas:
-        if first <= tile <= last and first % tilemap.stride <= tile % tilemap.stride <= last % tilemap.stride:
-            return True
-    return False
 
 
 def room_of(tilemap: TileMap, tile: int) -> int:

@@ -10,7 +10,18 @@ from dataclasses import dataclass, field
 from referee import Referee
 from senses_oracle import ray_is_clear, within_cone
 
-from entworld.components import Ammunition, Facing, Inventory, Item, Mover, Position, Terrain, TileMap, Usable
+from entworld.components import (
+    Ammunition,
+    Blueprint,
+    Facing,
+    Inventory,
+    Item,
+    Mover,
+    Position,
+    Terrain,
+    TileMap,
+    Usable,
+)
 from entworld.ecs import Identity, on_event
 from entworld.ecs import field as declared
 from entworld.systems.brain import Behaviour, Step, behaviour
@@ -76,7 +87,9 @@ class Oracle:
         self.ends, self.failures_with_a_plan = Counter(), []
         self.ever_shut, self.disturbed, self.ever_full = set(), set(), set()
         self.delivered, self.came_from, self.uses = {}, {}, defaultdict(list)
-        self.lineages, self.usables = {}, {}
+        self.lineages, self.usables, self.blueprints = {}, {}, {}
+        self.ever_taken, self.said_to_be_taken = set(), set()
+        self.on_a_job, self.owners, self.claimants, self.sites = {}, {}, set(), {}
         self.look()
         self.things = Counter(self.kind_of(name) for name in self.places if name not in self.ents)
         self.ticks_with_edits = {each["tick"] for each in scenario["timeline"]}
@@ -115,15 +128,20 @@ class Oracle:
         for name in self.places.keys() - self.lineages.keys():
             self.lineages[name] = [each.split(":")[-1] for each in world.get(world.named(name), Identity).lineage]
             self.usables[name] = world.try_get(world.named(name), Usable) or Usable()
+            self.blueprints[name] = world.try_get(world.named(name), Blueprint)
             self.disturbed |= {name} if world.tick else set()
+        self.sites |= {name: place for name, place in self.places.items() if self.blueprints[name]}
         self.ever_shut |= self.shut_now()
 
-    def shut_now(self):
+    def shut_now(self, clearing=False):
         world, tilemap = self.world, self.world.resource(TileMap)
         floors, ys, xs = tilemap.by_floor(
             (tilemap.tiles["terrain"] == Terrain.WALL) | tilemap.tiles["locked"]
         ).nonzero()
         shut = set(zip(xs.tolist(), ys.tolist(), floors.tolist()))
+        if clearing:
+            floors, ys, xs = tilemap.by_floor(tilemap.tiles["fixed"]).nonzero()
+            return shut | set(zip(xs.tolist(), ys.tolist(), floors.tolist()))
         return shut | {(at.x, at.y, at.floor) for _, item, at in world.query(Item, Position) if item.blocks}
 
     def kind_of(self, name):
@@ -183,6 +201,7 @@ class Oracle:
 
     def step(self):
         events = self.world.step()
+        assert self.said_to_be_taken <= self.ever_taken, "someone says no_work, and overlooks a job"
         if any(event.kind in _CHANGES for event in events) or self.world.tick in self.ticks_with_edits:
             self.look()
             now = Counter(self.kind_of(name) for name in self.places if name not in self.ents)
@@ -206,6 +225,8 @@ class Oracle:
             self.log.append(event)
         if event.kind == "hit":
             self._check_blow(event)
+        if event.kind == "took_possession" and event.who in self.owners.values():
+            self.claimants.add(event.who)
         if event.kind not in _CHANGES:
             return
         who, what = event.who, event.details.get("what")
@@ -215,7 +236,11 @@ class Oracle:
             self._check_respect(who, what)
             self.came_from[what] = self.places.get(what), what in self.places and self.tile_of(what)
         elif event.kind == "used":
-            self._check_use(what)
+            self._check_use(who, what)
+        elif event.kind == "built":
+            self._check_building(what)
+        elif event.kind.startswith(("took_job", "job_")):
+            self._check_job(event)
         elif event.kind == "removed" and who not in self.ents:
             self.things[self.kind_of(who)] -= 1
         if event.kind in ("picked_up", "placed", "removed"):
@@ -231,7 +256,9 @@ class Oracle:
         if what in self.delivered:
             runs = [run for run in self.running[who].values() if self.fits(what, run.arguments.get("what", "none"))]
             runs = [run for run in runs if run.kind != "deliver" or run.began > self.delivered[what]]
-            assert any(run.kind in ("fetch", "pick_up", "deliver") for run in runs), f"{who} takes away {what}"
+            is_planned = any(run.kind in PLANNED for run in self.running[who].values())
+            is_sought = any(run.kind in ("fetch", "pick_up", "deliver") for run in runs)
+            assert is_planned or is_sought, f"{who} takes away {what}"
 
     def is_meant(self, who, other, match):
         if isinstance(match, str):
@@ -247,10 +274,38 @@ class Oracle:
         if self.world.tick not in self.ticks_with_edits:  # the other may have taken a step
             assert math.dist(self.places[hit.who], self.places[hit.what]) < weapon["reach"] + 1.5
 
-    def _check_use(self, what):
+    def _check_job(self, event):
+        job = event.details["job"], event.details.get("thing", event.details.get("what"))
+        if event.kind == "took_job":
+            assert job not in self.on_a_job.values() and event.who not in self.on_a_job, f"{job} is taken twice"
+            self.on_a_job[event.who] = job
+            self.ever_taken.add(job[1])
+        else:
+            del self.on_a_job[event.who]
+
+    def _check_building(self, what):
+        blueprint, site = self.blueprints[what], self.sites[what]
+        self.things.subtract([self.kind_of(what), *(each.split(":")[-1] for each in blueprint.needs)])
+        self.things.update(each.split(":")[-1] for each in blueprint.yields)
+        if isinstance(blueprint.becomes, str):
+            self.things[blueprint.becomes.split(":")[-1]] += 1
+        self.look()
+        # Whoever could walk to the builder's side of the site without it still can, as can the builder to all others.
+        shut = self.shut_now(clearing=True)
+        together = [self.reachable(who, shut - {site}) for who in self.ents]
+        for who, before in zip(self.ents, together):
+            others = {self.places[each] for each in self.ents} & before - shut
+            assert self.places[who] in shut or others <= self.reachable(who, shut), f"{what} parts {who} from others"
+
+    def _check_use(self, who, what):
         usable, ends = self.usables[what], self.uses[what]
         ends.append(self.world.tick)
-        if len(ends) > usable.slots:
+        if usable.owned:
+            former = self.owners.get(what, who)
+            has_moved = sum(owner == former for owner in self.owners.values()) > 1 or former in self.claimants
+            assert former == who or former not in self.ents or has_moved, f"{who} uses {former}'s {what}"
+            self.owners[what] = who
+        if len(ends) > usable.slots and not usable.keeps_progress:
             assert ends[-1] - ends[-1 - usable.slots] >= usable.ticks, f"uses of {what} overlap: {ends}"
         self.things.subtract(each.split(":")[-1] for each in usable.consumes)
         self.things.update(each.split(":")[-1] for each in usable.yields)
@@ -276,6 +331,8 @@ class Oracle:
 
 _CHANGES = {"picked_up", "put_down", "stowed", "used", "opened", "spawned", "removed", "placed", "locked", "unlocked"}
 _CHANGES.add("died")
+_CHANGES |= {"dropped", "built", "took_job", "job_done", "job_left", "job_set_aside"}
+PLANNED = ("obtain", "satisfy", "build", "work")
 
 
 # What is true when a step is done
@@ -339,7 +396,7 @@ def _used(oracle, run):
         or not oracle.fits(thing := event.details["what"], run.arguments["what"])
     ):
         return False
-    ticks = oracle.usables[thing].ticks
+    ticks = 1 if oracle.usables[thing].keeps_progress else oracle.usables[thing].ticks
     if thing in oracle.disturbed or oracle.usables[thing].consumed or not oracle.tile_of(thing):
         return len(run.track) >= ticks
     return sum(tile in oracle.at_most_round({oracle.tile_of(thing)}) for tile in run.track) >= ticks
@@ -439,6 +496,35 @@ def _investigated(oracle, run):
     return oracle.places[run.who] == run.post and (was_there or not is_plain)
 
 
+def _just_now(oracle, run, kind):
+    event = run.last(kind)
+    return event if event and event.tick == oracle.world.tick else None
+
+
+def _satisfied(oracle, run):
+    event = _just_now(oracle, run, "used")
+    return event and run.arguments["need"] in oracle.usables[event.details["what"]].satisfies
+
+
+def _built(oracle, run):
+    event = _just_now(oracle, run, "built")
+    if not event or not oracle.fits(thing := event.details["what"], run.arguments["what"]) or thing in oracle.places:
+        return False
+    becomes, site = oracle.blueprints[thing].becomes, oracle.sites[thing]
+    if isinstance(becomes, str):
+        return any(oracle.places[name] == site for name in oracle.matching(becomes.split(":")[-1]))
+    tilemap = oracle.world.resource(TileMap)
+    return tilemap.tiles["terrain"][tilemap.tile_at(*site)] == becomes.tile
+
+
+def _worked(oracle, run):
+    """The job's own event is yet to be heard."""
+    job, thing = oracle.on_a_job.get(run.who) or (None, None)
+    if job == "tidy":
+        return oracle.tile_of(thing) in oracle.tiles("yard")
+    return job == "raise" and thing not in oracle.places
+
+
 RESULTS = {
     "attack": _has_slain,
     "take_cover": _took_cover,
@@ -446,6 +532,10 @@ RESULTS = {
     "face": _faced,
     "noise": lambda oracle, run: oracle.world.tick == run.began,
     "tell": lambda oracle, run: oracle.world.tick == run.began or run.was_stopped,
+    "obtain": _fetched,
+    "satisfy": _satisfied,
+    "build": _built,
+    "work": _worked,
     "go_to": _went_to,
     "go_near": _went_to,
     "approach": _is_within_reach,
@@ -509,11 +599,13 @@ def _is_not_to_be_found(oracle, run):
     what = run.arguments.get("what")
     if run.kind == "investigate":
         return not _heeded(oracle, run)[0]
+    if run.kind == "satisfy":
+        return not (_in_plain_view(oracle, run, "apple") or oracle.held(run.who, "apple"))
     if run.kind == "put_down":
         return not oracle.held(run.who, what) or "into" in run.arguments
     if "into" in run.arguments and oracle.held(run.who, what) and not _surely_there(oracle, run, run.arguments["into"]):
         return True
-    if run.kind not in ("fetch", "deliver", "pick_up", "use", "approach", "open"):
+    if run.kind not in ("fetch", "deliver", "pick_up", "use", "approach", "open", "build"):
         return True
     there = _surely_there(oracle, run, what)
     if run.kind == "deliver":
@@ -524,7 +616,25 @@ def _is_not_to_be_found(oracle, run):
     return not there
 
 
+def _in_plain_view(oracle, run, word):
+    things = [name for name in _surely_there(oracle, run, word) if name not in oracle.ever_hidden]
+    return [] if run.who in oracle.strangers else things
+
+
+def _has_no_work(oracle, run):
+    """A flute that lies untouched outside the yard must be spoken for, or have been tried."""
+    flutes = [name for name in _in_plain_view(oracle, run, "flute") if oracle.tile_of(name) not in oracle.tiles("yard")]
+    oracle.said_to_be_taken.update(flutes if "tidy" in run.arguments["jobs"] else ())  # by the end of this tick
+    return True
+
+
 def _lacks_an_ingredient(oracle, run):
+    if run.kind == "obtain":
+        what = run.arguments["what"]
+        by_recipe = what == "flute" and all(_in_plain_view(oracle, run, each) for each in ("press", "apple"))
+        return not (_in_plain_view(oracle, run, what) or by_recipe)
+    if run.kind == "build":
+        return not _in_plain_view(oracle, run, "flute")
     things = [name for name in oracle.lineages if oracle.fits(name, run.arguments["what"])]
     needed = {each.split(":")[-1] for name in things for each in oracle.usables[name].consumes}
     return run.kind == "use_each" or any(not oracle.held(run.who, each) for each in needed)
@@ -550,8 +660,15 @@ REASONS = {
     "not_found": _is_not_to_be_found,
     "missing": _lacks_an_ingredient,
     "full": _has_no_room,
+    "no_work": _has_no_work,
+    "owned": lambda oracle, run: (
+        any(set(each.owners) - {run.who} for each in oracle.usables.values()) or oracle.claimants
+    ),
+    "walls_in": lambda oracle, run: sum(map(bool, oracle.blueprints.values())) > 1,
     "hands_full": lambda oracle, run: run.who in oracle.ever_full,
-    "blocked": lambda oracle, run: sum("walker" in each or "ent" in each for each in oracle.lineages.values()) > 1,
+    "blocked": lambda oracle, run: (
+        run.kind == "build" or sum("walker" in each or "ent" in each for each in oracle.lineages.values()) > 1
+    ),
     "no_progress": lambda oracle, run: (
         oracle.world.tick - run.began > 100 or run.kind in ("pursue", "deliver", "attack")
     ),
@@ -561,7 +678,9 @@ REASONS = {
 def has_a_plain_plan(oracle, run):
     """Whether, with the other ents out of the way, the step could be done now over open ground."""
     arguments = run.arguments
-    if run.kind in ("flee", "follow", "use_all", "use_each", "tour") or (run.kind == "pursue" and run.was_stopped):
+    if run.kind in ("flee", "follow", "use_all", "use_each", "tour", *PLANNED) or (
+        run.kind == "pursue" and run.was_stopped
+    ):
         return False
     if run.kind in ("attack", "take_cover", "investigate"):
         return False

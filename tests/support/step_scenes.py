@@ -1,7 +1,7 @@
 """Small buildings in which several ents do random steps, under the oracle's eye.
 
 `python tests/support/step_scenes.py FIRST END` plays the scenes of those seeds, and counts how the steps ended. With a
-third argument of 1, the ents have cones, ears and weapons.
+third argument of 1, the ents have cones, ears and weapons. Negative seeds add jobs, recipes, seats and queues.
 """
 
 import random
@@ -20,9 +20,18 @@ PROTOTYPES = {
     "cot": {"is": "bed", "Usable": {"ticks": 12}},
     "bench": {"is": "furniture", "Usable": {"ticks": 6, "slots": 2}},
     "press": {"is": "furniture", "Usable": {"ticks": 3, "consumes": ["apple"], "yields": ["flute"]}},
+    "bunk": {"is": "cot", "Usable": {"occupy": True, "owned": True, "keeps_progress": True}},
+    "till": {"is": "bench", "Usable": {"slots": 1, "queue": True}},
+    "wall_plan": {"Blueprint": {"becomes": "#", "needs": ["flute"], "ticks": 4}},
+    "till_plan": {"Blueprint": {"becomes": "till", "ticks": 3, "yields": ["apple"]}},
     "box": {"is": "container", "Inventory": {"capacity": 2}},
 }
 PORTABLE, FURNITURE = ["apple", "apple", "crate", "crate", "flute"], ["cot", "bench", "press", "box"]
+JOBS = {
+    "tidy": {"for_each": {"is": "flute", "outside": "yard"}, "do": [{"deliver": {"what": "$it", "to": "yard"}}]},
+    "raise": {"for_each": {"Blueprint": {}}, "priority": 1, "do": [{"build": "$it"}]},
+}
+WORKPLACES = ["bunk", "till", "press", "flute", "wall_plan", "wall_plan", "till_plan"]
 
 
 def _building(rng):
@@ -49,7 +58,9 @@ def _building(rng):
 
 class _Draw:
     def __init__(self, seed):
-        rng = self.rng = random.Random(seed)
+        """A negative seed gives a scene with work in it."""
+        rng, self.has_work = random.Random(seed), seed < 0
+        self.rng = rng
         self.rows, self.rooms, self.doors = _building(rng)
         self.floor = sorted(set().union(*self.rooms.values()))
         room = sorted(rng.choice(list(self.rooms.values())))
@@ -58,6 +69,7 @@ class _Draw:
         self.regions, self.cases = self.rooms | {"yard": yard}, []
         self.ents = [f"e{number}" for number in range(rng.randint(2, 4))]
         kinds = rng.choices(PORTABLE, k=rng.randint(3, 7)) + rng.choices(FURNITURE, k=rng.randint(1, 3))
+        kinds += rng.choices(WORKPLACES, k=rng.randint(2, 5)) if self.has_work else []
         self.things = {f"t{number}": kind for number, kind in enumerate(kinds[-(len(self.floor) // 2 - 2) :])}
 
     def tile(self):
@@ -69,7 +81,19 @@ class _Draw:
     def kind(self, among):
         return self.rng.choice([each for each in self.things.values() if each in among] or among)
 
+    def work(self):
+        steps = [
+            ("obtain", {"what": self.rng.choice(["flute", "flute", "apple", "crate"])}),
+            ("satisfy", {"need": "hunger"}),
+            ("build", {"what": self.kind(["wall_plan", "till_plan"])}),
+            ("work", {"jobs": self.rng.choice([["tidy"], ["raise"], ["tidy", "raise"]])}),
+            ("use", {"what": self.kind(["bunk", "till"])}),
+        ]
+        return self.checked(*self.rng.choice(steps))
+
     def step(self):
+        if self.has_work and self.rng.random() < 0.7:
+            return self.work()
         rng, other, cargo = self.rng, self.rng.choice(self.ents), self.kind(PORTABLE)
         receiver = rng.choice(["box", other] if "box" in self.things.values() else [other])
         usable = self.kind(["cot", "bench", "press", "apple", "flute"])
@@ -120,6 +144,7 @@ class _Draw:
         own = {"is": rng.choice(["ent", "ent", "walker"]), "do": self.steps(3), "Inventory": {"capacity": capacity}}
         own["holds"] = rng.choices([*PORTABLE, "key"], k=rng.choice([0, 0, 1, min(capacity, 3)]))
         own["Mover"] = {"speed": rng.choice([1, 1, 1, 0.5, 0.7]), "team": rng.choice([0, 0, 0, 1, 2])}
+        own |= {"needs": {"hunger": {"level": 60}}} if self.has_work else {}
         extras = [
             {"wants": [{"is": self.kind(PORTABLE), "count": rng.randint(1, 3)}]},
             {"Planner": {"precision": rng.choice(["estimate", "remembered"])}},
@@ -157,7 +182,8 @@ class _Draw:
         for box in (each for each in entities.values() if each["is"] == "box"):
             box["holds"] = ["apple"] * rng.randint(0, 2)
         entities |= {name: self.ent() | {"at": list(tiles.pop())} for name in self.ents}
-        return {"entities": entities, "timeline": [self.edit() for _ in range(rng.choice([0, 1, 2, 4]))]}
+        timeline = [self.edit() for _ in range(rng.choice([0, 1, 2, 4]))]
+        return {"entities": entities, "timeline": timeline} | ({"jobs": JOBS} if self.has_work else {})
 
 
 class _ArmedDraw(_Draw):

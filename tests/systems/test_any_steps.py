@@ -12,7 +12,7 @@ from entworld.systems.online_search import fetching
 from entworld.systems.steps import approaching
 
 
-@pytest.mark.parametrize("first", range(0, 120, 30))
+@pytest.mark.parametrize("first", range(-60, 120, 30))
 def test_every_done_is_true_and_every_run_ends(first):
     ends = [how for seed in range(first, first + 30) for _, how in step_scenes.play(seed).ends.elements()]
     assert ends.count("done") > len(ends) / 2
@@ -29,7 +29,7 @@ def test_rare_scenes(seed):
     assert step_scenes.play(seed).world.finished
 
 
-@pytest.mark.parametrize("seed", range(200, 208))
+@pytest.mark.parametrize("seed", [*range(200, 208), *range(-208, -200)])
 def test_a_snapshot_at_any_tick_goes_on_in_the_same_way(seed):
     def restore(story, _):
         story.world.restore(story.world.snapshot())

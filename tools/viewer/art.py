@@ -295,6 +295,40 @@ def sack(pen: Sketch, colour: str) -> None:
     pen.disc(50, 62, 11, shaded(colour, -0.3), edge=False)
 
 
+@_thing(WOOD)
+def log(pen: Sketch, colour: str) -> None:
+    pen.box(10, 36, 86, 70, colour, 15)
+    pen.oval(78, 53, 12, 17, PALE_WOOD)
+    pen.oval(78, 53, 4, 6, colour, edge=False)
+
+
+@_thing("#9aa1ac")
+def stone(pen: Sketch, colour: str) -> None:
+    pen.polygon([(18, 74), (24, 42), (48, 26), (74, 36), (84, 72), (54, 82)], colour)
+    pen.polygon([(33, 46), (49, 35), (62, 41), (46, 52)], shaded(colour, 0.35), edge=False)
+
+
+@_thing("#e3bd4c")
+def wheat(pen: Sketch, colour: str) -> None:
+    for x in (28, 72, 50):
+        pen.line([(50 + (50 - x) / 3, 88), (x, 44)], shaded(colour, -0.2), 5, edge=True)
+        pen.oval(x, 32, 9, 19, colour)
+
+
+@_thing("#d99a4e")
+def bread(pen: Sketch, colour: str) -> None:
+    pen.oval(50, 56, 38, 23, colour)
+    for x in (32, 48, 64):
+        pen.line([(x, 58), (x + 7, 43)], shaded(colour, 0.5), 5)
+
+
+@_thing("#4a90e2")
+def blueprint(pen: Sketch, colour: str) -> None:
+    for x, y in ((12, 12), (12, 88), (88, 12), (88, 88)):
+        pen.line([(x + (50 - x) * 0.6, y), (x, y), (x, y + (50 - y) * 0.6)], colour, 9)
+    pen.disc(50, 50, 7, colour, edge=False)
+
+
 @_thing("#d2483c")
 def house(pen: Sketch, colour: str) -> None:
     pen.box(15, 42, 85, 94, PALE_WOOD, 2)

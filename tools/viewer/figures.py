@@ -12,6 +12,7 @@ from ...components.look import COMPASS, Look
 from ...components.motion import Mover, Position
 from ...components.things import Inventory, Item
 from ...components.tilemap import TileMap
+from ...components.work import Blueprint
 from ...ecs import Entity, Identity, World
 from ...ecs.fields import Array
 from ...ecs.registry import bare
@@ -47,7 +48,8 @@ def look_of(world: World, entity: Entity) -> tuple[str, str]:
     """The shape and colour in which an entity is drawn."""
     look, identity, walks = world.try_get(entity, Look), world.try_get(entity, Identity), world.has(entity, Mover)
     own_shape, own_colour = (look.shape, look.colour) if look else ("", "")
-    shape = own_shape or shape_of(identity.lineage if identity else (), walks=walks)
+    usual = "blueprint" if world.has(entity, Blueprint) else shape_of(identity.lineage if identity else (), walks=walks)
+    shape = own_shape or usual
     if soldier := world.try_get(entity, Soldier):
         return shape or "soldier", own_colour or theme.SIDE_CODES[world.table(Squad)["side"][soldier.squad]]
     if walks and not own_colour and world.has_any(Battleground):  # so that nobody is taken for a soldier

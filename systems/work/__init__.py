@@ -1,0 +1,1 @@
+"""Work: jobs, building, and plans through recipes."""

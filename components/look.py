@@ -40,7 +40,7 @@ class ImageRequests:
 class ImageName(str):
     """A field of this type holds the name of an image, given as a path from the file that it stands in.
 
-    Only the file's name is kept, so that no state depends on folders. A second file of the same name is `guard.png (2)`.
+    Only the file's name is kept, so that no state depends on folders. A second of the same name is `guard.png (2)`.
     """
 
     @classmethod

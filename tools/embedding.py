@@ -125,6 +125,7 @@ def warm_up(world: World | None = None) -> None:
     find_path(rehearsal, "start", "attic", exact=True)
     route_of(rehearsal, rehearsal.named("walker"))
     tiles(rehearsal)
+    poses(rehearsal)
     if world is not None:
         copy = empty_clone(world)
         copy.restore(world.snapshot())

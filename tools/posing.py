@@ -10,7 +10,7 @@ from ..components.motion import Mover, Position, Route
 from ..components.reservations import Reservations, Standing
 from ..components.senses import Facing
 from ..components.tilemap import DIRECTIONS, TileMap
-from ..ecs import Entity, World
+from ..ecs import Entity, World, kernel
 from ..ecs.fields import Array
 from ..systems.steps.labour import use_under_way
 from ..systems.terrain.geometry import headings_of
@@ -33,36 +33,53 @@ class Stances(NamedTuple):
 
 def stances(world: World, rows: Array) -> Stances:
     """For some rows of `world.table(Position)`."""
-    tilemap, positions = world.resource(TileMap), world.table(Position)[rows]
-    found = Stances(np.full(len(rows), _SOUTH), np.full(len(rows), IDLE), np.zeros(len(rows)), {})
-    of_position, of_mover, of_route = world.rows(Position, Mover, Route)
-    nth_ent = np.full(len(world.table(Position)), -1)
-    nth_ent[of_position] = np.arange(len(of_position))
-    ents = np.flatnonzero(nth_ent[rows] >= 0)
-    movers, routes = (
-        world.table(Mover)[of_mover[nth_ent[rows[ents]]]],
-        world.table(Route)[of_route[nth_ent[rows[ents]]]],
-    )
-    tiles, heading, debt = positions["tile"][ents], routes["heading"], movers["debt"]
-    is_level = (heading >= 0) & (heading < tilemap.moves)
-    found.facing[ents[is_level]] = heading[is_level]
-    is_on_its_way = routes["walking"] & (routes["stalled"] == 0) & (heading >= 0)  # as in a slow step's last tick
-    walks = (tiles != positions["previous"][ents]) | (debt > 0) | is_on_its_way
-    own_cost = movers["costs"][np.arange(len(ents)), tilemap.tiles["ground"][tiles]]
-    ticks = np.where(own_cost > 0, own_cost, tilemap.tiles["cost"][tiles]) / movers["speed"]
-    ticks *= np.where(is_level & (heading >= DIRECTIONS), math.sqrt(2), 1)
-    found.activity[ents[walks]] = WALK
-    found.progress[ents[walks]] = (1 - debt / np.maximum(ticks, debt + 1))[walks]
-    lines = world.resource(Reservations).lines.values()
-    users = [ticket.ent for line in lines for ticket in line if ticket.standing == Standing.USING]
-    for index in np.flatnonzero(np.isin(positions["entity"], users)).tolist() if users else ():
-        _note_use(world, int(positions["entity"][index]), int(positions["tile"][index]), found, index)
+    tilemap, positions = world.resource(TileMap), world.table(Position)
+    found = Stances(np.empty(len(rows), np.int64), np.empty(len(rows), np.int64), np.empty(len(rows)), {})
+    tables = positions, world.table(Mover), world.table(Route)
+    _note_steps(rows, world.rows(Position, Mover, Route), *tables, tilemap.tiles, tilemap.moves, *found[:3])
+    entities, lines = positions["entity"][rows].tolist(), world.resource(Reservations).lines.values()
+    if len(entities) > len(lines):
+        users = {ticket.ent for line in lines for ticket in line if ticket.standing == Standing.USING}
+    else:
+        users = set(entities)
+    for index, entity in enumerate(entities) if users else ():
+        if entity in users:
+            _note_use(world, entity, int(positions["tile"][rows[index]]), found, index)
     if world.has_any(Facing):
-        directions = np.full(len(nth_ent), -1)
+        directions = np.full(len(positions), -1)
         of_position, of_facing = world.rows(Position, Facing)
         directions[of_position] = world.table(Facing)["direction"][of_facing]
         np.copyto(found.facing, directions[rows], where=directions[rows] >= 0)
     return found
+
+
+@kernel(allocates=False)
+def _note_steps(
+    rows: Array,
+    ents: Array,
+    positions: Array,
+    movers: Array,
+    routes: Array,
+    tiles: Array,
+    moves: int,
+    facing: Array,
+    activity: Array,
+    progress: Array,
+) -> None:
+    """`ents` has the rows of the three tables, in the order of the first."""
+    for index in range(len(rows)):
+        facing[index], activity[index], progress[index] = _SOUTH, IDLE, 0
+        nth = np.searchsorted(ents[0], rows[index])
+        if nth == ents.shape[1] or ents[0, nth] != rows[index]:
+            continue
+        position, mover, route = positions[rows[index]], movers[ents[1, nth]], routes[ents[2, nth]]
+        ticks = (mover.costs[tiles[position.tile].ground] or tiles[position.tile].cost) / mover.speed
+        if 0 <= route.heading < moves:
+            facing[index] = route.heading
+            ticks *= math.sqrt(2) if route.heading >= DIRECTIONS else 1
+        is_on_its_way = route.walking and route.stalled == 0 and route.heading >= 0  # as in a slow step's last tick
+        if position.tile != position.previous or mover.debt > 0 or is_on_its_way:
+            activity[index], progress[index] = WALK, 1 - mover.debt / max(ticks, mover.debt + 1)
 
 
 def _note_use(world: World, ent: Entity, tile: int, found: Stances, index: int) -> None:

@@ -82,7 +82,7 @@ import gc
 from entworld.content import load
 from entworld.ecs.jit.kernels import _Kernel
 from entworld.systems.pathfinding import find_path
-from entworld.tools.embedding import warm_up
+from entworld.tools.embedding import pose, warm_up
 
 def ready():
     return {(each.__name__, len(each.signatures)) for each in gc.get_objects() if isinstance(each, _Kernel)}
@@ -97,6 +97,7 @@ field.step(5)
 find_path(field, (0, 0), (89, 89))
 field.apply(steer={"who": "a", "do": "east"})
 field.step()
+pose(field, "a")
 print(sorted(ready() - before))
 """
 

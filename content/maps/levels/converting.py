@@ -10,7 +10,7 @@ import numpy as np
 
 from ....components.motion import Mover
 from ....components.things import Item
-from ....ecs.schema.nodes import ContentError, Node, Place, error_at, unknown
+from ....ecs.schema.nodes import ContentError, Node, Place
 from ....ecs.schema.reading import read_bool
 from ...loading.assembly import Assembly, check_entity_count
 from ..artwork import Stamp
@@ -129,8 +129,8 @@ class Conversion:
         if floor in floors or floor in map(str, range(len(floors))):
             return floors.index(floor) if floor in floors else int(floor)
         if len(floors) > 1 and must_tell:
-            advice = "this is on no floor; move its layer into a group, or give it a property floor"
-            raise error_at(shape.place, unknown("floor", floor, floors) if floor else advice)
+            advice = "move their layer into a group, give them a property floor, or give the map `groups: layers`"
+            self._warn(shape.place, f"objects that name no floor of the map are put on the lowest; {advice}")
         return 0
 
     def _ours(self, outline: Outline) -> Outline:

@@ -97,8 +97,10 @@ def image_of(owner: Part, reading: Reading) -> ImageFile | None:
     if image is None:
         return None
     source, transparent = map(image.text, ("source", "trans") if owner.is_xml else ("image", "transparentcolor"))
-    if owner.is_xml and image.has("data"):
+    if source.startswith("data:") or (owner.is_xml and image.has("data")):
         reading.omissions.add(image.place, "an image that is embedded in the file is not drawn")
+        reading.has_gaps = True
+        return None
     return reading.image(owner.path, source, image.place, transparent) if source else None
 
 

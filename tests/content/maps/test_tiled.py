@@ -142,6 +142,13 @@ def test_groups_are_floors():
     assert drawing(path, groups="layers", classes={"ent": "ignore"})[:2] == ["c.>", "###"]
 
 
+def test_an_object_outside_the_groups_with_no_floor_is_on_the_lowest():
+    groups = (f'<group name="{name}">{layer("..#", "###")}</group>' for name in ("Ground", "Above"))
+    path = tmx(*groups, objects('name="anna" type="ent" x="1" y="1"'))
+    assert Scene(load(path)).at("anna") == (0, 0, 0)
+    assert "are put on the lowest" in warnings_of(path)[0] and "groups are read as floors" in warnings_of(path)[1]
+
+
 def test_objects_are_entities_names_and_terrain():
     speed = '<properties><property name="Mover.speed" value="0.5"/><property name="xp" value="1"/></properties>'
     path = tmx(

@@ -128,6 +128,15 @@ def test_a_pose_follows_slow_steps_and_a_use_whose_start_is_an_event():
     assert seen[using.tick - 1][1:] == ("use", 0.25)
 
 
+def test_a_use_by_hand_begins_and_ends_in_one_tick():
+    play = scene("AS", {"anna": {"is": "ent", "at": "A"}, "stove": {"is": "stove", "at": "S", "Usable": {"ticks": 4}}})
+    play.world.apply(steer={"who": "anna", "do": "use"})
+    assert [(event.kind, event.details.get("ticks")) for event in play.world.step()][-2:] == [
+        ("using", 1),
+        ("used", None),
+    ]
+
+
 def test_a_pose_faces_diagonally_and_is_still_a_tuple_of_six():
     play = scene("#.A\n...", {"anna": {"is": "ent", "at": "A", "do": [{"go_to": [1, 1]}]}}, moves=8)
     assert list(stances(play, 3))[::2] == [("south_west", "walk", 0.71), ("south_west", "idle", 0)]

@@ -1,5 +1,6 @@
 """What users' art adds to a frame: `python -m entworld.tools.viewer.art_benchmark [SPRITES [SIDE]]`."""
 
+import itertools
 import json
 import sys
 import tempfile
@@ -14,6 +15,7 @@ import numpy as np
 from PIL import Image
 
 from ...content import load
+from .camera import Camera
 from .raster import render
 from .viewer import Viewer
 from .watching import WINDOW_SIZE
@@ -47,7 +49,7 @@ def textured_scenario(folder: Path, sprites: int, side: int) -> dict[str, Any]:
     return {"map": {"file": folder / "map.tmj", "areas": {"yard": [low, high]}}, "entities": {"one": walker | crowd}}
 
 
-def frame_times(sprites: int = 1000, side: int = 256, frames: int = 64) -> dict[str, tuple[float, float]]:
+def frame_times(sprites: int = 1000, side: int = 256, frames: int = 40) -> dict[str, tuple[float, float]]:
     """Mean milliseconds of CPU time for a plain frame and for one with art. They take turns, and ticks do not count."""
     with tempfile.TemporaryDirectory() as folder:
         world = load(textured_scenario(Path(folder), sprites, side))
@@ -59,25 +61,30 @@ def frame_times(sprites: int = 1000, side: int = 256, frames: int = 64) -> dict[
             "window": [partial(_shown, window) for window in windows],
             "film": [partial(_filmed, viewer) for viewer in viewers],
         }
-        for view in ("whole map", "close", "panning"):
-            for viewer in viewers if view == "close" else ():
-                viewer.stage.camera.wanted_zoom, viewer.stage.camera.fitting = _ZOOM, False
-            for output, draws in outputs.items():
-                times = np.zeros((_WARM_UP + frames, 2))
-                for row in times:
-                    world.step()
-                    for index, draw in enumerate(draws):
-                        if view == "panning":
-                            viewers[index].stage.camera.pan(
-                                *(_PAN_POINTS, 0) if output == "window" else (-_PAN_POINTS, 0)
-                            )
-                        start = time.process_time()
-                        draw()
-                        row[index] = 1000 * (time.process_time() - start)
-                found[f"{output}, {view}"] = tuple(times[_WARM_UP:].mean(axis=0).tolist())
-                if output == "window" and view != "panning":
-                    found[f"{output}, {view}, first frame"] = tuple(times[0].tolist())
+        for view, (output, draws) in itertools.product(_VIEWS, outputs.items()):
+            times = np.zeros((_WARM_UP + frames, 2))
+            for frame, row in enumerate(times):
+                world.step()
+                for index, draw in enumerate(draws):
+                    _VIEWS[view](viewers[index].stage.camera, frame, side)
+                    start = time.process_time()
+                    draw()
+                    row[index] = 1000 * (time.process_time() - start)
+            found[f"{view}, {output}"] = tuple(times[_WARM_UP:].mean(axis=0).tolist())
     return found
+
+
+def _aim(camera: Camera, zoom: float, x: float, y: float) -> None:
+    camera.wanted_zoom, camera.x, camera.y, camera.fitting = zoom, x, y, False
+
+
+_VIEWS: dict[str, Callable[[Camera, int, int], None]] = {
+    "whole map": lambda *_: None,
+    "close": lambda camera, _, side: _aim(camera, _ZOOM, side / 2, side / 2),
+    "panning": lambda camera, frame, side: _aim(camera, _ZOOM, side / 2 + frame * _PAN_POINTS / _ZOOM, side / 2),
+    "zooming, close": lambda camera, frame, side: _aim(camera, _ZOOM + frame % 2, side / 2, side / 2),
+    "zooming, whole map": lambda camera, frame, side: _aim(camera, (600 + 60 * (frame % 2)) / side, side / 2, side / 2),
+}
 
 
 def _shown(window: Window) -> None:

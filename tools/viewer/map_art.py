@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from ...content.maps.artwork import ACROSS_X, DOWN_X, PIECE, RED, ArtLayer, Artwork, X
+from ...ecs import World
 from ...ecs.fields import Array
 from . import scene
 from .atlas import Atlas
@@ -31,39 +32,44 @@ def with_art(part: Box, layers: list[ArtLayer], width: int, height: int) -> Box:
 
 
 class MapArt:
-    def __init__(self, plan: FloorPlan, artwork: Artwork) -> None:
-        self._plan, self._artwork = plan, artwork
+    """A cache of a world that has an `Artwork`, so that one picture after another needs no new baking."""
+
+    def __init__(self, world: World) -> None:
+        self._artwork = artwork = world.resource(Artwork)
         self._sizes = np.array([piece[3:] for piece in artwork.pieces])
         self.has_gaps = artwork.has_gaps or any(each.image and not each.image.picture for each in artwork.pieces)
         self._set_scale(0)
+
+    def restored(self) -> None:
+        """Art is the same at every tick."""
 
     def _set_scale(self, scale: float) -> None:
         self._scale, self._atlas = scale, Atlas()
         self._atlas.texture.smooth = False
         self._large: dict[int, Texture] = {}
-        self._chunks: dict[bool, dict[tuple[int, int, int], Texture | None]] = {False: {}, True: {}}
+        self._chunks: dict[bool, dict[tuple[int, Box, int, int], Texture | None]] = {False: {}, True: {}}
 
-    def draw(self, canvas: Canvas, camera: Camera, *, over: bool) -> None:
+    def draw(self, canvas: Canvas, camera: Camera, plan: FloorPlan, *, over: bool) -> None:
         """The layers under the entities, or those over them."""
         if self._scale != camera.zoom * canvas.ratio:
             self._set_scale(camera.zoom * canvas.ratio)
         chunks, view, in_view = self._chunks[over], camera.viewport, 0
-        for floor, box in self._plan.placed.items():
+        for floor, box in plan.placed.items():
             layers = (self._artwork.over if over else self._artwork.under)[floor]
             left, top, width, height = (round(each * canvas.ratio) for each in camera.box_on_screen(box))
             xs = _chunk_starts(view.x * canvas.ratio - left, view.right * canvas.ratio - left, width)
             ys = _chunk_starts(view.y * canvas.ratio - top, view.bottom * canvas.ratio - top, height)
             for x, y in itertools.product(xs, ys) if layers else ():
-                key, size = (floor, x, y), (min(_CHUNK, width - x), min(_CHUNK, height - y))
-                texture = chunks.pop(key) if key in chunks else self._baked(layers, floor, x, y, *size)
+                key, size = (floor, plan.parts[floor], x, y), (min(_CHUNK, width - x), min(_CHUNK, height - y))
+                texture = chunks.pop(key) if key in chunks else self._baked(layers, *key[1:], *size)
                 chunks[key], in_view = texture, in_view + 1  # the oldest stay first
                 if texture:
                     canvas.image(texture, Box(*(each / canvas.ratio for each in (left + x, top + y, *size))))
         for key in list(chunks)[: -in_view - _SPARE_CHUNKS]:
             del chunks[key]
 
-    def _baked(self, layers: list[ArtLayer], floor: int, x: int, y: int, width: int, height: int) -> Texture | None:
-        part, scale = self._plan.parts[floor], self._scale
+    def _baked(self, layers: list[ArtLayer], part: Box, x: int, y: int, width: int, height: int) -> Texture | None:
+        scale = self._scale
         left, top = part.x + x / scale, part.y + y / scale
         box, step = (left, top, left + width / scale, top + height / scale), max(int(1 / scale), 1)
         pixels = np.zeros((height, width, 4), np.uint8)

@@ -7,6 +7,7 @@ import numpy as np
 from ...components.battle.state import Squad
 from ...components.fighting import Health
 from ...components.motion import Mover
+from ...content.maps.artwork import Artwork
 from ...ecs import Entity
 from ...systems.overlay import marks_of
 from . import fighting, siege, theme
@@ -14,6 +15,7 @@ from .camera import DETAILED
 from .canvas import Canvas
 from .field import Field, draw_zone_names
 from .figures import draw_details, draw_figures, draw_speech
+from .map_art import MapArt
 from .marks import draw_marks
 from .overlays import OVERLAYS, selected_route
 from .stage import Stage
@@ -63,11 +65,11 @@ def _draw_field(canvas: Canvas, stage: Stage, field: Field, on: list[str]) -> No
 def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     assert stage.plan is not None and stage.ground is not None
     camera, world, entity = stage.camera, stage.world, stage.entity
-    art = None if stage.plain else stage.art
+    art = world.cache(MapArt) if world.has_any(Artwork) and not stage.plain else None
     if art is None or art.has_gaps:
         stage.ground.draw(canvas, camera, world)
     if art:
-        art.draw(canvas, camera, over=False)
+        art.draw(canvas, camera, stage.plan, over=False)
         stage.ground.draw_changes(canvas, camera, world)
     stage.ground.draw_fittings(canvas, camera, world, only_news=bool(art and not art.has_gaps))
     if stage.match:
@@ -87,7 +89,7 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     canvas.discs(marked, radius, theme.faded(theme.ACCENT, 0.45))
     ents = draw_figures(canvas, camera, world, stage.plan, stage.phase, plain=stage.plain)
     if art:
-        art.draw(canvas, camera, over=True)
+        art.draw(canvas, camera, stage.plan, over=True)
     canvas.discs(marked, radius, theme.mixed(theme.ACCENT, theme.BAD, 0.25), 2)
     if stage.match:  # names would hide the fighting
         siege.ring_squad(canvas, stage)

@@ -21,7 +21,7 @@ from .field import Field, field_bounds, zone_points
 from .figures import glided
 from .ground import Ground
 from .journal import Journal
-from .map_art import MapArt, with_art
+from .map_art import with_art
 from .plan import FloorPlan, best_arrangement, used_parts
 
 T = TypeVar("T")
@@ -56,7 +56,6 @@ class Stage:
         self.world, self.journal = world, journal
         self.plan: FloorPlan | None = None
         self.ground: Ground | None = None
-        self.art: MapArt | None = None
         self._planned_for: object = None
         tilemap = world.try_resource(TileMap)
         if tilemap is None or (self.floor or 0) >= len(tilemap.floors):
@@ -126,7 +125,7 @@ class Stage:
         placed = best_arrangement(shown, self.camera)
         if self.plan is None or (self.plan.parts, self.plan.placed) != (parts, placed):
             self.plan = FloorPlan(tilemap, parts, placed)
-            self.ground, self.art = Ground(self.plan), MapArt(self.plan, artwork) if artwork else None
+            self.ground = Ground(self.plan)
 
     def position_of(self, entity: Entity) -> Position | None:
         """Its own, or that of whoever holds it. For a squad on tiles, that of its first living soldier."""

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from ..ecs import Entity, EntityName, PrototypeName, component, field, resource
+from ..ecs.definitions import is_ours
 from ..ecs.fields import NO_ENTITY
 from ..ecs.schema.distributions import DISTRIBUTIONS
 from ..ecs.schema.nodes import Node
@@ -17,6 +18,10 @@ from .tilemap import NOWHERE
 
 NEVER = 2**62
 ORDERS = "orders"
+CUES = {
+    kind: 1 << bit for bit, kind in enumerate(("heard", "told", "spotted", "lost_sight", "hit", "wounded", "healed"))
+}
+"""Events that are so frequent that they wake a mind only if one of its conditions depends on them."""
 
 
 class Step:
@@ -45,7 +50,7 @@ class Changing:
         return self.watches
 
     def depends_on_events(self) -> tuple[str, ...]:
-        return self.woken_by
+        return self.woken_by if is_ours(type(self)) else (*self.woken_by, *CUES)
 
     def check_fit(self, me: Any) -> None:
         """Called when an ent gets its Mind. Raise `Refused` if the ent lacks something that this needs."""
@@ -70,6 +75,10 @@ class Score(Changing):
 
     def value(self, me: Any) -> float:
         raise TypeError(f"{type(self).__name__} must define value(self, me)")
+
+    def fixed_value(self) -> float | None:
+        """Its value, if that can never change."""
+        return None
 
     @classmethod
     def read(cls, node: Node, reader: Reader) -> Any:
@@ -148,6 +157,7 @@ class Attention:
     acting: bool = field(default=False, doc="Its wait is for this tick's intent.")
     watching: bool = field(default=False, doc="It wakes when what it sees changes.")
     stands_on: int = field(default=NOWHERE, dtype=np.int32, doc="Its wait is over if it is moved off this tile.")
+    cues: int = field(default=0, dtype=np.uint8, doc="The bits of the CUES for which it wakes.")
     news: bool = field(default=False, doc="Something that it has reserved has changed.")
     remaining: int = field(default=FAR, dtype=np.int32, doc="`Route.remaining` at the last check of its headway.")
     busy: bool = field(default=False, doc="It has a task or a standing behaviour.")

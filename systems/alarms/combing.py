@@ -34,7 +34,7 @@ class Comb(Behaviour):
     last_tick: int = field(default=NEVER, internal=True)
     turns_until: int = field(default=0, internal=True)
 
-    def listening(self, wait: Wait) -> Wait:
+    def listening(self, me: Actor, wait: Wait) -> Wait:
         """Add what else should end a wait, so that `achieved` is asked."""
         return wait
 
@@ -47,7 +47,7 @@ class Comb(Behaviour):
         if me.world.tick > self.last_tick:
             return me.done()
         if not me.is_at(goal):
-            return me.until(self.listening(Wait(goal, self.last_tick)), then=self.walk_on, otherwise=self.skip)
+            return me.until(self.listening(me, Wait(goal, self.last_tick)), then=self.walk_on, otherwise=self.skip)
         if self.unseen is None:
             self.unseen, self.last_tick = _tiles_near(me, self.place, self.radius), me.world.tick + self.ticks - 1
         self.turns_until = me.world.tick + math.ceil(8 / _eighths(me)) - 1
@@ -56,7 +56,7 @@ class Comb(Behaviour):
     def look_round(self, me: Actor) -> Outcome:
         if me.world.tick < self.turns_until:
             turning = Wait(until_tick=self.turns_until - 1, component=LookingRound(_eighths(me)))
-            return me.until(self.listening(turning), then=self.look_round)
+            return me.until(self.listening(me, turning), then=self.look_round)
         tiles = np.array(self.unseen, np.int64)
         self.unseen = tiles[~visible_from(me.world, eye_of(me.world, me.entity, all_round=True), tiles)].tolist()
         return self._go_to_next(me)

@@ -101,11 +101,15 @@ class FollowUp(Comb):
     since: int = 0
 
     def achieved(self, me: Actor) -> bool:
-        if me.world.tick < self.since + FOLLOWS_FOR:
-            return False
+        return me.world.tick >= self.since + FOLLOWS_FOR and self.is_drawn_on(me)
+
+    def is_drawn_on(self, me: Actor) -> bool:
         lead = latest_lead(me, self.sound)
         return lead is not None and lead.tick > self.since
 
-    def listening(self, wait: Wait) -> Wait:
-        wait.events = _NEWS
+    def listening(self, me: Actor, wait: Wait) -> Wait:
+        if self.is_drawn_on(me):
+            wait.until_tick = min(wait.until_tick, self.since + FOLLOWS_FOR)
+        else:
+            wait.events = _NEWS
         return wait

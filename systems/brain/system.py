@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...components.abilities import Unloading
-from ...components.minds import NEVER, Attention, Changing, Drive, Frame, Mind, Orders, Sleepers, Task, Tasks
+from ...components.minds import CUES, NEVER, Attention, Changing, Drive, Frame, Mind, Orders, Sleepers, Task, Tasks
 from ...components.motion import Act, Position, Route
 from ...components.senses import Sight
 from ...components.things import Held
@@ -28,8 +28,8 @@ STOPPED = wording("stopped", "{who} stops: {behaviour}")
 INTERRUPT_PRIORITY = 50.0
 STANDING_PRIORITY = 0.0
 _NOT_UNLOADING = Unloading(NOWHERE, 0)
-# It has just decided on the first three itself, and its conditions say whether they depend on the rest.
-_NO_NEWS_TO_A_MIND = frozenset(("began", "repeated", "resumed", "entered", "saw", "hit"))
+# It has just decided on the first three itself, and its conditions say whether they depend on the last two.
+_NO_NEWS_TO_A_MIND = frozenset(("began", "repeated", "resumed", "entered", "saw"))
 
 
 @system(Phase.DECIDE, needs=(Attention,))
@@ -106,9 +106,8 @@ def _drives(me: Actor) -> dict[str, Drive]:
 
 
 def _priority(me: Actor, drive: Drive) -> float:
-    if drive.priority is None:
-        return INTERRUPT_PRIORITY if drive.conditions else STANDING_PRIORITY
-    return guarded(me, drive.priority, drive.priority.value)
+    fixed = _fixed_priority(drive)
+    return guarded(me, drive.priority, drive.priority.value) if fixed is None and drive.priority else fixed or 0.0
 
 
 def _choose(me: Actor, tasks: Tasks) -> str | None:
@@ -155,19 +154,40 @@ def _schedule(me: Actor, tasks: Tasks) -> None:
     tick, attention, drives = me.world.tick, me.get(Attention), _drives(me)
     waits = [task.wait for task in tasks.all.values() if task.wait and not task.interrupted]
     wake_at, watching = NEVER, any(wait.on_sight for wait in waits)
+    is_awake = tasks.current in drives and not _is_asleep(tasks.all[tasks.current])
+    to_beat, cues = _fixed_priority(drives[tasks.current or ""]) if is_awake else None, 0
     for name, drive in drives.items():
         if drive.ready_at > tick and name not in tasks.all:
             wake_at = min(wake_at, drive.ready_at)
             continue
+        if name not in tasks.all and _must_wait_its_turn(drive, to_beat):
+            continue
         for rule in _rules_that_matter(me, drive, running=name in tasks.all):
             wake_at = min(wake_at, tick + guarded(me, rule, rule.steady_for))
             watching |= rule.depends_on_sight()
+            for kind in rule.depends_on_events():
+                cues |= CUES.get(kind, 0)
+    attention.cues = cues
     attention.wake_at, attention.timer = wake_at, min([wait.until_tick for wait in waits], default=NEVER)
     attention.acting = any(wait.action != Act.NONE for wait in waits)
     attention.watching, attention.stands_on = watching, max([wait.stands_on for wait in waits], default=NOWHERE)
     attention.busy = is_busy(me.world, me.entity, tasks)
     if sight := me.world.try_get(me.entity, Sight):
         sight.alert = watching or any("saw" in wait.events for wait in waits)
+
+
+def _fixed_priority(drive: Drive) -> float | None:
+    if drive.priority is None:
+        return INTERRUPT_PRIORITY if drive.when or drive.while_ else STANDING_PRIORITY
+    return drive.priority.fixed_value()
+
+
+def _must_wait_its_turn(drive: Drive, to_beat: float | None) -> bool:
+    """Whether nothing about it matters until the running behaviour ends. One that watches keeps the ent alert."""
+    own = None if to_beat is None else _fixed_priority(drive)
+    if own is None or to_beat is None or own > to_beat:
+        return False
+    return not any(each.depends_on_sight() for each in drive.conditions)
 
 
 def _rules_that_matter(me: Actor, drive: Drive, *, running: bool) -> list[Changing]:
@@ -202,7 +222,9 @@ def wake_for_event(world: World, event: Event) -> None:
                 elif wait and event.kind in wait.fails_on and entity == subject:
                     end_wait(world, entity, name, event.kind)
             if entity == subject and event.kind not in _NO_NEWS_TO_A_MIND and world.has(entity, Mind):
-                world.get(entity, Attention).wake_at = 0
+                attention = world.get(entity, Attention)
+                if event.kind not in CUES or attention.cues & CUES[event.kind]:
+                    attention.wake_at = 0
 
 
 @on_add(Mind)

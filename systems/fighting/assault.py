@@ -26,6 +26,8 @@ UNARMED = wording("unarmed", None)
 HELD_UP = 2
 """Stalled ticks after which an ent makes do with a poor blow."""
 _NEXT_TO = 2
+_SLACK = 9
+"""It keeps its route while the target has moved less than a third of the distance between them. Both are squared."""
 _NEW_AIM, _LOST, _UNARMED = 1, 2, 3
 
 
@@ -94,7 +96,10 @@ def _steer(
         if strikes:
             intents[rows[2, index]].action, intents[rows[2, index]].thing = Act.SHOOT, own.target
         aim = NOWHERE if strikes else own.last_seen
-        if aim != own.aim:
+        is_near_enough = (
+            own.aim and tile and aim and _SLACK * gap(scenery.grid, aim, own.aim) < gap(scenery.grid, here, aim)
+        )
+        if aim != own.aim and not is_near_enough:
             own.aim, news[index] = aim, _NEW_AIM
 
 

@@ -125,7 +125,7 @@ class Hunt(Comb):
     def achieved(self, me: Actor) -> bool:
         return _victim_in_view(me, self.who) != NO_ENTITY
 
-    def listening(self, wait: Wait) -> Wait:
+    def listening(self, me: Actor, wait: Wait) -> Wait:
         wait.events, wait.on_sight = ("spotted",), self.who != ANY_ENEMY
         return wait
 

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-import numpy as np
-
 from ...components.tilemap import Glimpse, TileMap
 from ...ecs import World
 from ..terrain.editing import glimpse
 from ..terrain.enclosures import enclosures_round
+from .bitmaps import add_tile, empty_bitmap
 
 
 class Changes:
@@ -21,8 +20,8 @@ class Changes:
         """By a name, a prototype, or "" for anything: where such a thing was at first."""
         self._rooms_of: dict[int, set[int]] = {}
         tilemap = world.resource(TileMap)
-        self.marks = np.zeros(len(tilemap.tiles), np.int32)
-        """For kernels: 1 on each tile of `now`."""
+        self.marks = empty_bitmap(world)
+        """For kernels: the tiles of `now`."""
         self._shape_revision = tilemap.shape_revision
         self._take_in(world, tilemap, tilemap.at_first or ())
 
@@ -42,7 +41,7 @@ class Changes:
                 for word in ("", thing.identity.name, *thing.identity.lineage):
                     self.first_places[word].add(tile)
             self.now[tile] = now = first if now == first else now  # the same object is quicker to compare
-            self.marks[tile] = 1
+            add_tile(self.marks, tile)
             for room in self._rooms_of.get(tile, ()):
                 del self.by_room[room][tile]
             self._rooms_of[tile] = enclosures_round(tilemap, tile)

@@ -13,10 +13,11 @@ from ...ecs.randomness import mix, stream_seed
 from ...ecs.schema.nodes import unknown
 from ..reporting.event_text import wording
 from ..terrain.geometry import are_touching, coordinates
+from .bitmaps import bitmap_of
 from .looking import Onlookers
 from .queries import sees_tile
 from .roster import onlookers_of
-from .scanning import list_in_view, scan_space
+from .scanning import is_in_view, list_near, scan_space
 from .sightings import list_by_room
 from .vision import Scenery, scenery_of
 
@@ -35,8 +36,8 @@ def gap(grid: Grid, one: int, other: int) -> int:
 
 
 def _sides_by_tile(world: World) -> Array:
-    """A cache that is all 0 between uses."""
-    return np.zeros(len(world.resource(TileMap).tiles), np.int32)
+    """A cache, of which only the tiles that were just written count."""
+    return np.zeros(len(world.resource(TileMap).tiles), np.int16)
 
 
 @system(Phase.SENSE, after="perception", needs=(Allegiance, TileMap))
@@ -44,9 +45,9 @@ def keeping_watch(world: World) -> None:
     """Find the nearest enemy that each ent of a faction sees, and report the first to come and the last to go."""
     onlookers, allegiances = onlookers_of(world), world.table(Allegiance)
     position_rows, own = world.rows(Position, Allegiance)
-    before, marks = allegiances["enemy"].copy(), world.cache(_sides_by_tile)
+    before, sides = allegiances["enemy"].copy(), world.cache(_sides_by_tile)
     tiles = world.table(Position)["tile"][position_rows]
-    marks[tiles] = allegiances["side"][own] + 1
+    sides[tiles] = allegiances["side"][own]
     allegiances["enemy"] = NO_ENTITY
     _watch(
         scenery_of(world),
@@ -55,13 +56,13 @@ def keeping_watch(world: World) -> None:
         allegiances,
         own,
         factions_of(world).hostile,
-        marks,
+        bitmap_of(world, tiles),
+        sides,
         world.resource(TileMap).occupant,
         world.cache(scan_space),
         stream_seed(world.seed, "watch"),
         world.tick,
     )
-    marks[tiles] = 0
     news = np.flatnonzero((before == NO_ENTITY) != (allegiances["enemy"] == NO_ENTITY))
     for entity, now in allegiances[["entity", "enemy"]][news].tolist():
         if now:
@@ -79,6 +80,7 @@ def _watch(
     rows: Array,
     hostile: Array,
     marks: Array,
+    sides: Array,
     occupant: Array,
     found: Array,
     dice: int,
@@ -91,9 +93,9 @@ def _watch(
     for index in range(len(who)):
         ent, own = onlookers.ents[who[index]], allegiances[rows[index]]
         nearest, least, lot, key = 0, FAR + 1, 0, mix(mix(dice, tick), ent.tile)
-        for each in range(list_in_view(scenery, onlookers, ent, marks, found) if own.side != NO_FACTION else 0):
+        for each in range(list_near(scenery, onlookers, ent, marks, found) if own.side != NO_FACTION else 0):
             tile = found[each]
-            if hostile[own.side, marks[tile] - 1]:
+            if hostile[own.side, sides[tile]] and is_in_view(scenery, onlookers, ent, tile):
                 squared, drawn = (
                     gap(scenery.grid, ent.tile, tile),
                     -1 if occupant[tile] == own.suspect else mix(key, tile),

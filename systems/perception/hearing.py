@@ -12,10 +12,11 @@ from ...components.sounds import DOOR, KINDS_REMEMBERED, LOUDEST, STEPS, Hearing
 from ...components.tilemap import Grid, TileMap
 from ...ecs import Action, Entity, Phase, World, action, field, keeps_running, kernel, system
 from ...ecs.fields import NO_ENTITY, Array, Row
-from ...ecs.jit.kernels import helper
-from ...ecs.tables import records_at
+from ...ecs.jit.kernels import helper, inlined
+from ...ecs.tables import cells_at
 from ..reporting.event_text import wording
 from ..terrain.geometry import positions_of
+from .bitmaps import bitmap_of, list_square
 from .earshot import ROUNDING, Flood, flood_space, spread
 from .vision import scenery_of
 
@@ -101,7 +102,9 @@ def hearing(world: World) -> None:
     ears, (placed, own), by_tile = world.table(Hearing), world.rows(Position, Hearing), world.cache(_ears_by_tile)
     tiles = world.table(Position)["tile"][placed]
     by_tile[tiles] = own
-    _carry(scenery_of(world).grid, world.cache(flood_space), sounds, ears, _sides(world, Hearing), by_tile, world.tick)
+    grid, ends = scenery_of(world).grid, world.resource(TileMap).links.ravel()
+    marks = bitmap_of(world, np.concatenate([tiles, ends]))
+    _carry(grid, world.cache(flood_space), sounds, ears, _sides(world, Hearing), by_tile, marks, world.tick)
     by_tile[tiles] = -1
     rows, slots = np.nonzero(ears["ticks"] == world.tick)
     places = positions_of(world.resource(TileMap), ears["tiles"][rows, slots]).tolist()
@@ -110,18 +113,30 @@ def hearing(world: World) -> None:
 
 
 @kernel(allocates=False)
-def _carry(grid: Grid, flood: Flood, sounds: Array, ears: Array, sides: Array, by_tile: Array, tick: int) -> None:
+def _carry(
+    grid: Grid, flood: Flood, sounds: Array, ears: Array, sides: Array, by_tile: Array, marks: Array, tick: int
+) -> None:
+    """`marks` has the tiles of listeners and of stairs. A sound that is near none that matters is not followed."""
     keenest = 0.0
     for ear in ears:
         keenest = max(keenest, ear.keenness)
     for sound in sounds:
-        for index in range(spread(grid, flood, sound.tile, sound.range * keenest)):
+        limit, matters = sound.range * keenest, False
+        for index in range(list_square(grid, marks, sound.tile, int(limit + ROUNDING), flood.reached)):
+            tile = flood.reached[index]
+            matters |= grid.stair[tile] != 0 or _heeds(ears, sides, by_tile[tile], sound)
+        for index in range(spread(grid, flood, sound.tile, limit) if matters else 0):
             tile = flood.reached[index]
             row, way, flood.ways[tile] = by_tile[tile], flood.ways[tile], math.inf
-            if row < 0 or ears[row].entity == sound.maker or NO_FACTION != sound.familiar_to == sides[row]:
-                continue
-            if ears[row].keenness > 0 and way <= sound.range * ears[row].keenness + ROUNDING:
+            if _heeds(ears, sides, row, sound) and way <= sound.range * ears[row].keenness + ROUNDING:
                 _note(ears[row], sound, way, tick)
+
+
+@inlined
+def _heeds(ears: Array, sides: Array, row: int, sound: Row) -> bool:
+    if row < 0 or NO_FACTION != sound.familiar_to == sides[row]:
+        return False
+    return bool(ears[row].entity != sound.maker and ears[row].keenness > 0)
 
 
 @helper
@@ -142,10 +157,11 @@ def heard_by(world: World, entity: Entity, kind: str | None = None) -> list[Hear
     """The last sound of each kind that an ent remembers, or of one kind. The latest come first, then the nearest."""
     if (ear := world.try_get(entity, Hearing)) is None:
         return []
-    records, row = records_at(ear)
-    kinds, own = world.resource(Sounds).kinds, records[row]
-    slots = sorted(zip((-own["ticks"]).tolist(), own["ways"].tolist(), own["tiles"].tolist(), own["kinds"].tolist()))
-    return [Heard(kinds[each], tile, -ago) for ago, _, tile, each in slots if tile and kind in (None, kinds[each])]
+    (_, kinds, tiles, ways, ticks, _), row = cells_at(ear)
+    names = world.resource(Sounds).kinds
+    slots = zip(ticks[row].tolist(), ways[row].tolist(), tiles[row].tolist(), kinds[row].tolist())
+    heard = [(-tick, way, tile, names[each]) for tick, way, tile, each in slots if tile and kind in (None, names[each])]
+    return [Heard(name, tile, -ago) for ago, _, tile, name in sorted(heard)]
 
 
 @keeps_running

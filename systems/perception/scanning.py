@@ -6,8 +6,9 @@ from ...components.senses import SIGHTINGS
 from ...components.tilemap import DIRECTIONS, NO_ROOM, TileMap
 from ...ecs import World, kernel
 from ...ecs.fields import NO_ENTITY, Array, Row
-from ...ecs.jit.kernels import helper
-from ..terrain.geometry import coordinates, touched, touches_from
+from ...ecs.jit.kernels import helper, inlined
+from ..terrain.geometry import touched, touches_from
+from .bitmaps import has_tile, list_square
 from .looking import NO_SIGHT, Onlookers
 from .sightings import CROWDED, END, note_sighting
 from .vision import Scenery, room_touched, sees, touches_room
@@ -20,32 +21,30 @@ def scan_space(world: World) -> Array:
 
 @helper
 def list_in_view(scenery: Scenery, onlookers: Onlookers, ent: Row, marks: Array, found: Array) -> int:
-    """List the tiles in an ent's view that have a mark, but for its own. With no radius, only those of ents."""
-    sight = onlookers.sights[ent.row]
-    if sight.radius > 0:
-        near = _list_square(scenery, ent.tile, sight.radius, marks, found)
-    else:
-        near = _list_rooms(scenery, onlookers, ent.tile, marks, found)
+    """List the tiles of a bitmap that are in an ent's view, but for its own. With no radius, only those of ents."""
     count = 0
-    for index in range(near):
-        if found[index] != ent.tile and sees(scenery, ent.tile, sight.radius, sight.facing, sight.cone, found[index]):
+    for index in range(list_near(scenery, onlookers, ent, marks, found)):
+        if is_in_view(scenery, onlookers, ent, found[index]):
             found[count], count = found[index], count + 1
     return count
 
 
+@inlined
+def is_in_view(scenery: Scenery, onlookers: Onlookers, ent: Row, tile: int) -> bool:
+    sight = onlookers.sights[ent.row]
+    return bool(tile != ent.tile and sees(scenery, ent.tile, sight.radius, sight.facing, sight.cone, tile))
+
+
 @helper
-def _list_square(scenery: Scenery, eye: int, radius: int, marks: Array, found: Array) -> int:
-    grid, count = scenery.grid, 0
-    x, y, _ = coordinates(grid, eye)
-    left, right = max(-radius, -x), min(radius, grid.stride - 3 - x) + 1
-    for down in range(max(-radius, -y), min(radius, grid.floor_size // grid.stride - 3 - y) + 1):
-        middle = eye + down * grid.stride
-        for tile in range(middle + left, middle + right):
-            if marks[np.uint64(tile)]:
-                found[count], count = tile, count + 1
+def list_near(scenery: Scenery, onlookers: Onlookers, ent: Row, marks: Array, found: Array) -> int:
+    """At least those of `list_in_view`."""
+    grid, eye, radius = scenery.grid, ent.tile, onlookers.sights[ent.row].radius
+    if radius == 0:
+        return _list_rooms(scenery, onlookers, eye, marks, found)
+    count = list_square(grid, marks, eye, radius, found)
     for way in range(DIRECTIONS, touches_from(grid, eye)):
         end = touched(grid, eye, way)
-        if marks[end] and not _is_among(found, count, end):
+        if has_tile(marks, end) and not _is_among(found, count, end):
             found[count], count = end, count + 1
     return count
 
@@ -62,14 +61,14 @@ def _list_rooms(scenery: Scenery, onlookers: Onlookers, eye: int, marks: Array, 
         entry = END if is_repeat else onlookers.first[room]
         while entry != END:
             tile, entry = onlookers.ents[onlookers.listed[entry]].tile, onlookers.following[entry]
-            is_new = marks[tile] != 0
+            is_new = has_tile(marks, tile)
             for earlier in range(-1, way if is_new else -1):
                 is_new &= not touches_room(scenery, tile, room_touched(scenery, eye, earlier))
             if is_new:
                 found[count], count = tile, count + 1
     for way in range(ways):  # two doors side by side may have no room in common
         beside = touched(scenery.grid, eye, way)
-        if marks[beside] and not _is_among(found, count, beside):
+        if has_tile(marks, beside) and not _is_among(found, count, beside):
             found[count], count = beside, count + 1
     return count
 
@@ -84,7 +83,7 @@ def _is_among(found: Array, count: int, tile: int) -> bool:
 
 @kernel
 def scan_for_ents(
-    scenery: Scenery, onlookers: Onlookers, occupant: Array, found: Array, tick: int
+    scenery: Scenery, onlookers: Onlookers, occupant: Array, occupied: Array, found: Array, tick: int
 ) -> list[tuple[int, int]]:
     """As `meet`, which must have run, for the others."""
     met = [(0, 0) for _ in range(0)]
@@ -92,7 +91,7 @@ def scan_for_ents(
         if ent.row == NO_SIGHT or not onlookers.sights[ent.row].by_tiles:
             continue
         sight = onlookers.sights[ent.row]
-        for index in range(list_in_view(scenery, onlookers, ent, occupant, found)):
+        for index in range(list_in_view(scenery, onlookers, ent, occupied, found)):
             other = occupant[found[index]]
             last_seen = note_sighting(sight, other, found[index], tick)
             if last_seen < tick - 1 and last_seen != CROWDED:
@@ -115,7 +114,7 @@ def scan_for_changes(
         if onlookers.sights[ent.row].radius == 0:
             onlookers.looks[left], left = onlookers.looks[look], left + 1
             continue
-        if changed[ent.tile]:
+        if has_tile(changed, ent.tile):
             seen.append((int(np.int64(ent.entity)), int(np.int64(ent.tile))))
         for index in range(list_in_view(scenery, onlookers, ent, changed, found)):
             seen.append((int(np.int64(ent.entity)), int(np.int64(found[index]))))

@@ -15,6 +15,7 @@ from ..reporting.event_text import wording
 from ..terrain.enclosures import enclosures_round, rooms_in
 from ..terrain.litter import Litter
 from ..terrain.regions import NOT_IN_ROOMS, goal_tiles, room_count, room_tiles
+from .bitmaps import bitmap_of
 from .changes import Changes
 from .facing import note_turns
 from .looking import Onlookers, look_round
@@ -64,16 +65,18 @@ def perception(world: World) -> None:
                 _take_in(world, entity, memory, _correction(tilemap.at_first or {}, memory.tiles, in_view))
     met = meet(scenery, onlookers, world.tick)
     if any_by_tiles:
-        met += scan_for_ents(scenery, onlookers, tilemap.occupant, world.cache(scan_space), world.tick)
+        occupied = bitmap_of(world, onlookers.ents["tile"])
+        met += scan_for_ents(scenery, onlookers, tilemap.occupant, occupied, world.cache(scan_space), world.tick)
     for observer, other in met:
         world.emit("saw", observer, what=world.name_of(other))
 
 
 def _look_within_radius(world: World, scenery: Scenery, onlookers: Onlookers, looks: int) -> int:
     """Correct the memories of those that see a radius. Returns how many `looks` are left, for the others."""
-    changes, entities = world.cache(Changes), onlookers.looks["entity"][:looks].tolist()
+    changes, explorers = world.cache(Changes), world.cache(_explorers)
+    exploring = explorers.intersection(onlookers.looks["entity"][:looks].tolist()) if explorers else ()
     left, seen = scan_for_changes(scenery, onlookers, looks, changes.marks, world.cache(scan_space))
-    in_view: dict[Entity, Glimpses] = {each: {} for each in world.cache(_explorers).intersection(entities)}
+    in_view: dict[Entity, Glimpses] = {each: {} for each in exploring}
     for entity, tile in seen:
         in_view.setdefault(entity, {})[tile] = changes.now[tile]
     at_first = world.resource(TileMap).at_first or {}
@@ -240,5 +243,7 @@ def notice_departure(world: World, entity: Entity) -> None:
     if world.has_any(Sight):
         sights, tile = world.table(Sight), world.get(entity, Position).tile
         watchers = (sights["alert"] & ~sights["by_tiles"]).nonzero()[0]
+        if not len(watchers):
+            return
         rooms = [MANY_ROOMS, *enclosures_round(world.resource(TileMap), tile)]
         sights["missed"][watchers[np.isin(sights["rooms"][watchers], rooms).any(axis=1)]] = True

@@ -250,6 +250,9 @@ class Constant(Score):
     def value(self, me: Actor) -> float:
         return self.number
 
+    def fixed_value(self) -> float:
+        return self.number
+
 
 @score("need")
 class NeedLevel(Score):

@@ -83,7 +83,7 @@ prototypes:
     Sight: {radius: 6}
     Hearing: {keenness: 1.5}
     Mover: {speed: 0.6}
-    Health: {points: 110}
+    Health: {points: 190}
     Armed: {weapons: {claws: {damage: 6, best: [0, 1.5], reach: 1.9, melee: true}}}
     behaviours:
       feed: {when: {sees: {hostile: true}}, priority: 80, do: [{attack: {hostile: true}}]}

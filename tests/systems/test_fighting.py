@@ -7,6 +7,7 @@ from stories import Story, ent
 
 from entworld.components import Ammunition, Armed, Facing, Faction, Health, Soldier, Weapon
 from entworld.content import ContentError, load, save
+from entworld.content.lint.scenario_warnings import warnings_about
 from entworld.ecs import Refused
 from entworld.systems.siege import shots
 
@@ -256,3 +257,31 @@ def test_the_heist_goes_on_alike_from_a_save_at_any_time(tmp_path):
             world.restore(world.snapshot())
         world.step()
     assert world.hash() == whole.hash()
+
+
+def test_in_the_heist_the_watch_fights_the_dead_and_the_thief_can_get_away():
+    def gets_away(seed):
+        events = load("heist", seed=seed).step(160)
+        assert {"ghoul" in event.who for event in events if event.kind == "hit"} == {True, False}
+        deeds = [each for each in events if each.who == "thief" and each.kind in ("picked_up", "left")]
+        return [each.details.get("what", "left") for each in deeds] == ["key", "jewel", "left"]
+
+    assert any(map(gets_away, range(4)))
+
+
+def test_a_steered_thief_who_stands_before_the_sentry_is_slain():
+    world = load("heist")
+    world.apply(steer={"who": "thief"}, place={"who": "thief", "at": [13, 7]})
+    events = world.step(20)
+    assert [event.by for event in events if event.kind == "died" and event.who == "thief"] == ["sentry"]
+
+
+def test_check_warns_of_attacks_without_weapons_of_no_enemies_and_of_misspelt_sounds():
+    listening = {"b": {"when": {"hears": "whistel"}, "do": []}, "c": {"when": {"hears": "thunder"}, "do": []}}
+    entities = {"a": fighter("A", "west", ATTACK, Armed=False), "b": fighter("B", "neutral", ATTACK)}
+    story = fight("ABC", **entities, c=ent("C", {"noise": "whistle"}, Hearing={}, behaviours=listening))
+    assert [each.message.partition(";")[0] for each in warnings_about(story.world)] == [
+        "a has no weapon, so its attack fails",
+        "nobody is hostile to neutral",
+        "nothing here makes the sound 'whistel'",
+    ]

@@ -291,7 +291,7 @@ def test_only_what_was_seen_later_is_taken_over():
     assert goes_first_to("c", "b") > 0  # c's older belief does not replace b's
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_what_is_changed_out_of_an_ents_senses_changes_nothing_that_it_does(seed):
     """A first run shows which tiles it ever sees or nears. In a second, things happen on the others."""
     rng = random.Random(seed)

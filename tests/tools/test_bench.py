@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from entworld.tools.bench import crowds, diagonals, grounds, oracle, paths
+from entworld.tools.bench import crowds, diagonals, fights, grounds, oracle, paths
 from entworld.tools.bench.results import Finding, Settings, WrongAnswer
 from entworld.tools.cli.commands.bench import command
 
@@ -16,6 +16,16 @@ def test_a_quick_run_measures_ours_with_or_without_peers():
     assert {"One path", "The hierarchy that ents plan with", "20 full ents, ticks 1 to 20", "Battles, one core"} <= {
         each["work"] for each in findings
     }
+
+
+def test_the_fights_are_measured_only_if_there_is_fighting(monkeypatch):
+    quick = Settings(repeats=1, quick=True)
+    monkeypatch.setattr(fights, "mesa_rate", lambda agents: 1000.0)
+    rate, to_mesa, *_ = fights.run(quick)
+    assert to_mesa.value == pytest.approx(rate.value / 1000)
+    monkeypatch.setitem(fights.GUARD, "Armed", {})
+    with pytest.raises(WrongAnswer, match="did not fight"):
+        fights.run(quick)
 
 
 def test_a_lone_walker_costs_its_distance():

@@ -187,7 +187,7 @@ def _needs(world: World, entity: Entity) -> list[Row]:
 def _fighting(world: World, entity: Entity) -> list[Row]:
     rows: list[Row] = []
     if health := world.try_get(entity, Health):
-        meter = Meter(health.points / health.full, f"{health.points:.0f} of {health.full:.0f}", theme.GOOD)
+        meter = Meter(health.points / max(health.full, 1e-9), f"{health.points:.0f} of {health.full:.0f}", theme.GOOD)
         rows.append(Meters("health", (meter,)))
     if armed := world.try_get(entity, Armed):
         pouch = world.try_get(entity, Ammunition)

@@ -244,10 +244,10 @@ OVERLAYS = {
     "expanded": BuiltIn(TileMap, expanded, on_top=True),
     "predicted": BuiltIn(TileMap, predicted),
     "aims": BuiltIn(TileMap, aims, on_top=True),
-    "cones": BuiltIn(Facing, senses.cones),
-    "sounds": BuiltIn(Hearing, senses.sounds),
     "heat": BuiltIn(TileMap, heat),
     "beliefs": BuiltIn(TileMap, beliefs, on_top=True),
+    "cones": BuiltIn(Facing, senses.cones),
+    "sounds": BuiltIn(Hearing, senses.sounds),
     "threat": BuiltIn(Battle, threat),
     "roads": BuiltIn(Battleground, siege.roads),
 }

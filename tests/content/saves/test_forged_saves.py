@@ -40,6 +40,7 @@ HOUSEHOLD = {
     },
 }
 SOURCES = {"household": (HOUSEHOLD, 7), "house": ("house", 90), "field": ("crossroads", 25), "siege": ("siege", 30)}
+SOURCES["heist"] = "heist", 46
 
 
 def saved_after(source, ticks):
@@ -126,6 +127,8 @@ def test_a_forged_save_is_refused_or_runs(name, tmp_path):
         ("household", "Foresight.horizon", 5),
         ("field", "Squad.zone", 23),
         ("siege", "Fighter.station", 10**6),
+        ("heist", "Facing.direction", 8),
+        ("heist", "Allegiance.side", 3),
     ],
 )
 def test_an_index_out_of_range_is_named(tmp_path, source, column, value):

@@ -46,6 +46,7 @@ RESUME = "Resume"
 _BEFORE_IMPROVING = 0.15  # the most of the time that solving and fitting may take
 _SOLVING = 0.7  # of that
 _HEAD_START = 0.7  # of a shared network that has been through a league: the first rates would undo what it knows
+_LATER_SETTINGS = ("income=0.0", "melee=False", "noise=0")  # off, and so left out of a fingerprint as in release 0.1
 
 
 def train(
@@ -136,8 +137,9 @@ def _battle_fingerprint(battle: Battle) -> str:
     types = [each.type for each in battle.soldier_types]
     squads = [[(squad.due, squad.soldiers) for squad in side] for side in battle.squads]
     ground = battle.graph.zones.tolist(), battle.graph.exits.tolist(), battle.graph.fire.sum(axis=2).round(1).tolist()
-    # A rule that is off is left out, as it is from the fingerprints that were made before it existed.
-    text = repr((ground, types, squads, battle.rules, battle.tactics)).replace(", income=0.0", "")
+    text = repr((ground, types, squads, battle.rules, battle.tactics))
+    for setting in _LATER_SETTINGS:
+        text = text.replace(f", {setting}", "")
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

@@ -41,7 +41,7 @@ _TRAITS: dict[str, tuple[tuple[float, ...], tuple[float, ...]]] = {
     "likes_short": ((0.2, 1), (0, 3)),
 }
 _HABITS = ("open_until", "grab_at", "wave", "attack_odds", "dashes", "alarm")  # which a gene of 0 leaves out
-_HOARDERS = 0.2  # the share of random scripts that only hold, and then advance everywhere
+_HOARDERS = 0.2  # their share of random scripts
 _COEFFICIENT = (0.15, 0.3, 0.6, 0.75), (FALL_BACK, HOLD, HOLD, ADVANCE)
 TRAITS = len(_TRAITS)
 """The first genes. The rest are those of the roads, in the opening and then in the attack."""
@@ -51,12 +51,20 @@ GENES = TRAITS + 2 * _ROAD_GENES
 def random_scripts(count: int, dice: np.random.Generator) -> Array:
     """`[script, gene]`. Some have many habits, and some, like those that people write, hardly any."""
     genes = dice.random((count, GENES))
-    habits = [list(_TRAITS).index(name) for name in _HABITS]
-    genes[:, habits] *= dice.random((count, len(habits))) < dice.uniform(-0.2, 1.2, (count, 1))
-    hoarders = np.flatnonzero(dice.random(count) < _HOARDERS)[:, None]
-    genes[hoarders, habits] = 0
-    genes[hoarders, [list(_TRAITS).index(name) for name in ("gather", "attack_form")]] = 1
-    return genes
+    genes[:, _genes_of(*_HABITS)] *= dice.random((count, len(_HABITS))) < dice.uniform(-0.2, 1.2, (count, 1))
+    return np.where(dice.random((count, 1)) < _HOARDERS, as_hoarders(genes), genes)
+
+
+def as_hoarders(genes: Array) -> Array:
+    """These scripts, changed so that they only hold until their time to attack, and then advance everywhere."""
+    plain = genes.copy()
+    plain[:, _genes_of(*_HABITS)] = 0
+    plain[:, _genes_of("gather", "attack_form")] = 1
+    return plain
+
+
+def _genes_of(*traits: str) -> list[int]:
+    return [list(_TRAITS).index(name) for name in traits]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""Opponents that the bundled network has not met. `python tests/support/commanders.py` prints its wins."""
+"""Opponents and fields that judge the bundled network. `python tests/support/commanders.py` prints its wins."""
 
 import random
 from pathlib import Path
@@ -83,7 +83,11 @@ if __name__ == "__main__":
         others = {each: each for each in ("rush", "scripted", "random", *(script.__name__ for script in SCRIPTS))}
         others |= {"release 0.1": released(name)} if name in FIELDS else {}
         print(name, ", ".join(f"{label} {wins(name, 'trained', other):.1%}" for label, other in others.items()))
-    for seed in range(1, 11):
+    for seed in range(11, 21):
         field = new_field(seed)
         shares = ", ".join(f"{other} {wins(field, 'trained', other):.1%}" for other in ("rush", "scripted"))
         print(field["battle"]["generate"], shares)
+    for income in (0, 0.5, 1, 2):
+        pairs = [("hoard_two_thirds", "rush"), ("hoard_two_thirds", "pulse"), ("rush", "scripted")]
+        rules = {"battle.rules.income": income}
+        print(f"income {income}", ", ".join(f"{a} v {b} {wins('harvest', a, b, set=rules):.1%}" for a, b in pairs))

@@ -87,7 +87,7 @@ def test_bad_input_ends_with_status_2(entworld, line, complaint):
     assert complaint in errors
 
 
-@pytest.mark.parametrize(("opponent", "least"), [("rush", 0.85), ("hold", 0.85), ("random", 0.85), ("scripted", 0.65)])
+@pytest.mark.parametrize(("opponent", "least"), [("rush", 0.85), ("hold", 0.95), ("random", 0.95), ("scripted", 0.95)])
 def test_the_bundled_network_wins(entworld, opponent, least):
     out = entworld(f"match thirteen_roads --blue trained --red {opponent} --swap --matches 400 --json --workers 1")[1]
     assert json.loads(out)["blue"]["wins"] >= least * 400
@@ -95,7 +95,7 @@ def test_the_bundled_network_wins(entworld, opponent, least):
 
 @pytest.mark.parametrize("field", ["crossroads", "river"])
 @pytest.mark.parametrize("opponent", ["rush", "scripted"])
-def test_so_do_those_of_the_other_fields(entworld, field, opponent):
+def test_so_it_does_on_the_other_fields(entworld, field, opponent):
     out = entworld(f"match {field} --blue trained --red {opponent} --swap --matches 200 --json --workers 1")[1]
     assert json.loads(out)["blue"]["wins"] >= 0.9 * 200
 

@@ -17,15 +17,17 @@ from entworld.content import ContentError, load, save
 from entworld.content.battle.network_files import BUNDLED, read_networks
 from entworld.systems.nn_command import Situation
 from entworld.systems.nn_command.road_inputs import ROAD_NAMES, WHOLE_NAMES, RoadInputs
-from entworld.systems.nn_command.scripts import GENES, Scripts, random_scripts
+from entworld.systems.nn_command.scripts import GENES, Scripts, as_hoarders, random_scripts
 from entworld.systems.nn_command.shared_network import activations, softmax
 from entworld.tools.parallel.recipe import Recipe
 from entworld.tools.training import PRESETS, Genetics, Preset, train
 from entworld.tools.training.checkpoints import read_checkpoint
 from entworld.tools.training.counters import Counters
-from entworld.tools.training.exploration import DrawnPlans
+from entworld.tools.training.exploration import DrawnPlans, briefing_width, rebriefed
+from entworld.tools.training.learner import Learner
+from entworld.tools.training.muon import even_step
 from entworld.tools.training.opponents import POOL
-from entworld.tools.training.policy_gradient import policy_loss
+from entworld.tools.training.policy_gradient import CRITICS_SAY, gradients_of, policy_loss
 from entworld.tools.training.shared_learner import SharedLearner
 from entworld.tools.training.solutions import Solutions
 from entworld.tools.training.syllabus import Syllabus
@@ -65,6 +67,37 @@ def test_gradients_agree_with_finite_differences(stage):
 
     differences = [(loss(step)[0] - loss(-step)[0]) / 2e-6 for step in 1e-6 * np.eye(len(learner.weights))]
     assert learner.backward(learner.forward(inputs), loss()[1]) == pytest.approx(differences, abs=1e-6)
+
+
+def test_the_critics_error_trains_the_critic_and_the_units_that_it_reads():
+    dice = np.random.default_rng(0)
+    inputs, worth, policy = some_inputs(5, 3, dice), dice.random(5), SharedLearner.at_random(3, dice)
+    policy.weights = policy.weights + dice.normal(0, 0.2, len(policy.weights))
+    stale = dice.random((5, briefing_width(policy.network(), None) + 2))
+    critic = Learner.at_random(stale, [4, 3, 1], dice)
+
+    def loss(policy, critic):
+        foreseen = critic.forward(rebriefed(stale, policy.forward(inputs).overview))[-1][:, 0]
+        return ((foreseen - worth) ** 2).sum() / 2
+
+    def differences(learner, loss_of):
+        steps = 1e-6 * np.eye(len(learner.weights))
+        up, down = ([loss_of(replace(learner, weights=learner.weights + step)) for step in s] for s in (steps, -steps))
+        return np.subtract(up, down) / 2e-6
+
+    of_policy, of_critic = gradients_of(policy, critic, policy.forward(inputs), np.zeros((5, 9)), stale, worth)
+    assert np.abs(of_policy).max() > 1e-3
+    assert of_policy == pytest.approx(CRITICS_SAY * differences(policy, lambda each: loss(each, critic)), abs=1e-6)
+    assert of_critic == pytest.approx(differences(critic, lambda each: loss(policy, each)), abs=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(6, 9), (9, 6)])
+def test_an_even_step_keeps_the_directions_and_levels_their_sizes(shape):
+    left, _, right = np.linalg.svd(np.random.default_rng(0).normal(size=shape), full_matrices=False)
+    step = even_step(left * [100, 30, 10, 5, 2, 1] @ right)
+    sizes = np.diag(along := left.T @ step @ right.T)
+    assert np.allclose(along, np.diag(sizes)) and 0 < sizes.max() < 2 * sizes.min()
+    assert not even_step(np.zeros(shape)).any()
 
 
 def test_a_learner_and_its_network_are_one_function():
@@ -112,6 +145,27 @@ def test_a_plain_script_does_what_it_says():
     assert first == "Until 19 s it falls back." and second.startswith("From 19 s it pushes") and "road low" in second
 
 
+def test_any_script_made_a_hoarder_holds_and_then_advances_everywhere():
+    genes = random_scripts(30, np.random.default_rng(0))
+    genes[:, 0] = 0.5  # they attack at 47.5% of the time
+    world = commanded(fork(rules={"time_limit": 40}), "hold", "hold")
+    for seconds, coefficient in ((0, 0.5), (18, 0.5), (1, 1), (20, 1)):
+        world.step(seconds)
+        assert all((Scripts(each[None])(Situation(world, 0)) == coefficient).all() for each in as_hoarders(genes))
+
+
+def test_the_league_notes_its_losses_by_field_and_side(tmp_path):
+    """Red has no squads on the first field, and blue has none on the second."""
+    fields = [lane(rules=SHORT), fork(rules=SHORT)]
+    for field, side in zip(fields, ("red", "blue")):
+        for each, force in field["battle"]["forces"].items():
+            force["squads"] = [] if each == side else [["one_hit"]]
+    train(fields, tmp_path / "net.npz", replace(BRIEF, examples=0))
+    graphs = [load(field).resource(Battle).graph for field in fields]
+    losing = read_checkpoint(tmp_path / "net.checkpoint.npz", graphs).pupils[0].losing
+    assert (losing[:, :, list(POOL).index("rush")] > 0.5).tolist() == [[False, True], [True, False]]
+
+
 def test_every_slot_is_played_from_both_sides_and_generated_fields_pass():
     syllabus = Syllabus([Recipe(lane()), Recipe("generated")])
     turns = [syllabus.turn(number) for number in range(100 * syllabus.slots)]
@@ -119,6 +173,8 @@ def test_every_slot_is_played_from_both_sides_and_generated_fields_pass():
     assert {turn.field for turn in turns if turn.slot == 0} == {0}
     assert len({turn.field for turn in turns}) > 5 * (syllabus.slots - 1)
     assert {turn.field for turn in turns} & set(syllabus.exams()) == {0}
+    later = zip(turns, turns[syllabus.slots :])
+    assert all(turn.is_new == (turn.field != before.field) for before, turn in later)
 
 
 def test_a_network_plays_the_fields_that_it_was_trained_on_and_with_general_any(tmp_path):
@@ -159,8 +215,8 @@ def test_a_checkpoint_of_the_release_keeps_its_critics_and_gains_the_league():
         layer, weights = weights[: (reads + 1) * units].reshape(-1, units), weights[(reads + 1) * units :]
         values = np.tanh(sums := values @ layer[:-1] + layer[-1])
     red = course.pupils[1]
-    assert red.critic.forward(np.hstack([inputs, np.ones((5, 3), np.float32)]))[-1] == pytest.approx(sums, abs=1e-5)
-    assert len(red.losing) == len(POOL)
+    assert red.critic.forward(np.hstack([inputs, np.ones((5, 4), np.float32)]))[-1] == pytest.approx(sums, abs=1e-5)
+    assert red.losing.shape == (1, 2, len(POOL))
 
 
 def test_resuming_the_releases_checkpoint_sees_no_change_of_rules(tmp_path, caplog):

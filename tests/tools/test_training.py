@@ -194,7 +194,7 @@ def test_solving_and_fitting_alone_teach_the_shared_network_to_take_ground(tmp_p
 
 
 def test_play_alone_teaches_the_shared_network_to_take_ground(tmp_path):
-    tests = train(race(), tmp_path / "net.npz", replace(QUICK, examples=0, rounds=30)).origin["tests"]
+    tests = train(race(), tmp_path / "net.npz", replace(QUICK, examples=0, rounds=60)).origin["tests"]
     assert tests[0]["hold"] < 0.9 < tests[-1]["hold"]
 
 

@@ -84,11 +84,12 @@ def read_checkpoint(path: Path, graphs: Sequence[ZoneGraph]) -> Course:
         raise error_at(str(path), "there is no checkpoint to resume; train without --resume first")
     with reading_for_fields(path, KIND, FORMAT, graphs) as (header, arrays):
         is_old = header["format"] == 1
-        opponents, graph = _POOL_OF_FORMAT_1 if is_old else len(POOL), graphs[0] if graphs else None
+        counters = [] if is_old else _counters(arrays, _count(header, "populations", least=1))
+        league = (_POOL_OF_FORMAT_1,) if is_old else (len(counters) // len(SIDES), len(SIDES), len(POOL))
         if not isinstance(header.get("seed"), int):
             raise ValueError("'seed' should be a whole number")
         pupils = [
-            _pupil(number, notes, arrays, header.get("inputs"), graph, opponents)
+            _pupil(number, notes, arrays, header.get("inputs"), graphs[0] if graphs else None, league)
             for number, notes in enumerate(_records(header, "pupils"))
         ]
         course = Course(
@@ -102,7 +103,7 @@ def read_checkpoint(path: Path, graphs: Sequence[ZoneGraph]) -> Course:
                 for test in _records(header, "tests")
             ],
             origin if isinstance(origin := header.get("origin"), dict) else {},
-            [] if is_old else _counters(arrays, _count(header, "populations", least=1)),
+            counters,
             0.0 if is_old else _share(header, "head_start"),
         )
         if len(pupils) % course.seats:
@@ -122,7 +123,7 @@ def _with_whole_league(pupil: Pupil) -> Pupil:
         moments=np.array([np.insert(each, at, zeros) for each in old.moments]),
         steps=old.steps,
     )
-    pupil.losing = np.pad(pupil.losing, (0, added), constant_values=UNKNOWN_LOSSES)
+    pupil.losing = np.tile(np.pad(pupil.losing, (0, added), constant_values=UNKNOWN_LOSSES), (1, len(SIDES), 1))
     return pupil
 
 
@@ -156,8 +157,9 @@ def _pupil(
     arrays: Mapping[str, Array],
     inputs: Any,
     graph: ZoneGraph | None,
-    opponents: int,
+    league: tuple[int, ...],
 ) -> Pupil:
+    """`league` is the shape of its losses, whose last axis is the opponents."""
     best = network_from(f"{number}_best", arrays, inputs, graph)
     if isinstance(best, SharedNetwork):
         policy: Policy = SharedLearner(
@@ -167,11 +169,11 @@ def _pupil(
         policy = _learner(f"{number}_policy", arrays, best.width, best.layers[-1].shape[1])
     return Pupil(
         policy,
-        _learner(f"{number}_critic", arrays, briefing_width(best, graph) + opponents, 1),
+        _learner(f"{number}_critic", arrays, briefing_width(best, graph) + league[-1], 1),
         best,
+        numbers_in(notes, "losing", league, 0, 1, np.float64),
         _share(notes, "best_score"),
         [network_from(f"{number}_self{n}", arrays, inputs, graph) for n in range(_count(notes, "selves", least=1))],
-        numbers_in(notes, "losing", (opponents,), 0, 1, np.float64),
     )
 
 

@@ -3,15 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from ...components.battle.state import SIDES
 from ...content.battle.network_files import AnyNetwork
 from ...ecs.fields import Array
 from ...systems.nn_command.network import Network
 from .counters import Counters
 from .learner import Learner
-from .opponents import POOL
 from .policy_gradient import Policy
 from .shared_learner import SharedLearner
 
@@ -27,10 +24,10 @@ class Pupil:
     policy: Policy
     critic: Learner
     best: AnyNetwork
+    losing: Array
+    """`[slot, side, opponent]`: the recent share of matches not won, against each of the pool."""
     best_score: float = -1.0
     selves: list[AnyNetwork] = field(default_factory=list)
-    losing: Array = field(default_factory=lambda: np.full(len(POOL), UNKNOWN_LOSSES))
-    """The recent share of matches not won, against each of the pool."""
 
     def network(self) -> AnyNetwork:
         """As it plays now."""

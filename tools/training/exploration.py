@@ -78,7 +78,7 @@ class DrawnPlans:
     Its tolerance is wide, since the tests do not show what it gains against counters.
     """
 
-    pace = Pace(noise=(0.03, 0.004), rate=(1.2e-3, 2e-5), epochs=2, batch=1024, late_starts=0.1, tolerance=0.05)
+    pace = Pace(noise=(0.03, 0.004), rate=(2e-3, 3e-5), epochs=2, batch=1024, late_starts=0.1, tolerance=0.05)
 
     def __init__(self, network: SharedNetwork) -> None:
         self._network = network
@@ -86,7 +86,7 @@ class DrawnPlans:
     def attempt(self, situation: Situation, noise: float, dice: np.random.Generator) -> Attempt:
         values = activations(self._network.layers, inputs := road_inputs(situation))
         plans = draw_plans(softmax(values.scores), situation)
-        briefing = np.hstack([inputs.whole, values.overview / (1 + values.overview)])
+        briefing = np.hstack([inputs.whole, _squashed(values.overview)])
         return Attempt(inputs.flat(), briefing, values.scores, plans, whole_plans(len(situation.graph.roads))[plans])
 
     def log_likelihood(self, outputs: Array, played: Array, noise: float) -> tuple[Array, Array]:
@@ -101,6 +101,26 @@ class DrawnPlans:
         excess = np.log((odds + 1e-30) / plan_priors(roads))
         divergence = (odds * excess).sum(axis=1, keepdims=True)
         return noise * float(divergence.sum()), noise * (odds * (excess - divergence))
+
+
+def _squashed(overview: Array) -> Array:
+    return np.asarray(overview / (1 + overview))
+
+
+def rebriefed(briefing: Array, overview: Array) -> Array:
+    """A briefing of `DrawnPlans`, with the overview that the network has by now."""
+    fresh = briefing.copy()
+    fresh[:, _overview_columns(overview)] = _squashed(overview)
+    return fresh
+
+
+def by_overview(by_briefing: Array, overview: Array) -> Array:
+    """The slopes of a loss by the overview, from those by the briefing that was made of it."""
+    return np.asarray(by_briefing[:, _overview_columns(overview)] / (1 + overview) ** 2)
+
+
+def _overview_columns(overview: Array) -> slice:
+    return slice(len(WHOLE_NAMES), len(WHOLE_NAMES) + overview.shape[1])
 
 
 Exploration = NoisyOutputs | DrawnPlans

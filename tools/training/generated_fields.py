@@ -142,7 +142,7 @@ def _force(dice: np.random.Generator, time_limit: int, largest: int) -> Plain:
 
 def _rival_of(force: Plain, dice: np.random.Generator, largest: int) -> Plain:
     """Mostly its equal, since a match that one side cannot win teaches little."""
-    if dice.random() < 0.7:
+    if dice.random() < 0.85:
         return force
     opening, waves = max(len(force["squads"]) + int(dice.integers(-1, 2)), 1), force["reinforcements"]
     squads = _squads(dice, opening + len(waves["sequence"]), largest)

@@ -1,7 +1,8 @@
 """The third stage: networks play a league of opponents, and learn from the results.
 
-The league holds the baselines, random scripts, the network's earlier selves, and counters: scripts that are bred
-against it all the while, from the very matches that it learns from.
+The league holds the baselines, random scripts, hoarders, the network's earlier selves, and counters: scripts that are
+bred against it all the while, from the very matches that it learns from. Most losses on a field are to one or two
+kinds of opponent, and not to the same on the next, so each side of each field has its own odds of meeting them.
 
 A network of one field soon settles on a favourite way to attack, and not always on the best. So each side starts with
 several pupils that lean to different roads. They take turns, and after the try-outs only the best goes on.
@@ -24,7 +25,7 @@ from ..arena import Venue, match_seeds
 from ..parallel.executor import Job, interleave
 from .budget import Budget, Report
 from .counters import Counters
-from .course import BOUTS_A_ROUND, COUNTERS_A_SIDE, MATCHES_A_BOUT, Course, Pupil
+from .course import BOUTS_A_ROUND, COUNTERS_A_SIDE, MATCHES_A_BOUT, UNKNOWN_LOSSES, Course, Pupil
 from .exploration import exploration_of
 from .learner import Learner
 from .opponents import COUNTERS, ITSELF, POOL, YARDSTICKS, play_against, yardsticks
@@ -40,7 +41,7 @@ _ROUNDS_FOR_TRYOUTS = 200
 _TRYOUTS = 0.24  # of the course
 _LEANING = 1.0  # the deviation of what is added to a candidate's output biases
 _LEAST_ATTENTION = 0.1  # added to the share of matches lost, which scales an opponent's odds
-_PAST_MATCHES = 400  # the weight of the past in that share
+_PAST_MATCHES = 12  # the weight of the past in that share, which must show a new field's dangers within a visit
 _SELVES_A_BOUT, _MOST_SELVES = 1, 20
 _COUNTERS_MEMORY = 0.8  # what a bout leaves of the counters' records
 _CRITIC_LAYERS = [64, 64, 1]
@@ -59,7 +60,8 @@ def enrol(networks: Sequence[AnyNetwork], rounds: int, syllabus: Syllabus, pool:
     for candidate in range(_CANDIDATES if rounds >= _ROUNDS_FOR_TRYOUTS and not is_shared else 1):
         for bout, seen in zip(bouts, played):
             policy = _policy_of(bout.network, seen, _LEANING * bool(candidate), dice)
-            pupils.append(Pupil(policy, Learner.at_random(seen.briefing, _CRITIC_LAYERS, dice), bout.network))
+            losing = np.full((syllabus.slots, len(SIDES), len(POOL)), UNKNOWN_LOSSES)
+            pupils.append(Pupil(policy, Learner.at_random(seen.briefing, _CRITIC_LAYERS, dice), bout.network, losing))
     return Course(seed, pupils, rounds)
 
 
@@ -167,20 +169,22 @@ def _play_round(course: Course, syllabus: Syllabus, seat: int, number: int, prog
         np.random.default_rng(stream_seed(course.seed, f"round {number} {seat}")),
     )
     network, progress = pupil.network(), course.head_start + (1 - course.head_start) * progress
-    odds = _base_odds(network) * (_LEAST_ATTENTION + pupil.losing)
     turns = [syllabus.turn(BOUTS_A_ROUND * number + each) for each in range(BOUTS_A_ROUND)]
     turns = [turn for turn in turns if turn.side % course.seats == seat]
+    pupil.losing[[turn.slot for turn in turns if turn.is_new]] = pupil.losing.mean(axis=(0, 1))
 
     def bout(turn: Turn) -> Bout:
         earlier = course.at_work(number, 1 - turn.side).selves
         selves = tuple(earlier[each] for each in dice.integers(len(earlier), size=_SELVES_A_BOUT))
         venue, counters = syllabus.venue(turn.field, MATCHES_A_BOUT), _counters_of(course, turn.slot, turn.side)
+        odds = _base_odds(network) * (_LEAST_ATTENTION + pupil.losing[turn.slot, turn.side])
         return Bout(venue, turn.side, network, selves, counters.genes, odds, progress, int(dice.integers(2**62)))
 
     outcomes: list[Outcome] = yield [partial(play_bout, bout(turn)) for turn in turns]
-    opponent, won = np.hstack([(outcome.opponent, outcome.won) for outcome in outcomes])
-    met, lost = np.bincount(opponent, minlength=len(POOL)), np.bincount(opponent, 1 - won, len(POOL))
-    pupil.losing = (_PAST_MATCHES * pupil.losing + lost) / (_PAST_MATCHES + met)
+    for turn, outcome in zip(turns, outcomes):
+        met, lost = (np.bincount(outcome.opponent, weights, len(POOL)) for weights in (None, ~outcome.won))
+        losing = pupil.losing[turn.slot, turn.side]
+        losing[:] = (_PAST_MATCHES * losing + lost) / (_PAST_MATCHES + met)
     _breed_counters(course, turns, outcomes, dice)
     seen = [outcome.experience for outcome in outcomes]
     lesson = Lesson(pupil.policy, pupil.critic, exploration_of(network), seen, progress, int(dice.integers(2**62)))
@@ -194,7 +198,7 @@ def _counters_of(course: Course, slot: int, side: int) -> Counters:
 def _breed_counters(course: Course, turns: list[Turn], outcomes: list[Outcome], dice: np.random.Generator) -> None:
     """A population takes in a random script that has won, and the leader of another slot."""
     strangers: dict[tuple[int, int], Array] = {}
-    for (slot, side, _), outcome in zip(turns, outcomes):
+    for (slot, side, *_), outcome in zip(turns, outcomes):
         met = outcome.opponent == list(POOL).index(COUNTERS)
         _counters_of(course, slot, side).record(outcome.counter[met], outcome.points[met], _COUNTERS_MEMORY)
         strangers[slot, side] = outcome.strangers[:1]

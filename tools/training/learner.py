@@ -82,9 +82,17 @@ class Learner(Adam):
     def backward(self, values: list[Array], slopes: Array) -> Array:
         """The gradient of a loss by the weights, from its `slopes` by the last of `forward`'s values."""
         gradient = np.empty_like(self.weights)
-        slopes = slopes.astype(gradient.dtype, copy=False)
-        for depth, (layer, part) in reversed(list(enumerate(zip(self.layers(), self.layers(gradient))))):
-            part[:] = layer_gradient(values[depth], slopes)
-            if depth:
-                slopes = product(slopes, layer[:-1].T) * (1 - values[depth] ** 2)
+        for part, read, by_sums in zip(self.layers(gradient), values, self._by_sums(values, slopes)):
+            part[:] = layer_gradient(read, by_sums)
         return gradient
+
+    def by_inputs(self, values: list[Array], slopes: Array) -> Array:
+        """Like `backward`, but the slopes of the loss by what `forward` read."""
+        return np.asarray(product(self._by_sums(values, slopes)[0], self.layers()[0][:-1].T) / self.spread)
+
+    def _by_sums(self, values: list[Array], slopes: Array) -> list[Array]:
+        """For each layer."""
+        by_sums = [slopes.astype(self.weights.dtype, copy=False)]
+        for layer, read in zip(self.layers()[:0:-1], values[-2:0:-1]):
+            by_sums.insert(0, product(by_sums[0], layer[:-1].T) * (1 - read**2))
+        return by_sums

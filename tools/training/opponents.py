@@ -15,8 +15,9 @@ from ..arena import Arena
 BASELINES: dict[str, Commander] = {name: getattr(baselines, name) for name in ("rush", "hold", "random", "scripted")}
 PLANS = "fixed plans"
 YARDSTICKS = (*BASELINES, PLANS)
-SELVES, SCRIPTS, COUNTERS, ITSELF = "earlier selves", "random scripts", "counters", "itself"
-POOL = dict(zip(YARDSTICKS, (3.0, 0.2, 0.7, 3.5, 1.0))) | {SELVES: 0.4, SCRIPTS: 2.5, COUNTERS: 2.2, ITSELF: 0.5}
+SELVES, SCRIPTS, COUNTERS, ITSELF, HOARDERS = "earlier selves", "random scripts", "counters", "itself", "hoarders"
+POOL = dict(zip(YARDSTICKS, (5.0, 0.1, 0.4, 2.2, 1.0)))
+POOL |= {SELVES: 0.4, SCRIPTS: 1.5, COUNTERS: 2.5, ITSELF: 0.4, HOARDERS: 3.5}
 """The league, with the odds of meeting each opponent if all were beaten equally often. Checkpoints keep its order."""
 
 

@@ -1,7 +1,8 @@
 """Learning from play, by proximal policy optimisation (Schulman et al., 2017).
 
 The network tries things out. A second network, the critic, learns to foresee the result, and the first is moved
-towards the attempts after which things went better than foreseen.
+towards the attempts after which things went better than foreseen. The critic reads the shared network's hidden units,
+and its errors train them too, which teaches them what matters in a battle sooner than wins and losses alone.
 """
 
 from collections.abc import Sequence
@@ -15,13 +16,13 @@ from ...components.battle.state import HOLD, NOBODY, Soldier, Squad
 from ...content.battle.network_files import AnyNetwork
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation
-from ...systems.nn_command.scripts import Scripts, random_scripts
+from ...systems.nn_command.scripts import Scripts, as_hoarders, random_scripts
 from ..arena import Arena, Venue, match_seeds
 from .adam import batches_over
 from .counters import points_of
-from .exploration import Exploration, exploration_of
+from .exploration import Exploration, by_overview, exploration_of, rebriefed
 from .learner import Learner
-from .opponents import COUNTERS, ITSELF, POOL, SCRIPTS, SELVES, places_against, yardsticks
+from .opponents import COUNTERS, HOARDERS, ITSELF, POOL, SCRIPTS, SELVES, places_against, yardsticks
 from .shared_learner import SharedLearner
 
 Policy = Learner | SharedLearner
@@ -34,6 +35,7 @@ _LONGEST_WAIT = 0.5  # of the time limit
 _MATCH_PACE, _SQUAD_PACE = (0.9, 1.35), (0.8, 1.2)  # factors on the speed; soldiers cut the corners of a graph
 _LEAST_BATCHES = 3  # in an epoch, or a field whose matches are short would be learnt slowly
 _CRITIC_RATE = 1e-3
+CRITICS_SAY = 5.0  # the weight of its error in the shared network's loss; about that of a credit, once scaled
 _WARM_UP = 40  # steps over which the rate rises, while the critic knows nothing yet
 
 
@@ -127,11 +129,13 @@ def play_bout(bout: Bout) -> Outcome:
     meets = {name: opponent == number for number, name in enumerate(POOL)}
     counter = (meets[COUNTERS].cumsum() + dice.integers(len(bout.counters))) % len(bout.counters)
     genes = np.where(meets[COUNTERS][:, None], bout.counters[counter], random_scripts(arena.size, dice))
+    genes = np.where(meets[HOARDERS][:, None], as_hoarders(genes), genes)
     explorer, twin = _Explorer(bout, arena, dice), _Explorer(bout, arena, dice)
     minds = [*yardsticks(arena, dice), Scripts(genes), twin, *bout.selves]
     first = len(minds) - len(bout.selves)
     places: list[Any] = [first - 2, first - 1, first + dice.integers(len(bout.selves), size=arena.size)]
-    chosen = np.select([meets[SCRIPTS] | meets[COUNTERS], meets[ITSELF], meets[SELVES]], places, opponent)
+    is_script = meets[SCRIPTS] | meets[COUNTERS] | meets[HOARDERS]
+    chosen = np.select([is_script, meets[ITSELF], meets[SELVES]], places, opponent)
     arena.reset(match_seeds(bout.seed, "bout", arena.size), [explorer, *minds], places_against(bout.side, chosen))
     if arena.is_derived:
         _vary_pace(arena, dice)
@@ -204,14 +208,30 @@ def learn(lesson: Lesson) -> tuple[Policy, Learner]:
     credit = advantages(foreseen, reward, last)
     worth, credit = foreseen + credit, (credit - credit.mean()) / (credit.std() + 1e-6)
     size = max(min(pace.batch, len(credit) // _LEAST_BATCHES), 1)
+    descend = policy.descend_evenly if isinstance(policy, SharedLearner) else policy.descend
     for _ in range(pace.epochs):
         for batch, pieces in batches_over([len(seen.last) for seen in lesson.experience], size, dice):
-            gradient = np.zeros_like(policy.weights)
+            gradients = np.zeros_like(policy.weights), np.zeros_like(critic.weights)
             for seen, (own_rows, rows) in zip(lesson.experience, pieces):
                 values, played = policy.forward(seen.inputs[own_rows]), seen.played[own_rows]
                 slopes = policy_loss(lesson.exploration, values[-1], played, before[rows], credit[rows], noise)[1]
-                gradient += policy.backward(values, slopes / len(batch))
-            policy.descend(gradient, rate * min((int(policy.steps) + 1) / _WARM_UP, 1))
-            values = critic.forward(briefing[batch])
-            critic.descend(critic.backward(values, (values[-1] - worth[batch, None]) / len(batch)), _CRITIC_RATE)
+                parts = gradients_of(policy, critic, values, slopes, briefing[rows], worth[rows])
+                for total, part in zip(gradients, parts):
+                    total += part / len(batch)
+            descend(gradients[0], rate * min((int(policy.steps) + 1) / _WARM_UP, 1))
+            critic.descend(gradients[1], _CRITIC_RATE)
     return policy, critic
+
+
+def gradients_of(
+    policy: Policy, critic: Learner, values: Any, slopes: Array, briefing: Array, worth: Array
+) -> tuple[Array, Array]:
+    """The policy's and the critic's, summed over the rows. The critic's loss is half its squared error."""
+    if isinstance(policy, SharedLearner):
+        briefing = rebriefed(briefing, values.overview)
+    judged = critic.forward(briefing)
+    errors = judged[-1] - worth[:, None]
+    if isinstance(policy, SharedLearner):
+        critics_slopes = CRITICS_SAY * by_overview(critic.by_inputs(judged, errors), values.overview)
+        return policy.backward(values, slopes, critics_slopes), critic.backward(judged, errors)
+    return policy.backward(values, slopes), critic.backward(judged, errors)

@@ -15,8 +15,11 @@ from ...systems.nn_command.products import layer_gradient, product
 from ...systems.nn_command.road_inputs import RoadInputs
 from ...systems.nn_command.shared_network import Activations, Layers, SharedNetwork, activations, layer_shapes
 from .adam import Adam, blank_state, layers_in
+from .muon import even_step
 
 _CENTRE, _SPREAD = 0.25, 0.25  # of a typical input; powers of two, so that scaling loses nothing
+_HIDDEN = ("road", "whole", "summary", "second", "context")
+_OUTPUT_RATE = 0.5  # of that of the hidden layers
 
 
 @dataclass(slots=True)
@@ -61,14 +64,23 @@ class SharedLearner(Adam):
         roads, whole = RoadInputs.of(inputs)
         return activations(self.layers(), RoadInputs((roads - _CENTRE) / _SPREAD, (whole - _CENTRE) / _SPREAD))
 
-    def backward(self, values: Activations, slopes: Array) -> Array:
-        """The gradient of a loss by the weights, from its `slopes` by the scores."""
+    def descend_evenly(self, gradient: Array, rate: float) -> None:
+        """For a long course. The hidden layers step by Muon, and the narrow ones that give the scores by Adam."""
+        before = self.layers(self.weights.copy())
+        self.descend(gradient, rate * _OUTPUT_RATE)
+        layers, momentum = self.layers(), self.layers(self.moments[0])
+        for name in _HIDDEN:
+            getattr(layers, name)[:] = getattr(before, name) - rate * even_step(getattr(momentum, name))
+
+    def backward(self, values: Activations, slopes: Array, overview_slopes: Array | float = 0.0) -> Array:
+        """The gradient of a loss by the weights, from its `slopes` by the scores, and any by the overview."""
         gradient, layers = np.empty_like(self.weights), self.layers()
         parts, (count, roads, units) = self.layers(gradient), values.first.shape
         slopes = slopes.astype(gradient.dtype, copy=False)
         by_push = slopes[:, len(FOR_ALL_ROADS) :].reshape(count, len(PUSHES), roads).transpose(0, 2, 1)
 
         by_overview = _through(layers, parts, "for_all_roads", values.overview, slopes[:, : len(FOR_ALL_ROADS)])
+        by_overview += overview_slopes
         by_second = _through(layers, parts, "pushes", values.second, by_push)
         by_context = _through_pooling(values.second, values.overview, by_overview, by_second)
         by_first = _through(layers, parts, "second", values.first, by_second)

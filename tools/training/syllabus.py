@@ -19,7 +19,7 @@ from .generated_fields import generated_scenario
 GENERATED = "generated"
 """In place of a scenario: an endless supply of generated ones."""
 _GENERATED_AT_ONCE = 13
-_VISITS = 20  # to a generated field before a new one takes its slot; loading one costs as much as two
+_VISITS = 10  # to a generated field before a new one takes its slot; loading one costs nearly as much as one
 _GENERATED_EXAMS, _GENERATED_A_LESSON = 6, 3
 _DEFAULT_SEED = 1
 
@@ -33,6 +33,8 @@ class Turn(NamedTuple):
     side: int
     field: int
     """Its number for `Syllabus.venue`."""
+    is_new: bool
+    """Whether the field has just taken the place of another."""
 
 
 class Syllabus:
@@ -57,8 +59,9 @@ class Syllabus:
 
     def turn(self, number: int) -> Turn:
         visit, slot = divmod(number, self.slots)
-        changes = 0 if slot < len(self._given) else (visit + slot * _VISITS // self.slots) // _VISITS  # not all at once
-        return Turn(slot, (visit + slot) % len(SIDES), slot + self.slots * changes)
+        age = 0 if slot < len(self._given) else visit + slot * _VISITS // self.slots  # so not all change at once
+        changes, stay = divmod(age, _VISITS)
+        return Turn(slot, (visit + slot) % len(SIDES), slot + self.slots * changes, changes > 0 and stay == 0)
 
     def fields_to_solve(self, lesson: int) -> list[int]:
         first = len(self._given) + _GENERATED_A_LESSON * lesson

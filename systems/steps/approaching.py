@@ -96,12 +96,12 @@ class Approach(Seeking):
         tile, self.thing = choice[0], choice[1].entity
         away = ticks_away(me, tile)
         me.reserve(self.thing, self.standing, away)
+        if not away and turns_to_see(me.world, me.entity, tile):
+            return me.wait(then=self.start)
         if self.thing in self.taken:
             return self._stand_in_line(me, tile, away)
         if preparation := self.prepare(me, tile, self.thing):
             return preparation
-        if not away and turns_to_see(me.world, me.entity, tile):
-            return me.wait(then=self.start)
         if not away:
             return self.handle(me, self.thing)
         return me.until(self._walk_to(me, tile), then=self.start, otherwise=self.give_up)
@@ -206,7 +206,7 @@ class Approach(Seeking):
                 return self.join_line(me, place)
             nearer = Wait(place, world.tick + LOOKS_ROUND_EVERY - 1, on_sight=True, on_news=True)
             return me.until(nearer, then=self.start, otherwise=self.join_line)
-        if not is_in_line and (too_far > 0 or not in_view):
+        if not is_in_line and (too_far > 0 or (away and not in_view)):
             nearer = Wait(reach_of(tile), world.tick + max(too_far, 1) - 1, on_sight=True, on_news=True)
             return me.until(nearer, then=self.start, otherwise=self.join_line)
         return self.join_line(me)

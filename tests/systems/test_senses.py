@@ -175,6 +175,20 @@ def test_an_ent_with_a_cone_believes_in_what_has_gone_behind_its_back_and_then_f
     assert story.track("a")[1] == [1, 1, 0] and story.ent("a")["holds"] == ["apple"]
 
 
+def test_an_ent_that_comes_sideways_to_a_bed_that_it_saw_taken_turns_to_it_and_waits():
+    entities = {
+        "a": ent("A", {"wait": 1}, {"use": "bed"}, **CONE),
+        "b": ent("B", {"use": "bed"}),
+        "bed": {"is": "bed", "at": "T"},
+    }
+    timeline = [{"tick": 3, "place": {"who": "a", "at": "N"}}]
+    story = Story(
+        ["A.......BTN"], entities=entities, timeline=timeline, prototypes={"bed": {"is": "bed", "Usable": {"ticks": 9}}}
+    )
+    story.world.get(story.world.named("a"), Sight).radius = 12
+    assert [event.who for event in story.finish().happened("used")] == ["b", "a"]
+
+
 @pytest.mark.parametrize("moves", [4, 8])
 def test_a_narrow_cone_learns_what_it_runs_into(moves):
     entities = {"a": ent("S", {"go_to": "G"}, facing="north", Sight={"radius": 3, "cone": 10})}

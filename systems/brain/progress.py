@@ -12,6 +12,7 @@ from ..movement.bodies import Bodies, bodies_of, body, is_mid_step
 from ..navigation.detours import has_a_route_but_for_detours
 from ..navigation.goals import give_up_spot, keep_to_goal
 from ..navigation.queries import locked_door_in_the_way
+from ..perception.facing import look_further_round
 from ..reporting.event_text import wording
 from ..terrain.doors import door_name
 from ..terrain.regions import has_reached
@@ -71,7 +72,11 @@ def _end_walk(world: World, entity: Entity, *, arrived: bool) -> None:
     if arrived:
         goal, tile = world.get(entity, Destination).goal, world.get(entity, Position).tile
         # It may only have reached the end of a leg; and a walk that a system steers ends by an event.
-        if not has_reached(world.resource(TileMap), tile, goal) or (wait and wait.component is not None):
+        if wait and wait.component is not None:
+            return
+        if not has_reached(world.resource(TileMap), tile, goal):
+            if goal.reach and not route.has_legs:  # something that it has not seen cuts off the corner
+                look_further_round(world, entity)
             return
         keep_to_goal(world, entity)
     failure = None if arrived else _why_not(world, entity)

@@ -212,6 +212,8 @@ def wake_for_event(world: World, event: Event) -> None:
     if event.kind in _NO_NEWS_TO_A_MIND and event.kind not in sleepers.kinds_awaited:
         return
     subject = world.try_named(event.who) if event.who else None
+    if event.kind in CUES and event.kind not in sleepers.kinds_awaited and not _heeds(world, subject, event.kind):
+        return
     listening = sleepers.by_kind.pop(event.kind, ())
     for entity in dict.fromkeys([subject, *listening]) if listening else (subject,):
         if entity is not None and (tasks := world.try_get(entity, Tasks)):
@@ -221,10 +223,14 @@ def wake_for_event(world: World, event: Event) -> None:
                     end_wait(world, entity, name)
                 elif wait and event.kind in wait.fails_on and entity == subject:
                     end_wait(world, entity, name, event.kind)
-            if entity == subject and event.kind not in _NO_NEWS_TO_A_MIND and world.has(entity, Mind):
-                attention = world.get(entity, Attention)
-                if event.kind not in CUES or attention.cues & CUES[event.kind]:
-                    attention.wake_at = 0
+            is_news = _heeds(world, entity, event.kind) if event.kind in CUES else event.kind not in _NO_NEWS_TO_A_MIND
+            if entity == subject and is_news and world.has(entity, Mind):
+                world.get(entity, Attention).wake_at = 0
+
+
+def _heeds(world: World, entity: Entity | None, cue: str) -> bool:
+    attention = world.try_get(entity or NO_ENTITY, Attention)
+    return attention is not None and bool(attention.cues & CUES[cue])
 
 
 @on_add(Mind)

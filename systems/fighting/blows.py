@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from ...components.factions import Allegiance, are_enemies
+from ...components.factions import Allegiance, factions_of
 from ...components.fighting import Armed, Arms, Health
 from ...components.motion import Act, Intent, Position
 from ...components.senses import Facing
 from ...components.tilemap import TileMap
-from ...ecs import Entity, Phase, World, kernel, system
+from ...ecs import Phase, World, kernel, system
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper
 from ..perception.enemies import gap
-from ..perception.facing import look_at
 from ..perception.hearing import make_sound
 from ..perception.vision import Scenery, scenery_of
 from ..reporting.event_text import wording
@@ -34,17 +33,23 @@ def blows(world: World) -> None:
         name, weapon = list(world.get(entity, Armed).weapons.items())[number]
         world.emit("hit", entity, what=world.name_of(target), weapon=name, damage=round(dealt, 3))
         make_sound(world, name, tile, weapon.noise, entity)
-    struck = combatants.healths[combatants.healths["struck_at"] == world.tick]
-    for entity, tile, striker in struck[["entity", "struck_from", "struck_by"]].tolist():
-        _feel_blow(world, entity, tile, striker)
+    _feel(combatants, world.table(Facing), world.table(Allegiance), factions_of(world).hostile, world.tick)
 
 
-def _feel_blow(world: World, entity: Entity, tile: int, striker: Entity) -> None:
+@kernel(allocates=False)
+def _feel(combatants: Combatants, facings: Array, allegiances: Array, hostile: Array, tick: int) -> None:
     """An ent knows where a blow came from, and turns that way unless it is watching someone."""
-    if (facing := world.try_get(entity, Facing)) and not facing.looks_at:
-        look_at(world, entity, tile)
-    if (own := world.try_get(entity, Allegiance)) and not own.enemy and are_enemies(world, entity, striker):
-        own.suspect, own.suspect_tile, own.suspect_tick = striker, tile, world.tick
+    for health in combatants.healths:
+        if health.struck_at != tick:
+            continue
+        facing = row_of(facings, health.entity)
+        if facing != NO_ROW and not facings[facing].looks_at:
+            facings[facing].looks_at = health.struck_from
+        row, other = row_of(allegiances, health.entity), row_of(allegiances, health.struck_by)
+        if row != NO_ROW and other != NO_ROW:
+            own = allegiances[row]
+            if not own.enemy and hostile[own.side, allegiances[other].side]:
+                own.suspect, own.suspect_tile, own.suspect_tick = health.struck_by, health.struck_from, tick
 
 
 @kernel(allocates=False)

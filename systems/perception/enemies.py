@@ -89,7 +89,11 @@ def _watch(
     """Of equally near enemies it keeps to the last, or else draws one, which favours no order of ents or tiles."""
     for index, ent in enumerate(onlookers.ents):  # a handler of perception's events may have moved someone
         ent.tile = onlookers.positions[onlookers.rows[0, index]].tile
-    list_by_room(scenery, onlookers)
+    any_sees_rooms = False
+    for sight in onlookers.sights:
+        any_sees_rooms |= sight.radius == 0
+    if any_sees_rooms:
+        list_by_room(scenery, onlookers)
     for index in range(len(who)):
         ent, own = onlookers.ents[who[index]], allegiances[rows[index]]
         nearest, least, lot, key = 0, FAR + 1, 0, mix(mix(dice, tick), ent.tile)

@@ -29,6 +29,12 @@ def turn_to(world: World, entity: Entity, direction: Direction) -> None:
     world.get(entity, Facing).turns_to = direction
 
 
+def look_further_round(world: World, entity: Entity) -> None:
+    """Have an ent face the next of its four sides."""
+    if facing := world.try_get(entity, Facing):
+        facing.turns_to = (facing.direction + 1) % DIRECTIONS
+
+
 def turns_to_see(world: World, entity: Entity, tile: int) -> bool:
     """For a tile within reach: if it is behind the ent's back, have it turn that way."""
     is_behind = not could_not_miss(world, entity, tile)

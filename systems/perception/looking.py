@@ -62,7 +62,10 @@ def look_round(scenery: Scenery, onlookers: Onlookers, changed: Array) -> int:
             for tile in changed:
                 sight.changed = sight.changed or sees(scenery, ent.tile, sight.radius, sight.facing, sight.cone, tile)
         if sight.changed:
-            _note_rooms(scenery, sight, ent.tile)
+            if sight.by_tiles:
+                sight.rooms[0], sight.rooms[1] = MANY_ROOMS, NO_ROOM
+            else:
+                _note_rooms(scenery, sight, ent.tile)
             for slot in range(1 if sight.rooms[0] == MANY_ROOMS or sight.rooms[1] == NO_ROOM else 2):
                 room, look = sight.rooms[slot], onlookers.looks[looks]
                 look.entity, look.room, look.is_new = ent.entity, room, all_is_new or (room != first and room != second)
@@ -79,7 +82,7 @@ def _keeps_view(scenery: Scenery, tile: int, earlier: int) -> bool:
 @helper
 def _note_rooms(scenery: Scenery, sight: Row, tile: int) -> None:
     first = second = NO_ROOM
-    simple = not sight.by_tiles
+    simple = True
     for way in range(-1, touches_from(scenery.grid, tile)):
         room = room_touched(scenery, tile, way)
         if room != NO_ROOM and room != first and room != second:

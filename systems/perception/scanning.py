@@ -85,7 +85,7 @@ def _is_among(found: Array, count: int, tile: int) -> bool:
 def scan_for_ents(
     scenery: Scenery, onlookers: Onlookers, occupant: Array, occupied: Array, found: Array, tick: int
 ) -> list[tuple[int, int]]:
-    """As `meet`, which must have run, for the others."""
+    """As `meet`, for the others. If any has no radius, that must have run."""
     met = [(0, 0) for _ in range(0)]
     for ent in onlookers.ents:
         if ent.row == NO_SIGHT or not onlookers.sights[ent.row].by_tiles:
@@ -105,7 +105,7 @@ def scan_for_ents(
 
 @kernel
 def scan_for_changes(
-    scenery: Scenery, onlookers: Onlookers, looks: int, changed: Array, found: Array
+    scenery: Scenery, onlookers: Onlookers, looks: int, changed: Array, any_changed: bool, found: Array
 ) -> tuple[int, list[tuple[int, int]]]:
     """Take the looks of those with a radius off the list. Returns how many stay, and who sees which changed tile."""
     left, seen = 0, [(0, 0) for _ in range(0)]
@@ -116,6 +116,6 @@ def scan_for_changes(
             continue
         if has_tile(changed, ent.tile):
             seen.append((int(np.int64(ent.entity)), int(np.int64(ent.tile))))
-        for index in range(list_in_view(scenery, onlookers, ent, changed, found)):
+        for index in range(list_in_view(scenery, onlookers, ent, changed, found) if any_changed else 0):
             seen.append((int(np.int64(ent.entity)), int(np.int64(found[index]))))
     return left, seen

@@ -63,7 +63,8 @@ def perception(world: World) -> None:
                 in_view = latest[room]
             if in_view or memory.unknown_rooms:
                 _take_in(world, entity, memory, _correction(tilemap.at_first or {}, memory.tiles, in_view))
-    met = meet(scenery, onlookers, world.tick)
+    all_have_a_radius = any_by_tiles and onlookers.sights["radius"].all()
+    met = [] if all_have_a_radius else meet(scenery, onlookers, world.tick)
     if any_by_tiles:
         occupied = bitmap_of(world, onlookers.ents["tile"])
         met += scan_for_ents(scenery, onlookers, tilemap.occupant, occupied, world.cache(scan_space), world.tick)
@@ -75,7 +76,7 @@ def _look_within_radius(world: World, scenery: Scenery, onlookers: Onlookers, lo
     """Correct the memories of those that see a radius. Returns how many `looks` are left, for the others."""
     changes, explorers = world.cache(Changes), world.cache(_explorers)
     exploring = explorers.intersection(onlookers.looks["entity"][:looks].tolist()) if explorers else ()
-    left, seen = scan_for_changes(scenery, onlookers, looks, changes.marks, world.cache(scan_space))
+    left, seen = scan_for_changes(scenery, onlookers, looks, changes.marks, bool(changes.now), world.cache(scan_space))
     in_view: dict[Entity, Glimpses] = {each: {} for each in exploring}
     for entity, tile in seen:
         in_view.setdefault(entity, {})[tile] = changes.now[tile]

@@ -41,7 +41,9 @@ def nearest_of(me: Actor, goals: list[Goal]) -> Goal | None:
     union = Goal.union(goals)
     path = believed_path(me.world, me.entity, union)
     if len(path):
-        return next(goal for goal in goals if has_reached(me.world.resource(TileMap), int(path[-1]), goal))
+        tilemap, end = me.world.resource(TileMap), int(path[-1])
+        reached = next((goal for goal in goals if has_reached(tilemap, end, goal)), None)
+        return reached or min(goals, key=me.distance)  # a misjudged corner
     memory = me.world.try_get(me.entity, Memory)
     if memory is None or not memory.unknown_rooms:
         return None

@@ -189,6 +189,13 @@ def test_an_ent_that_comes_sideways_to_a_bed_that_it_saw_taken_turns_to_it_and_w
     assert [event.who for event in story.finish().happened("used")] == ["b", "a"]
 
 
+def test_an_ent_looks_round_for_what_cuts_off_a_corner():
+    entities = {"a": ent("S", {"go_near": "G"}, facing="west", **CONE)}
+    timeline = [{"tick": 1, "set_tile": {"at": [1, 0], "to": "#"}}]
+    story = Story(["S.", ".G"], entities=entities, timeline=timeline, map={"moves": 8}).finish(10)
+    assert story.at("a") == [0, 1, 0] and story.ent("a")["status"] == "done"
+
+
 @pytest.mark.parametrize("moves", [4, 8])
 def test_a_narrow_cone_learns_what_it_runs_into(moves):
     entities = {"a": ent("S", {"go_to": "G"}, facing="north", Sight={"radius": 3, "cone": 10})}

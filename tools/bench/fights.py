@@ -5,7 +5,7 @@ from statistics import mean
 
 import numpy as np
 
-from ...components import Health
+from ...components import Mover
 from ...content import load
 from ...ecs import World
 from ..embedding import warm_up
@@ -33,10 +33,11 @@ GUARD = {
 }
 
 
-def garrison(ents: int, *, mixed: bool) -> World:
+def garrison(ents: int, *, mixed: bool, armed: bool = True) -> World:
     """Rooms of 11 by 11 with two guards each, who patrol their quarter.
 
-    Two hostile factions hold a half of the town each, or if `mixed` are strewn over all of it.
+    Two hostile factions hold a half of the town each, or if `mixed` are strewn over all of it. Unless `armed`, they
+    are plain ents.
     """
     dice, pitch = np.random.default_rng(0), 12
     side = int(np.ceil((ents / 2) ** 0.5)) * pitch + 1
@@ -49,25 +50,34 @@ def garrison(ents: int, *, mixed: bool) -> World:
         quarter = np.argwhere(is_floor[corner[0] : at[0] + 4 * pitch, corner[1] : at[1] + 4 * pitch]) + corner
         rounds = {"round": {"do": [{"patrol": dice.choice(quarter, 3).tolist()}]}}
         faction = ("west", "east")[number % 2 if mixed else 2 * at[0] >= side]
-        entities[str(number)] = {"is": "guard", "at": at, "faction": faction, "behaviours": rounds}
+        entities[str(number)] = {"is": "guard", "at": at, "behaviours": rounds} | (
+            {"faction": faction} if armed else {}
+        )
     tiles = {"floors": {"ground": ["".join(row) for row in drawing.tolist()]}}
     factions = {"west": {"hostile": "east"}, "east": {}}
-    return load({"map": tiles, "factions": factions, "prototypes": {"guard": GUARD}, "entities": entities})
+    return load(
+        {
+            "map": tiles,
+            "factions": factions,
+            "prototypes": {"guard": GUARD if armed else {"is": "ent"}},
+            "entities": entities,
+        }
+    )
 
 
-def _play(ents: int, ticks: int, *, mixed: bool) -> tuple[float, int]:
+def _play(ents: int, ticks: int, *, mixed: bool, armed: bool = True) -> tuple[float, int]:
     """Steps of living ents a second, and how many died."""
-    world, happened = garrison(ents, mixed=mixed), Counter[str]()
+    world, happened = garrison(ents, mixed=mixed, armed=armed), Counter[str]()
 
     def live() -> int:
         steps = 0
         for _ in range(ticks):
-            steps += len(world.table(Health))
+            steps += world.count(Mover)
             happened.update(event.kind for event in world.step())
         return steps
 
     seconds, steps = timed(live)
-    check(all(happened[kind] for kind in ("heard", "spotted", "hit", "died")), "the guards did not fight")
+    check(all(happened[kind] for kind in ("heard", "spotted", "hit", "died")) == armed, "the guards did not fight")
     return steps / seconds, happened["died"]
 
 
@@ -76,11 +86,20 @@ def run(settings: Settings) -> list[Finding]:
     warm_up(garrison(40, mixed=True))
     _play(40, 80, mixed=True)
     findings = []
-    for mixed, how in ((False, "along a front"), (True, "all over the town")):
-        work = f"{ents:,} ents with cones, ears and weapons, fighting {how}, ticks 1 to {ticks}"
-        rate, to_mesa = Finding(work, "agent-steps a second"), Finding(work, "times Mesa", at_least=0.5)
+    for mixed, armed, who in (
+        (False, True, "with cones, ears and weapons, fighting along a front"),
+        (True, True, "with cones, ears and weapons, fighting all over the town"),
+        (False, False, "on the same rounds with none of those"),
+    ):
+        work = f"{ents:,} ents {who}, ticks 1 to {ticks}"
+        rate, to_mesa = (
+            Finding(work, "agent-steps a second"),
+            Finding(work, "times Mesa", at_least=0.5 if armed else None),
+        )
         for _ in range(settings.repeats):
-            before, (sample, dead), after = mesa_rate(10_000), _play(ents, ticks, mixed=mixed), mesa_rate(10_000)
+            before = mesa_rate(10_000)
+            sample, dead = _play(ents, ticks, mixed=mixed, armed=armed)
+            after = mesa_rate(10_000)
             rate.samples.append(sample)
             rate.note = f"{dead:,} die"
             if before and after:

@@ -13,10 +13,11 @@ from ...components.motion import Mover, Position
 from ...components.places import Goal
 from ...components.tilemap import NEVER_ENTERS, NO_ROOM, Names, Terrain, TileMap, TileSpec, names_of
 from ...components.work import Blueprint
-from ...ecs import Entity, Identity, World
+from ...ecs import Entity, Identity, Refused, World
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import Node, Place, Problem
 from ...ecs.schema.reading import Reader
+from ...systems.needs import need_of
 from ...systems.reporting.event_text import likely_misspelling
 from ...systems.steps.flow import WaitFor
 from ...systems.steps.going import GoTo
@@ -30,6 +31,7 @@ from ...systems.terrain.pieces import pieces_of
 from ...systems.terrain.placing import costs_of
 from ...systems.terrain.regions import goal_tiles
 from ...systems.timeline import Spawn, Timeline
+from ...systems.work.obtaining import Satisfy
 from ..io.images import Images
 from ..loading.documents import SCENARIO_PACK
 from ..loading.scenario import Scenario
@@ -138,6 +140,7 @@ class _GoalReader(Reader):
         super().__init__(world, None, trial=True)
         self.goals: list[tuple[Node, Goal, bool]] = []
         self.awaited: list[tuple[Node, str]] = []
+        self.to_satisfy: list[tuple[Node, str]] = []
         self._within: list[type] = []
 
     def record(self, cls: type[T], node: Node) -> T:
@@ -148,6 +151,8 @@ class _GoalReader(Reader):
             self._within.pop()
         if isinstance(value, WaitFor):
             self.awaited.append((node, value.event))
+        elif isinstance(value, Satisfy):
+            self.to_satisfy.append((node, value.need))
         return value
 
     def read(self, kind: Any, node: Node, *options: Any) -> Any:
@@ -193,6 +198,11 @@ def _ents_that_cannot_act(world: World) -> Iterator[Problem]:
         for step, kind in reader.awaited:
             if meant := likely_misspelling(world, kind):
                 yield Problem(step.place, f"no built-in event is called '{kind}'; did you mean {meant}?")
+        for step, need in reader.to_satisfy:
+            try:
+                need_of(world, ents[0], need)
+            except Refused as refusal:
+                yield Problem(step.place, f"{name} cannot satisfy this: {refusal}")
         if not world.has(ents[0], Position) and name not in moved:
             yield Problem(node.key_place or node.place, f"{name} is nowhere, and so does nothing; give it `at`")
         placed = [ent for ent in reversed(ents) if world.has(ent, Position) and world.name_of(ent) not in moved]

@@ -194,13 +194,13 @@ def run_walkers(settings: Settings) -> list[Finding]:
         rate.samples.append(journey.busy_steps / journey.busy_seconds)
         whole_rate.samples.append(journey.agent_steps / journey.seconds)
         memory.samples.append(peak)
-        _compare_with_mesa(to_mesa, rate.samples[-1], mesa_before, mesa_after)
-        _compare_with_mesa(whole_to_mesa, whole_rate.samples[-1], mesa_before, mesa_after)
+        compare_with_mesa(to_mesa, rate.samples[-1], mesa_before, mesa_after)
+        compare_with_mesa(whole_to_mesa, whole_rate.samples[-1], mesa_before, mesa_after)
         to_esper.samples.append(rate.samples[-1] / mean((esper_before, esper_after)))
     return [rate, to_mesa, to_esper, whole_rate, whole_to_mesa, memory]
 
 
-def _compare_with_mesa(finding: Finding, rate: float, before: float | None, after: float | None) -> None:
+def compare_with_mesa(finding: Finding, rate: float, before: float | None, after: float | None) -> None:
     """A shared machine's speed drifts, so the peer runs on both sides of us."""
     if before and after:
         finding.samples.append(rate / mean((before, after)))
@@ -245,7 +245,7 @@ def run_ents(settings: Settings) -> list[Finding]:
         with processes(1) as process:
             for finding, sample in zip((rate, memory), process.submit(_town_alone, ents, ticks).result()):
                 finding.samples.append(sample)
-        _compare_with_mesa(to_mesa, rate.samples[-1], mesa_before, mesa_rate(10_000))
+        compare_with_mesa(to_mesa, rate.samples[-1], mesa_before, mesa_rate(10_000))
     return [rate, to_mesa, memory]
 
 

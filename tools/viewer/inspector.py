@@ -26,7 +26,7 @@ from ...systems.steps.manual_control import BY_HAND, is_steered
 from ...systems.terrain.editing import glimpse
 from ...systems.terrain.litter import things_on
 from ...systems.terrain.regions import room_of
-from . import battle_inspector, theme
+from . import battle_inspector, theme, work_inspector
 from .describing import component_rows, glimpse_words, goal_words, spoken, tile_words, words
 from .figures import icon_of
 from .rows import Button, Heading, Meter, Meters, Pair, Row, Title, Words
@@ -62,7 +62,8 @@ def inspect(stage: Stage) -> list[Row]:
     if world.has(entity, Soldier):
         rows += battle_inspector.soldier_rows(world, entity)
     if world.has(entity, Mover) and world.has(entity, Position):
-        rows += [*_activity(world, entity), *_behaviours(world, entity), *_needs(world, entity)]
+        rows += [*_activity(world, entity), *work_inspector.worker_rows(world, entity)]
+        rows += [*_behaviours(world, entity), *_needs(world, entity)]
         rows += [*_fighting(world, entity), *_senses(world, entity)]
         rows += [*_possessions(world, entity), *_beliefs(world, entity)]
         rows.append(
@@ -70,7 +71,7 @@ def inspect(stage: Stage) -> list[Row]:
         )
     else:
         rows += _possessions(world, entity)
-    return [*rows, *component_rows(world, entity)]
+    return [*rows, *work_inspector.thing_rows(world, entity), *component_rows(world, entity)]
 
 
 def _link(world: World, entity: Entity, remark: str = "") -> Pair:
@@ -87,7 +88,7 @@ def _overview(stage: Stage) -> list[Row]:
     rows += (
         [_link(world, entity, _in_brief(world, entity)) for entity in ents.tolist()] if len(ents) <= MOST_LISTED else []
     )
-    return [*rows, Words("Click anything to inspect it.", theme.MUTED)]
+    return [*rows, *work_inspector.board_rows(world), Words("Click anything to inspect it.", theme.MUTED)]
 
 
 def _steps(world: World, entity: Entity) -> list[str]:

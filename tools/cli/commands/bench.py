@@ -18,6 +18,7 @@ SUITES = {
     "costs": ("crowds", "run_costs"),
     "ents": ("crowds", "run_ents"),
     "fights": ("fights", "run"),
+    "work": ("work", "run"),
     "scale": ("crowds", "run_scale"),
     "growth": ("growth", "run_growth"),
     "edits": ("growth", "run_edits"),

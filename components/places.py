@@ -16,6 +16,7 @@ from ..ecs.schema.reading import Reader, read_int
 from .tilemap import NOWHERE, Names, TileMap, names_of
 
 Where = Sequence[int | str] | str | Array
+_FEW_AREAS = 4
 _SEQUENCES = (tuple, list)
 _NUMBERS = frozenset(
     {int, float, np.float32, np.float64, *(np.dtype(code).type for code in np.typecodes["AllInteger"])}
@@ -156,7 +157,10 @@ class Goal:
         """Whether a tile is one of its own, whatever the reach."""
         if tile in self.tiles or (self.rooms and tilemap.room.item(tile) in self.rooms):
             return True
-        for first, last in self.areas:
+        is_long = len(self.areas) > _FEW_AREAS
+        for first, last in (
+            _areas_across(self.areas, tilemap.stride).get(tile // tilemap.stride, ()) if is_long else self.areas
+        ):
             if first <= tile <= last and first % tilemap.stride <= tile % tilemap.stride <= last % tilemap.stride:
                 return True
         return False
@@ -206,6 +210,16 @@ class Goal:
             tuple(area for part in parts for area in part.areas),
             parts[0].reach if parts else Reach.ON,
         )
+
+
+@lru_cache(maxsize=16)
+def _areas_across(areas: tuple[tuple[int, int], ...], stride: int) -> dict[int, list[tuple[int, int]]]:
+    """By row."""
+    rows: dict[int, list[tuple[int, int]]] = {}
+    for first, last in areas:
+        for row in range(first // stride, last // stride + 1):
+            rows.setdefault(row, []).append((first, last))
+    return rows
 
 
 @lru_cache(maxsize=1 << 16)

@@ -71,6 +71,10 @@ class JobBoard:
     posted: dict[str, Posting] = field(factory=dict)
     serial: int = field(default=0, doc="For the names of those that are posted without one.")
     resting: dict[JobKey, int] = field(factory=dict, doc="Jobs that were done, and when they are on offer again.")
+    crossed_off: dict[JobKey, int] = field(
+        factory=dict, doc="Standing jobs whose doing left the thing gone or unmatched, the oldest first, with its tile."
+    )
+    crossed_off_lately: int = field(default=0, doc="How many, since those of things that are gone were last forgotten.")
 
 
 @component(internal=True)

@@ -128,6 +128,7 @@ MEANINGS: dict[type, dict[str, Any]] = {
     Sitting: {"thing": Id},
     Seated: {"seat": OnMap, "came_from": OnMap},
     Posting: {"tile": OnMapOrNowhere},
+    JobBoard: {"crossed_off": dict[tuple[str, Id], OnMapOrNowhere]},
     Assignment: {"tile": OnMapOrNowhere},
     Leg: {"door": OnMapOrNowhere},
     Sleepers: {"by_kind": dict[str, list[Id]]},

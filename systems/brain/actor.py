@@ -149,6 +149,10 @@ class Actor:
         callee = copies[0] if len(copies) == 1 else self.world.registry["step"]["base:do"](copies)
         return Outcome(None, callee, self._name(then), self._name(otherwise))
 
+    def delegate(self, step: Step, *, then: Method | None = None, otherwise: Method | None = None) -> Outcome:
+        """`call` without the copy, for a step that was just made and shares nothing that can change."""
+        return Outcome(None, step, self._name(then), self._name(otherwise))
+
     def walk(
         self,
         goal: Any,

@@ -107,14 +107,14 @@ class Deliver(Behaviour):
 
     def start(self, me: Actor) -> Outcome:
         self.began_at, self.cargoes = self.began_at or me.world.tick, self.cargoes + 1
-        return me.fail(NO_PROGRESS) if self.cargoes > MOST_CARGOES else me.call(self._fetching(), then=self.carry)
+        return me.fail(NO_PROGRESS) if self.cargoes > MOST_CARGOES else me.delegate(self._fetching(), then=self.carry)
 
     def carry(self, me: Actor) -> Outcome:
         if not (in_hand := self._fetching().in_hand(me)):
             return self.start(me)
         self.cargo = in_hand[0]
         keep(me.world, self.cargo)
-        return me.call(PutDown(self.what, self.to, self.into, only=self.cargo), otherwise=self.recover)
+        return me.delegate(PutDown(self.what, self.to, self.into, only=self.cargo), otherwise=self.recover)
 
     def recover(self, me: Actor) -> Outcome:
         return me.fail(me.failure or "blocked") if self.cargo in me.held(self.what) else self.start(me)

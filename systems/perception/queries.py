@@ -179,7 +179,7 @@ def believed_open_ground(world: World, entity: Entity, tiles: Array) -> Array:
     """Those of these tiles that an ent does not take for walls."""
     tilemap, memory = world.resource(TileMap), world.try_get(entity, Memory)
     is_ground = tilemap.tiles["terrain"][tiles] != Terrain.WALL
-    for index in np.flatnonzero(np.isin(tiles, list(tilemap.at_first or ()))).tolist() if memory else ():
+    for index in np.flatnonzero(tilemap.varied[tiles]).tolist() if memory else ():
         is_ground[index] = believed_glimpse(world, memory, int(tiles[index])).terrain != Terrain.WALL
     ground: Array = tiles[is_ground]
     return ground

@@ -108,6 +108,8 @@ class Approach(Seeking):
 
     def _walk_to(self, me: Actor, tile: int) -> Wait:
         """It chooses again whenever what it sees changes, or less often in a bustle that makes no difference."""
+        if self.what.name and resting_place(me.world, self.thing) == tile and self._site_of_job(me):
+            return Wait(reach_of(tile), on_news=True)  # until it moves, which is news, sight can only confirm it
         self.second_looks += 1
         sight, unheeded = me.world.try_get(me.entity, Sight), self.second_looks - PROMPT_SECOND_LOOKS
         if unheeded > 0 and sight and (sight.changed or sight.company_changed):
@@ -204,7 +206,7 @@ class Approach(Seeking):
         if in_view and (place := self._place_in_queue(me, tile)):
             if is_in_line or me.distance(place) < 2 or me.get(Route).stalled >= LOOKS_ROUND_EVERY:
                 return self.join_line(me, place)
-            nearer = Wait(place, world.tick + LOOKS_ROUND_EVERY - 1, on_sight=True, on_news=True)
+            nearer = Wait(place, world.tick + LOOKS_ROUND_EVERY - 1, on_news=True)
             return me.until(nearer, then=self.start, otherwise=self.join_line)
         if not is_in_line and (too_far > 0 or (away and not in_view)):
             nearer = Wait(reach_of(tile), world.tick + max(too_far, 1) - 1, on_sight=True, on_news=True)

@@ -98,7 +98,7 @@ def _near(me: Actor, thing: Entity, place: Goal) -> Goal:
     tiles = goal_tiles(me.world, place)
     ground = believed_open_ground(me.world, me.entity, tiles)
     place = place if len(ground) == len(tiles) else Goal(tuple(ground.tolist()))
-    if len(ground) > 1 and not blocks(me.world, thing) and me.distance(place) < FAR:
+    if len(ground) > 1 and not blocks(me.world, thing) and (me.is_at(place) or me.distance(place) < FAR):
         return place
     return place.within(Reach.ON_OR_BESIDE)
 

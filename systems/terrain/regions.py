@@ -1,5 +1,7 @@
 """The tiles of rooms and goals."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ...components.places import Goal, Reach
@@ -40,8 +42,17 @@ def room_tiles(world: World, room: int) -> Array:
 
 
 def area_tiles(tilemap: TileMap, area: tuple[int, int]) -> Array:
-    rows, columns = divmod(area[1] - area[0], tilemap.stride)
-    return (area[0] + np.arange(rows + 1)[:, None] * tilemap.stride + np.arange(columns + 1)).ravel()
+    return _rectangle(area, tilemap.stride)
+
+
+def _rectangle(area: tuple[int, int], stride: int) -> Array:
+    rows, columns = divmod(area[1] - area[0], stride)
+    return (area[0] + np.arange(rows + 1)[:, None] * stride + np.arange(columns + 1)).ravel()
+
+
+@lru_cache(maxsize=16)
+def _tiles_of_areas(areas: tuple[tuple[int, int], ...], stride: int) -> Array:
+    return np.concatenate([np.zeros(0, np.int32), *(_rectangle(each, stride) for each in areas)], dtype=np.int32)
 
 
 def goal_tiles(world: World, goal: Goal) -> Array:
@@ -54,7 +65,7 @@ def goal_tiles(world: World, goal: Goal) -> Array:
     if len(tiles) and not (min(goal.tiles) >= 0 and max(goal.tiles) < len(tilemap.tiles)):
         raise ValueError(f"{goal} has a tile that is off the map")
     if goal.rooms or goal.areas:
-        parts = [room_tiles(world, room) for room in goal.rooms] + [area_tiles(tilemap, each) for each in goal.areas]
+        parts = [room_tiles(world, room) for room in goal.rooms] + [_tiles_of_areas(goal.areas, tilemap.stride)]
         tiles = np.concatenate([tiles, *parts], dtype=np.int32)
     if goal.reach == Reach.ON:
         return tiles

@@ -16,7 +16,7 @@ from ..brain.running import guarded
 from ..perception.queries import believed_ents, recollection
 from ..perception.recall import tiles_to_recall
 from ..steps.choosing import Sighting, nearest_that_fits, nearest_thing
-from .board import Pile, Postings, kinds_of_job, rules_for, takers
+from .board import Pile, Postings, is_on_offer, kinds_of_job, rules_for
 
 IsOpen = Callable[[JobKey], bool]
 
@@ -32,10 +32,9 @@ class Offer(NamedTuple):
 def best_offer(me: Actor, kinds: Collection[str], passed_over: Collection[JobKey]) -> Offer | None:
     """Of these kinds, or with none of any."""
     world, piles = me.world, me.world.cache(Postings).piles
-    taken, resting = world.cache(takers), world.resource(JobBoard).resting
 
     def is_open(job: JobKey) -> bool:
-        return job not in taken and job not in passed_over and resting.get(job, 0) <= world.tick
+        return job not in passed_over and is_on_offer(world, job)
 
     sources: dict[float, list[tuple[str, Callable[[], Offer | None]]]] = defaultdict(list)
     for kind in kinds or dict.fromkeys([*kinds_of_job(world), *sorted(piles)]):

@@ -96,7 +96,9 @@ def still_set_aside(me: Actor, tick: int) -> Collection[JobKey]:
     aside.jobs = {
         job: setback
         for job, setback in aside.jobs.items()
-        if tick < setback.until and (setback.until < NEVER or checksum(setback.watched) == setback.beliefs)
+        if (not job[1] or world.exists(job[1]))
+        and tick < setback.until
+        and (setback.until < NEVER or checksum(setback.watched) == setback.beliefs)
     }
     if not aside.jobs:
         world.discard(me.entity, SetAside)

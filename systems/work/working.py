@@ -16,7 +16,7 @@ from ..perception.queries import believed_things
 from ..reporting.event_text import wording
 from ..spots import blocks, spot_for
 from ..terrain.placing import put_at
-from .board import for_thing, rules_for, take_down
+from .board import for_thing, note_done, rules_for
 from .offers import best_offer, is_for_ents
 from .setbacks import set_aside, still_set_aside
 
@@ -63,12 +63,8 @@ class Work(BuiltIn):
         if self.is_on_a_job and failure:
             self.stopped(me, failure)
         elif self.is_on_a_job:
-            job, board, tick = me.get(Assignment), me.world.resource(JobBoard), me.world.tick
-            if not job.job[1]:
-                take_down(me.world, job.job[0])
-            elif rest := rules_for(me.world, job.kind).rest:
-                board.resting = {each: until for each, until in board.resting.items() if until > tick}
-                board.resting[job.job] = tick + 1 + rest
+            job = me.get(Assignment)
+            note_done(me.world, job.job, job.kind)
             _report(me, "job_done", job)
             self._quit(me)
 
@@ -110,7 +106,8 @@ def _report(me: Actor, kind: str, job: Assignment) -> None:
 
 def _steps_of(me: Actor, job: Assignment) -> list[Step]:
     name, thing = job.job
-    return for_thing(rules_for(me.world, name).do if thing else me.world.resource(JobBoard).posted[name].do, job.thing)
+    steps = rules_for(me.world, name).do if thing else me.world.resource(JobBoard).posted[name].do
+    return [for_thing(step, job.thing) for step in steps]
 
 
 def _has_lapsed(me: Actor, job: Assignment) -> bool:

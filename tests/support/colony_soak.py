@@ -32,7 +32,8 @@ GAINS = {
 
 class Bookkeeper:
     def __init__(self, world):
-        self.world, self.expected = world, self.census()
+        self.world = world
+        self.expected = self.census()
         self.settlers = {world.name_of(entity) for entity, _ in world.query(Mover)}
         self.beds, self.slept, self.meals, self.hungriest, self.built_by = {}, set(), 0, 0, None
         self.failures = Counter()

@@ -149,3 +149,11 @@ def test_a_save_in_the_middle_of_any_job_goes_on_the_same(tmp_path):
 def test_faults_are_named(scenario, message):
     with pytest.raises(ContentError, match=message):
         yard(["..."], **{"entities": {}} | scenario)
+
+
+def test_nobody_goes_by_an_old_memory_to_a_job_that_is_done_until_it_is_up_again():
+    crew = {"anna": ent([2, 0], "work"), "bo": ent([8, 0], {"wait": 9}, "work")}
+    story = yard(["...a+....."], crew).finish()
+    assert taken(story, "bo") == [] and story.at("apple-1") == [0, 0, 0]
+    story.world.apply(place={"who": "apple-1", "at": [3, 0]}, order={"who": "bo", "do": ["work"]})
+    assert story.finish().ent("bo")["status"] == "done"

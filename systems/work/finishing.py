@@ -9,6 +9,8 @@ from ...components.things import Inventory, Item
 from ...components.tilemap import NO_ROOM, Terrain, TileMap, TileSpec, is_open_state, names_of
 from ...components.work import Blueprint, Finishing
 from ...ecs import Entity, Phase, Refused, World, on_add, system
+from ...ecs.schema.nodes import Node
+from ...ecs.schema.reading import Reader, content_fields
 from ..handling import ingredients
 from ..movement.bodies import gives_way_to, stands_still
 from ..navigation.goals import keep_to_spot
@@ -23,11 +25,16 @@ BUILT = wording("built", "{who} builds {what}")
 
 
 @on_add(Blueprint)
-def make_room_for_materials(world: World, thing: Entity) -> None:
+def set_up_site(world: World, thing: Entity) -> None:
     if world.has(thing, Item) or world.has(thing, Mover):
         raise Refused("a blueprint only marks its site, so it cannot be an item or an ent as well")
-    inventory = world.get(thing, Inventory)
-    inventory.capacity = max(inventory.capacity, len(world.get(thing, Blueprint).needs))
+    inventory, blueprint = world.get(thing, Inventory), world.get(thing, Blueprint)
+    inventory.capacity = max(inventory.capacity, len(blueprint.needs))
+    for each in content_fields(Blueprint).values():  # one that was made in Python has its names as they are written
+        value = getattr(blueprint, each.name)
+        names = value if isinstance(value, list) else [value] if each.name == "becomes" else []
+        if any(isinstance(name, str) and name not in world.registry["prototype"] for name in names):
+            setattr(blueprint, each.name, Reader(world).read(each.type, Node.of(value, f"Blueprint.{each.name}")))
 
 
 def is_site_unfit(world: World, thing: Entity, site: int) -> bool:

@@ -51,6 +51,15 @@ def test_yaml_listings_load_without_warnings_and_nobody_fails(listing, tmp_path)
     assert not [event for event in world.step(100) if event.kind in ("failed", "refused")]
 
 
+def test_the_small_settlement_is_built_fed_and_put_to_bed(tmp_path):
+    (tmp_path / "listing.yaml").write_text(listings("work.md", "yaml")[0], "utf-8")
+    world = load(tmp_path / "listing.yaml")
+    assert warnings_about(world) == []
+    events = [(event.kind, event.details.get("what", "").partition("-")[0]) for event in world.step(800)]
+    assert {("rooms_changed", "hut"), ("used", "counter"), ("got_on", "bunk")} <= set(events)
+    assert sum(kind == "built" for kind, _ in events) == 16
+
+
 def test_the_reference_is_current():
     is_current = entworld("schema", "--markdown").out == (DOCS / "reference.md").read_text("utf-8")
     assert is_current, f"a declaration has changed; run: {COMMAND}"

@@ -133,3 +133,9 @@ def test_any_tangle_of_walls_is_built_whole_with_nobody_shut_in(seed):
 def test_faults_are_named(keys, message):
     with pytest.raises(ContentError, match=message):
         site([".."], {"plan": {"at": [0, 0], **keys}})
+
+
+def test_a_blueprint_can_be_made_in_python():
+    story = site(["l...."], {"anna": ent([1, 0], **SHIFT), "mark": {"at": [4, 0]}})
+    story.world.add(story.world.named("mark"), Blueprint(becomes="#", needs=["log"]))
+    assert walls(story.step(20).world) == ["....#"] and story.world.names() == ["anna"]

@@ -33,7 +33,7 @@ class Listing(NamedTuple):
 
 
 def listings(world: World) -> list[Listing]:
-    """All the jobs that there truly are, by kind."""
+    """All the jobs that there truly are, by kind, but for those that rest."""
     by_kind = {
         kind: [(kind, thing) for thing in candidates(world, rules.for_each)] if rules.for_each else []
         for kind, rules in kinds_of_job(world).items()
@@ -41,9 +41,13 @@ def listings(world: World) -> list[Listing]:
     for name, posting in world.resource(JobBoard).posted.items():
         by_kind.setdefault(posting.kind, []).append((name, NO_ENTITY))
     taken, aside = world.cache(takers), {job for _, each in world.query(SetAside) for job in each.jobs}
+    resting = {job for job, until in world.resource(JobBoard).resting.items() if until > world.tick}
     return [
         Listing(
-            kind, jobs, sum(map(taken.__contains__, jobs)), [job for job in jobs if job in aside and job not in taken]
+            kind,
+            [job for job in jobs if job not in resting],
+            sum(job in taken for job in jobs),
+            [job for job in jobs if job in aside and job not in taken and job not in resting],
         )
         for kind, jobs in by_kind.items()
     ]

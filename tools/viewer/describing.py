@@ -12,7 +12,7 @@ from ...components.grounds import GroundCosts
 from ...components.places import Goal, Reach, Tile
 from ...components.things import Match
 from ...components.tilemap import NEVER_ENTERS, TILE, Glimpse, Terrain, TileMap, names_of
-from ...ecs import Entity, Identity, World
+from ...ecs import Entity, Identity, PrototypeName, World
 from ...ecs.definitions import component_options, mark_of
 from ...ecs.fields import fields_of
 from ...ecs.registry import bare
@@ -87,6 +87,8 @@ def _field_words(world: World, record: object, name: str, kind: object, depth: i
         return words(world, {name: "never" if own == NEVER_ENTERS else own for name, own in zip(grounds, value) if own})
     if kind is Tile and value:
         return tile_words(world, value)
+    if kind == list[PrototypeName]:
+        value = list(map(bare, value))
     return bare(value) if getattr(kind, "__name__", "") == "PrototypeName" else words(world, value, depth)
 
 

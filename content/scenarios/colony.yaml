@@ -1,6 +1,7 @@
-description: Thirty settlers fell trees, dig stone, raise huts, bake bread, queue for meals and sleep in their own beds.
+description: Thirty settlers fell trees, dig stone, raise huts, bake bread, queue for meals, sleep in their own beds, and beat off a raid.
 ticks: 6000
-params: {settlers: 30, day: 600}
+params: {settlers: 30, day: 600, raiders: 5, raid_at: 1690}
+factions: {village: {hostile: [bandits]}, bandits: {}}
 map:
   legend:
     w: wall_plan
@@ -54,6 +55,7 @@ map:
     stockpile: [[19, 18], [26, 22]]
     granary: [[48, 1], [50, 5]]
     pantry: [[48, 8], [50, 16]]
+    forest_edge: [[1, 10], [1, 24]]
 
 prototypes:
   log: {is: item, Item: {stack: 6}}
@@ -77,12 +79,33 @@ prototypes:
   settler:
     is: ent
     needs: {hunger: {level: {uniform: [0, 30]}, rate: 0.1}}
+    faction: village
+    Hearing: {}
+    Health: {points: 100, regenerates: 0.2}
+    Armed: {weapons: {spade: {damage: 3, best: [0, 1.5], reach: 1.9, melee: true}}}
     behaviours:
+      escape: {when: {hurt: 0.6, sees: {hostile: true}}, priority: 90, do: [{flee: {hostile: true}}]}
+      defend: {when: {sees: {hostile: true}}, priority: 80, do: [{tell: 30}, {attack: {hostile: true}}]}
+      rouse: {when: {any: [{hears: horn}, {hears: shout}]}, priority: 70, do: [{investigate: {ticks: 10, returns: false}}]}
       shift: {while: {during: {from: 0, to: 399, cycle: "${day}"}}, priority: 20, retry: 40, do: [work]}
       supper: {when: {during: {from: 330, to: 399, cycle: "${day}"}, need: {hunger: 25}}, do: [{satisfy: hunger}]}
       snack: {when: {need: {hunger: 75}}, priority: 60, do: [{satisfy: hunger}]}
       night: {while: {during: {from: 400, to: 599, cycle: "${day}"}}, priority: 30, retry: 50, do: [{use: bunk}]}
       leisure: {do: [{wander: green}, {wait: {uniform: [10, 40]}}]}
+
+  raider:
+    is: ent
+    faction: bandits
+    Look: {shape: soldier, colour: "#a8322d"}
+    Sight: {radius: 5, cone: 120}
+    Health: {points: 90}
+    Armed: {weapons: {club: {damage: 3, best: [0, 1.5], reach: 1.9, melee: true}}}
+    do: [{try: {do: [{fetch: {what: bread, count: 3}}]}}, {go_to: forest_edge}, leave]
+    behaviours:
+      brawl: {when: {hurt: {}, sees: {hostile: true}}, do: [{attack: {hostile: true}}]}
+
+timeline:
+  - {tick: "${raid_at}", spawn: {is: raider, count: "${raiders}", in: forest_edge}, noise: {kind: horn, at: [1, 17], range: 30}}
 
 jobs:
   bake:

@@ -285,3 +285,12 @@ def test_check_warns_of_attacks_without_weapons_of_no_enemies_and_of_misspelt_so
         "nobody is hostile to neutral",
         "nothing here makes the sound 'whistel'",
     ]
+
+
+def test_the_colony_beats_off_its_raid_and_goes_back_to_work():
+    events = load("colony", set={"raid_at": 2, "raiders": 2, "settlers": 8}).step(70)
+    deaths = [event for event in events if event.kind == "died"]
+    assert sorted(event.who for event in deaths) == ["raider-1", "raider-2"]
+    assert any(
+        event.kind == "resumed" and event.behaviour == "shift" for event in events if event.tick > deaths[-1].tick
+    )

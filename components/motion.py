@@ -93,6 +93,8 @@ class Route:
     adrift: bool = field(default=False, doc="It has given up its spot, and stays wherever it is pushed.")
     heading: int = field(default=-1, dtype=np.int8, doc="The way of its last step.")
     has_legs: bool = False
+    in_lanes: bool = field(default=False, doc="It has met dense traffic on this walk.")
+    restless: int = field(default=0, dtype=np.int32, doc="At rest: ticks lost off its spot since a walker pushed it.")
     held_up: int = field(default=0, dtype=np.int16, doc="On legs: it rises in a tick without headway, and else falls.")
     backs_off: bool = field(default=False, doc="Until it gets on again, it lets ents of other teams push it.")
     skirting: int = field(default=0, dtype=np.int32, doc="It goes round standing ents until `remaining` is below this.")
@@ -112,6 +114,7 @@ class Destination:
     legs: list[int] = field(factory=list, doc="The doors still to pass, for an ent that plans on estimates.")
     leg_start: tuple[int, int] | None = field(default=None, doc="Where it entered this room, and the cost across.")
     exploring: bool = field(default=False, doc="It knows no route, and is heading for unknown rooms.")
+    why_blocked: str = field(default="", doc="What the last search for a way through a stall found.")
     avoided: list[int] = field(factory=list, doc="Tiles where it met a stall that had no solution.")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 from typing import Any
@@ -139,7 +139,7 @@ class Reach(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Goal:
-    """A set of tiles: a position, a place, a room, an area, or `{nearest: [...]}` of these."""
+    """A set of tiles: a position, a place, a room, an area, or `{nearest: [...]}` or `{quickest: [...]}` of these."""
 
     tiles: tuple[int, ...] = ()
     rooms: tuple[int, ...] = ()
@@ -147,6 +147,8 @@ class Goal:
     reach: Reach = Reach.ON
     exact_within: int = 8
     """Among sectors, distances to it are exact at least this far out. Beyond, they may be a little too long."""
+    rivals: tuple["Goal", ...] = ()
+    """With `quickest`, the parts among which `go_to` chooses. To any other step it is the nearest."""
 
     @property
     def only_tile(self) -> int | None:
@@ -184,7 +186,10 @@ class Goal:
                 known = [*names.rooms, *names.areas, *names.places, *names.doors]
                 raise node.error(unknown("room, area or place", node.value, known))
         elif node.is_mapping and node.value:
-            return cls._read_union(node.mapping("nearest")["nearest"], reader)
+            (key, parts), *others = node.mapping("nearest", "quickest").items()
+            if others:
+                raise node.error("a goal is either the `nearest` or the `quickest`")
+            return cls._read_union(parts, reader, are_rivals=key == "quickest")
         elif node.is_list and node.value and not _is_position(node, names):
             return cls._read_union(node, reader)
         return cls(tiles=(read_tile(node, reader),))
@@ -195,11 +200,11 @@ class Goal:
         return goal_at(tile) if tile else None
 
     @classmethod
-    def _read_union(cls, node: Node, reader: Reader) -> "Goal":
+    def _read_union(cls, node: Node, reader: Reader, *, are_rivals: bool = False) -> "Goal":
         parts: list[Goal] = reader.each(Goal, node.items())
         if not parts:
             raise node.expected("at least one position or room")
-        return cls.union(parts)
+        return replace(cls.union(parts), rivals=tuple(parts)) if are_rivals else cls.union(parts)
 
     @classmethod
     def union(cls, parts: list["Goal"]) -> "Goal":
@@ -232,7 +237,7 @@ def _is_position(node: Node, names: Names) -> bool:
     """Whether a list is `[x, y, ...]` rather than a list of goals. Only quoted numbers can be rooms here."""
     first = node.value[0]
     if first.is_mapping:
-        return "nearest" not in first.value
+        return not first.value.keys() & {"nearest", "quickest"}
     named = isinstance(first.value, str) and any(first.value in each for each in (names.rooms, names.areas))
     return _is_number(first) and not (named and (first.quoted or len(node.value) == 1))
 

@@ -1,12 +1,13 @@
 """What ticks and tiles stand for in the real world."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from ..ecs import World, component, field
 from ..ecs.fields import Options, fields_of
 from ..ecs.schema.nodes import Node
 from ..ecs.schema.reading import Reader
-from .motion import Mover
+from .motion import FAR, Mover
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +46,17 @@ class Pace:
     """Sets an ent's speed in real units, when it is made."""
 
     metres_per_second: MetresASecond = field(doc="At most one tile a tick.")
+    crowding: Literal["none", "weidmann"] = field(
+        default="none", doc="With `weidmann` it slows with the density ahead and on stairs, and is not readily pushed."
+    )
+    up_stairs: float = field(default=0.46, min=0.01, max=1, doc="With crowding: the share of its speed.")
+    down_stairs: float = field(default=0.52, min=0.01, max=1, doc="Likewise.")
+
+
+@component(columnar=True, internal=True, requires=(Mover,))
+class Pedestrian:
+    """An ent whose Pace has crowding."""
+
+    up_stairs: float = field(min=0.01, max=1)
+    down_stairs: float = field(min=0.01, max=1)
+    remaining: int = field(default=FAR, doc="Of its route, after the last tick.")

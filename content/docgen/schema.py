@@ -82,7 +82,9 @@ class _Maker:
             "drawn": _any({"type": "string", "pattern": r"^\s*[-+.0-9]"}, _PARAMETER, distributions),
             "prototype": _suggesting(list(visible(self._registry, "prototype"))),
             "position": _any({"type": "array", "minItems": 2, "maxItems": 3}, _TEXT),
-            "goal": _any({"type": "array"}, _TEXT, _object({"nearest": _several(_ref("goal"))})),
+            "goal": _any(
+                {"type": "array"}, _TEXT, _object(dict.fromkeys(("nearest", "quickest"), _several(_ref("goal"))))
+            ),
             "step": self._by_name("step"),
             "condition": _several(self._by_name("condition")),
             "score": _several(_any(self._by_name("score"), self._value(float))),
@@ -159,6 +161,7 @@ class _Maker:
             {
                 "floors": _about("A drawing for each floor, the lowest first.", _named(drawing)),
                 "file": _about("A Moving AI .map, or a Tiled .tmx, .tmj or .json.", _TEXT),
+                "metres_per_pixel": _about("The scale of a .png. Without it, a pixel is a tile.", self._value(float)),
                 "size": _about("The width and height of an open field.", self._value(list[int], Options(min=1))),
                 "plan": _about("Rooms joined by doors.", _object(plan)),
                 "legend": _about("What other characters of the drawing stand for.", _named(meaning)),

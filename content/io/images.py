@@ -71,6 +71,16 @@ class Images:
                 self.warnings.append(not_drawn(path, asked_at, error.problems[0].message))
         return self._files[path, transparent]
 
+    def required(self, path: Path, asked_at: Place) -> "Image.Image":
+        """For an image on which a run does depend."""
+        try:
+            picture = ImageFile(path, asked_at, *self._read(path, asked_at)).picture
+        except ContentError as error:
+            raise error_at(asked_at, f"cannot read {path.name}: {error.problems[0].message}") from None
+        if picture is None:
+            raise error_at(asked_at, f"cannot read {path.name}: it is damaged")
+        return picture
+
     def damaged(self) -> list[Problem]:
         """This unpacks them all."""
         found = [each for each in self._files.values() if each and each.picture is None]

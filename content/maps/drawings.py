@@ -9,7 +9,7 @@ import numpy as np
 
 from ...components.tilemap import SYMBOLS
 from ...ecs import Refused
-from ...ecs.schema.nodes import Node, Place, error_at
+from ...ecs.schema.nodes import Node, Place
 from ...systems.terrain.building import check_size
 
 SYMBOL_OF = {terrain.name.lower(): symbol for symbol, terrain in SYMBOLS.items() if symbol != " "}
@@ -65,12 +65,16 @@ class Canvas:
         unusual = {key: value for key, value in kind.items() if (key, value) not in (("cost", 1), ("locked", False))}
         if list(unusual) == ["tile"] and str(kind["tile"]) in SYMBOL_OF:
             return ord(SYMBOL_OF[kind["tile"]])
-        if repr(unusual) not in self._symbols:
+        return self.code_for(Node.of(unusual, place))
+
+    def code_for(self, meaning: Node) -> int:
+        """The character for anything that a legend can hold."""
+        if (key := repr(meaning.plain())) not in self._symbols:
             if len(self._symbols) == len(_PRIVATE_USE):
-                raise error_at(place, f"the map has more than {len(_PRIVATE_USE)} kinds of tile")
-            self._symbols[repr(unusual)] = symbol = chr(_PRIVATE_USE[len(self._symbols)])
-            self._legend[symbol] = Node.of(unusual, place)
-        return ord(self._symbols[repr(unusual)])
+                raise meaning.error(f"the map has more than {len(_PRIVATE_USE)} kinds of tile")
+            self._symbols[key] = symbol = chr(_PRIVATE_USE[len(self._symbols)])
+            self._legend[symbol] = meaning
+        return ord(self._symbols[key])
 
     def as_map(self, place: Place) -> Node:
         """The `floors` and `legend` of a scenario's map."""

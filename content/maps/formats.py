@@ -5,7 +5,7 @@ from pathlib import Path
 from ...ecs.schema.nodes import Node, Place, error_at
 from ..io import files
 
-MOVING_AI, TILED, LDTK = "Moving AI", "Tiled", "LDtk"
+MOVING_AI, TILED, LDTK, FLOOR_PLAN = "Moving AI", "Tiled", "LDtk", "PNG"
 _SUFFIXES = {".map": MOVING_AI, ".tmx": TILED, ".tmj": TILED, ".ldtk": LDTK, ".ldtkl": LDTK}
 _NOT_MAPS = {
     **dict.fromkeys((".tsx", ".tsj"), "a Tiled tileset"),
@@ -14,7 +14,8 @@ _NOT_MAPS = {
     ".tiled-project": "a Tiled project",
 }
 OWN_KEYS = {
-    "classes": (TILED, LDTK),
+    "classes": (TILED, LDTK, FLOOR_PLAN),
+    "metres_per_pixel": (FLOOR_PLAN,),
     "groups": (TILED,),
     "tile_collisions": (TILED,),
     "world": (LDTK,),
@@ -37,11 +38,13 @@ def format_of(path: Path, asked_at: Place | None = None) -> str | None:
 def checked_format(path: Path | None, entries: dict[str, Node]) -> str | None:
     """Of the `file` of a scenario's map, if it has one."""
     found = None
-    if path and not (found := format_of(path, entries["file"].place) or TILED * (path.suffix.lower() == ".json")):
+    if path and path.suffix.lower() == ".png":  # only as a map's `file`, since an image alone has no scale
+        found = FLOOR_PLAN
+    elif path and not (found := format_of(path, entries["file"].place) or TILED * (path.suffix.lower() == ".json")):
         is_image = files.image_format(path)
         what = f"{path.name}, which is a {is_image} image" if is_image else path.name
         raise entries["file"].error(
-            f"expected a Moving AI .map, a Tiled .tmx, .tmj or .json, or an .ldtk, found {what}"
+            f"expected a Moving AI .map, a Tiled .tmx, .tmj or .json, an .ldtk or a .png, found {what}"
         )
     for key in sorted(entries.keys() & OWN_KEYS.keys()):
         if found not in OWN_KEYS[key]:

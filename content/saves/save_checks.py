@@ -39,7 +39,7 @@ from ...ecs.world import Ledger
 from ...systems.alarms.combing import Comb
 from ...systems.alarms.investigating import FollowUp, Investigate
 from ...systems.fighting.steps import Attack, Hunt, TakeCover
-from ...systems.movement.stalls import Manoeuvre
+from ...systems.movement.manoeuvres import Manoeuvre
 from ...systems.nn_command.command import Commanders
 from ...systems.pursuit.steps import Flee
 from ...systems.steps.labour import Labour

@@ -9,13 +9,13 @@ params:
   east_stair_blocked: false
 
 map:
+  moves: 8
   legend:
-    # A door tile takes 1.6 s at the mean pace, which lets 1.25 people a second through each metre of width.
-    D: {tile: door, cost: 4}
-    E: {tile: door, cost: 4, locked: "${east_stair_blocked}"}
-    s: {tile: floor, cost: 3}
-    u: {tile: stairs_up, cost: 3}
-    d: {tile: stairs_down, cost: 3}
+    D: {tile: door}
+    E: {tile: door, locked: "${east_stair_blocked}"}
+    s: {tile: floor, ground: stairs}
+    u: {tile: stairs_up}
+    d: {tile: stairs_down}
   floors:
     ground: |
       ##########################################
@@ -102,10 +102,10 @@ map:
 prototypes:
   employee:
     is: walker
-    Pace: {metres_per_second: {triangular: [0.8, 1.25, 1.7]}}
+    Pace: {metres_per_second: {triangular: [0.8, 1.25, 1.7]}, crowding: weidmann}
     do:
       - delay: {lognormal: [15, 6]}
-      - go_to: {nearest: [street, yard]}
+      - go_to: {quickest: [street, yard]}
       - leave
   guest:
     is: employee

@@ -21,6 +21,7 @@ from ...components.tilemap import (
     TileMap,
     TileSpec,
 )
+from ...components.units import Units
 from ...ecs import Refused, field
 from ...ecs.fields import Options
 from ...ecs.schema.nodes import Node, Problems, error_at
@@ -33,7 +34,8 @@ from ..io.images import Images
 from ..loading.assembly import POPULATE, Assembly, section
 from ..loading.documents import beside
 from ..maps.drawings import Floor, size_checked
-from ..maps.formats import LDTK, OWN_KEYS, TILED, checked_format
+from ..maps.floor_plans import read_floor_plan
+from ..maps.formats import FLOOR_PLAN, LDTK, OWN_KEYS, TILED, checked_format
 from ..maps.ldtk.reading import read_ldtk
 from ..maps.levels.converting import Conversion, stem_of
 from ..maps.levels.reading import Reading
@@ -69,6 +71,11 @@ def import_foreign_map(assembly: Assembly, node: Node) -> None:
     if path and kind in _EDITORS:
         reading = Reading(assembly.world.resource(Images))
         drawn = Conversion(assembly, _EDITORS[kind](path, entries, reading), reading, entries).run()
+    elif path and kind == FLOOR_PLAN:
+        units = assembly.world.try_resource(Units)
+        if "metres_per_pixel" in entries and units is None:
+            raise entries["metres_per_pixel"].key_error("this needs `units`, with `metres_per_tile`")
+        drawn = read_floor_plan(path, entries, assembly.reader, (units or Units()).metres_per_tile)
     elif path:
         drawn = Node({"floors": Node({"ground": map_drawing(path, entries["file"].place)}, node.place)}, node.place)
     elif size := entries.pop("size", None):

@@ -5,6 +5,6 @@ from ...ecs.schema.nodes import Node
 from ..loading.assembly import Assembly, section
 
 
-@section("units", 5)
+@section("units", 4)
 def read_units(assembly: Assembly, node: Node) -> None:
     assembly.world.add_resource(assembly.reader.record(Units, node), constant=True)

@@ -8,6 +8,7 @@ from ...components.minds import Headway, Task
 from ...components.motion import FAR, Destination, Mover, Route
 from ...components.senses import Memory
 from ...components.tilemap import TileMap
+from ...components.units import Pedestrian
 from ...ecs import Entity, World
 from ..navigation.queries import believed_cost
 from .behaviours import Errand
@@ -17,6 +18,7 @@ CHECK_EVERY = 50
 MOST_RELAPSES = 8
 TICKS_FOR_EACH_ENT = 5
 """Every other ent may go first in a queue."""
+PEDESTRIANS_SLOWER_IN_A_QUEUE = 10
 
 
 def errand_depth(task: Task) -> int | None:
@@ -56,5 +58,6 @@ def check(world: World, entity: Entity, task: Task) -> None:
 
 def is_futile(world: World, entity: Entity, task: Task) -> bool:
     mover = world.get(entity, Mover)
-    grace = mover.patience + TICKS_FOR_EACH_ENT * world.count(Mover)
+    slowness = PEDESTRIANS_SLOWER_IN_A_QUEUE / mover.speed if world.has(entity, Pedestrian) else 1
+    grace = mover.patience + TICKS_FOR_EACH_ENT * slowness * world.count(Mover)
     return task.headway is not None and task.headway.relapses > MOST_RELAPSES + grace / CHECK_EVERY

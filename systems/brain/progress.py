@@ -10,7 +10,7 @@ from ...ecs.fields import NO_ENTITY, Array
 from ..handling import has_room
 from ..movement.bodies import Bodies, bodies_of, body, is_mid_step
 from ..navigation.detours import has_a_route_but_for_detours
-from ..navigation.goals import give_up_spot, keep_to_goal
+from ..navigation.goals import give_up_spot, keep_to_goal, lose_spot
 from ..navigation.queries import locked_door_in_the_way
 from ..perception.facing import look_further_round
 from ..reporting.event_text import wording
@@ -20,6 +20,7 @@ from . import headway
 from .running import abandon, end_wait
 
 LOCKED_OUT = wording("locked_out", "{who} knows no way but through {what}, and has no key for it")
+JAMMED = wording("jammed", "{who} cannot get past the others: {why}")
 _ARRIVED, _OUT_OF_PATIENCE = 1, 2
 
 
@@ -82,8 +83,10 @@ def _end_walk(world: World, entity: Entity, *, arrived: bool) -> None:
     failure = None if arrived else _why_not(world, entity)
     if failure == "no_route" and name and (door := locked_door_in_the_way(world, entity)):
         world.emit("locked_out", entity, what=door_name(world, door))
+    if failure == "blocked" and (why := world.get(entity, Destination).why_blocked):
+        world.emit("jammed", entity, why=why)
     if not arrived:
-        give_up_spot(world, entity)
+        (give_up_spot if route.walking else lose_spot)(world, entity)
     if tasks and name and wait:
         headway.note_arrival(tasks.all[name])
         end_wait(world, entity, name, failure)

@@ -25,8 +25,11 @@ class Puzzle:
     to_beat: int
 
 
-def solve(puzzle: Puzzle, *, displace_resting: bool) -> list[Move]:
-    """The moves of a solution, or none. With `displace_resting`, ents that have nothing to do may end anywhere."""
+def solve(puzzle: Puzzle, *, displace_resting: bool) -> list[Move] | None:
+    """The moves of a solution: none if there is none, and None if the search ran out.
+
+    With `displace_resting`, ents that have nothing to do may end anywhere.
+    """
     limits = [
         FAR if displace_resting and resting else remaining[start]
         for start, remaining, resting in zip(puzzle.starts, puzzle.remaining, puzzle.resting)
@@ -53,7 +56,7 @@ def solve(puzzle: Puzzle, *, displace_resting: bool) -> list[Move]:
                     heapq.heappush(
                         frontier, (spent + 1 + _GREED * still_left // puzzle.unit, spent + 1, still_left, after)
                     )
-    return []
+    return None if frontier else []
 
 
 def _retrace(came_by: dict[tuple[int, ...], Move | None], state: tuple[int, ...]) -> list[Move]:

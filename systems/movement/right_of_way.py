@@ -36,6 +36,7 @@ AGENT = np.dtype(
     [
         *[(name, np.int32) for name in ("tile", "wish", "next", "route", "pusher", "partner", "tried", "count")],
         ("mover", np.int32),
+        ("root", np.int32),  # the ent whose turn it has had
         ("lag", np.float64),  # the part of this tick that passes before it can start a step
         ("seeks", np.int32),  # the spot that it was pushed off, or NOWHERE
         ("team", np.int16),
@@ -68,19 +69,24 @@ def settle(nav: Navigation, crowd: Crowd, first: int) -> None:
     if is_free and _ways_on(nav.grid, crowd, own, own.tile, own.wish)[0] >= 2:
         own.next, square.claimed = own.wish, True  # the usual case: a free tile, in the open
         return
-    current, pusher, is_new = first, NOBODY, True
+    current, pusher, is_new, is_outranked = first, NOBODY, True, False
     while current != NOBODY:
         agent = agents[current]
         if is_new:
             _list_options(nav, crowd, current, pusher)
+            agent.root = first
         is_new = False
         if agent.tried == agent.count:  # it stays, and its pusher must think again
             agent.next, squares[agent.tile].claimed = agent.tile, True
             current = agent.pusher
+            if current == first and own.tried == 1 and not is_outranked:
+                # It is pushing into a full pocket. Nobody could ever come out while it keeps its rank.
+                crowd.routes[own.route].urgency %= 1
             continue
         tile = agent.options[agent.tried]
         agent.tried += 1
         other = squares[tile].agent
+        is_outranked |= squares[tile].claimed and (other == NOBODY or agents[other].root != first)
         if squares[tile].claimed or (other != NOBODY and other != current and _bars(agents[other], agent)):
             continue
         if would_cross(nav.grid, crowd, agent.tile, tile):

@@ -1,45 +1,47 @@
 """Finds ents that right of way has not got moving, and solves their knot or reports that they are blocked."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ...components.battle.siege import Fighter
-from ...components.motion import FAR, Act, Destination, Intent, Mover, Position, Route, Trouble, revise
+from ...components.motion import FAR, Destination, Mover, Position, Route, Trouble, revise
 from ...components.tilemap import NOWHERE, Grid, TileMap, is_open
-from ...ecs import Entity, Phase, World, field, kernel, resource, system
+from ...ecs import Entity, Phase, World, kernel, system
 from ...ecs.fields import NO_ENTITY, Array
 from ..navigation.detours import avoid
 from ..navigation.guides import remaining_from
 from ..navigation.route_guides import current_navigation
 from ..perception.vision import scenery_of
 from ..terrain.geometry import neighbour, steps_from, ways_from
-from .bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body, gives_way_to
-from .joint_search import Puzzle, solve
+from .bodies import NOBODY, Bodies, bodies_by_tile, bodies_of, body
+from .joint_search import MOST_STATES, Puzzle, solve
+from .manoeuvres import Manoeuvre, Manoeuvres, carry_on
+from .passing import Budget, RanOut
+from .unjamming import can_take_part, is_plainly_hopeless, lead_through
 
 STALLED_AFTER = 10
 TICKS_FOR_A_STEP_BACK = 3
 """An ent that was pushed back gets this much longer for each step, to go there and back in traffic."""
+RESTLESS_AFTER = 40
+"""Ents at rest that keep pushing each other off their spots have stalled too, though each gets back now and then."""
+QUEUEING_IN_LANES = 100
 CHECK_EVERY = 5
+BUDGET = 100_000
+"""For all the plans of one tick that lead ents through a crowd: the tiles looked at, and the steps tried."""
+NO_SOLUTION, SEARCH_RAN_OUT = "no_solution", "search_ran_out"
 MOST_ENTS = 4
 MOST_TILES = 48
 CROWD_GRACE = 40
 """A knot of more ents than the joint search takes gets this much longer to come loose before it counts as blocked."""
 
 
-@dataclass(slots=True)
-class Manoeuvre:
-    """Steps as (ent, from, to), which work if they are taken in this order."""
-
-    steps: list[tuple[Entity, int, int]]
-    goals: dict[Entity, object]
-    hindered: int = 0
-
-
-@resource
-class Manoeuvres:
-    running: list[Manoeuvre] = field(factory=list)
+def _are_stalled(routes: Array) -> Array:
+    is_restless = (routes["restless"] >= RESTLESS_AFTER) & (routes["remaining"] > 0) & (routes["spot"] != NOWHERE)
+    return (routes["stalled"] >= _stall_limit(routes["setback"]) + QUEUEING_IN_LANES * routes["in_lanes"]) | is_restless  # type: ignore[no-any-return]
 
 
 def _stall_limit(setback: Any) -> Any:
@@ -52,13 +54,18 @@ def untangling(world: World) -> None:
     manoeuvres = world.resource(Manoeuvres)
     if world.tick % CHECK_EVERY == 0:
         _reconsider_ways(world)
-    if world.tick % CHECK_EVERY == 0 and (world.table(Route)["stalled"] >= STALLED_AFTER).any():
-        taken = {entity for each in manoeuvres.running for entity in each.goals}
-        for knot in _knots(world):
-            if taken.isdisjoint(knot) and (manoeuvre := _untangle(world, knot)):
+    if world.tick % CHECK_EVERY == 0 and _are_stalled(world.table(Route)).any():
+        knots, budget = _knots(world), Budget(BUDGET)
+        first = world.tick // CHECK_EVERY % max(len(knots), 1)  # they take turns at the budget
+        for knot in knots[first:] + knots[:first]:
+            if any(not each.goals.keys().isdisjoint(knot) for each in manoeuvres.running if each.is_cordoned):
+                for entity in knot:
+                    _set_blocked(world, entity, "")
+            is_taken = any(not each.goals.keys().isdisjoint(knot) for each in manoeuvres.running)
+            if not is_taken and budget.left > 0 and (manoeuvre := _untangle(world, knot, budget)):
                 manoeuvres.running.append(manoeuvre)
     if manoeuvres.running:
-        manoeuvres.running = [each for each in manoeuvres.running if _carry_on(world, each)]
+        manoeuvres.running = [each for each in manoeuvres.running if carry_on(world, each)]
 
 
 def _knots(world: World) -> list[list[Entity]]:
@@ -66,7 +73,7 @@ def _knots(world: World) -> list[list[Entity]]:
     bodies = bodies_of(world)
     count = bodies.rows.shape[1]
     groups, queue = np.zeros(count, np.int32), np.empty(count, np.int32)
-    stalled = (bodies.routes["stalled"] >= _stall_limit(bodies.routes["setback"]))[bodies.rows[3]]
+    stalled = _are_stalled(bodies.routes)[bodies.rows[3]]
     _find_knots(scenery_of(world).grid, bodies, stalled, bodies_by_tile(world, bodies), groups, queue)
     queueing = bodies.rows[3, (groups <= 0) & (bodies.routes["trouble"][bodies.rows[3]] == Trouble.BLOCKED.value)]
     bodies.routes["trouble"][queueing] = Trouble.NONE
@@ -87,7 +94,7 @@ def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, by_tile: Array, grou
             gets_on = 0 < route.remaining < FAR and not stalled[queue[head]]
             anyone_gets_on |= gets_on
             a_walker_gets_on |= gets_on and route.walking
-            a_walker_waits |= stalled[queue[head]] and route.walking
+            a_walker_waits |= stalled[queue[head]] and (route.walking or route.restless >= RESTLESS_AFTER)
             head += 1
             for way in range(ways_from(grid, position.tile)):
                 beside = neighbour(grid, position.tile, way)
@@ -100,11 +107,6 @@ def _find_knots(grid: Grid, bodies: Bodies, stalled: Array, by_tile: Array, grou
         is_queue = a_walker_gets_on if a_walker_waits else anyone_gets_on
         for member in range(tail if is_queue else 0):
             groups[queue[member]] = -1
-
-
-def _can_take_part(world: World, entity: Entity, leader: Entity) -> bool:
-    is_willing = gives_way_to(world, entity, leader) or world.get(entity, Route).backs_off
-    return entity == leader or (is_willing and world.get(entity, Intent).action <= Act.MOVE)
 
 
 def _one_side_backs_off(world: World, knot: list[Entity], leader: Entity) -> bool:
@@ -127,32 +129,73 @@ def _one_side_backs_off(world: World, knot: list[Entity], leader: Entity) -> boo
     return True
 
 
-def _untangle(world: World, knot: list[Entity]) -> Manoeuvre | None:
-    routes = {entity: world.get(entity, Route) for entity in knot}
-    stalled = [entity for entity, route in routes.items() if route.stalled >= _stall_limit(route.setback)]
+def _untangle(world: World, knot: list[Entity], budget: Budget) -> Manoeuvre | None:
+    """A joint search finds the shortest way out for a few. Leading them through one by one serves for any number."""
+    routes, table = {entity: world.get(entity, Route) for entity in knot}, world.table(Route)
+    stalled = list(compress(knot, _are_stalled(table[table["entity"].searchsorted(knot)])))
     stalled.sort(key=lambda entity: (not routes[entity].walking, -routes[entity].urgency))
-    leader = stalled[world.tick // CHECK_EVERY % len(stalled) if len(knot) > MOST_ENTS else 0]
+    leaders = [entity for entity in stalled if routes[entity].walking] or stalled
+    leader = leaders[world.tick // CHECK_EVERY % len(leaders) if len(knot) > MOST_ENTS else 0]
     if _one_side_backs_off(world, knot, stalled[0]):
         return None
-    puzzle, members = _puzzle(world, leader)
-    steps = solve(puzzle, displace_resting=False)
-    if not steps and routes[leader].walking and any(puzzle.resting):
-        steps = solve(puzzle, displace_resting=True)
-    if steps:
-        for route in (routes[entity] for entity in stalled):
-            hopeless = route.walking and route.stalled >= _stall_limit(route.setback) + 2 * CROWD_GRACE
-            route.trouble = Trouble.BLOCKED if hopeless else Trouble.NONE
-        goals: dict[Entity, object] = {entity: world.get(entity, Destination).goal for entity in members}
-        return Manoeuvre([(members[index], start, end) for index, start, end in steps], goals)
-    if not any(_go_another_way(world, entity, knot) for entity in reversed(stalled[:MOST_ENTS])):
+    is_small = len(knot) <= MOST_ENTS
+    if not (is_small or routes[leader].restless >= RESTLESS_AFTER or _is_overdue(routes[leader], CROWD_GRACE)):
+        return None
+    away = [each for each in dict.fromkeys((leader, *stalled, *knot)) if 0 < routes[each].remaining < FAR]
+    attempts = [partial(_joint_manoeuvre, world, leader), partial(lead_through, world, away or [leader], budget)]
+    for attempt in attempts[
+        :: 1 if is_small and not _is_overdue(routes[leader], CROWD_GRACE) and routes[leader].walking else -1
+    ]:
+        if manoeuvre := attempt():
+            for entity in stalled:
+                is_hopeless = not manoeuvre.is_cordoned and _is_overdue(routes[entity], 2 * CROWD_GRACE)
+                _set_blocked(world, entity, SEARCH_RAN_OUT if is_hopeless and routes[entity].walking else "")
+            return manoeuvre
+    # A detour counts as getting on, and in a crowd someone could always find another.
+    is_past_detours = not is_small and any(_is_overdue(routes[each], 3 * CROWD_GRACE) for each in stalled)
+    if any(each.is_cordoned for each in world.resource(Manoeuvres).running):  # which may be what is in the way
         for entity in stalled:
-            if len(knot) <= MOST_ENTS or routes[entity].stalled >= _stall_limit(routes[entity].setback) + CROWD_GRACE:
-                routes[entity].trouble = Trouble.BLOCKED
+            _set_blocked(world, entity, "")
+    elif is_past_detours or not any(_go_another_way(world, entity, knot) for entity in reversed(stalled[:MOST_ENTS])):
+        for entity in stalled:
+            if len(knot) <= MOST_ENTS or _is_overdue(routes[entity], CROWD_GRACE):
+                is_known = routes[entity].trouble == Trouble.BLOCKED and entity != leader
+                why = world.get(entity, Destination).why_blocked if is_known else _why_blocked(world, entity, budget)
+                _set_blocked(world, entity, why or SEARCH_RAN_OUT)
     return None
 
 
-def _puzzle(world: World, leader: Entity) -> tuple[Puzzle, list[Entity]]:
-    """The tiles round the leader and the nearest ents on them. Those that cannot take part are walls."""
+def _is_overdue(route: Route, ticks: int) -> bool:
+    return bool(route.stalled >= _stall_limit(route.setback) + ticks)
+
+
+def _set_blocked(world: World, entity: Entity, why: str) -> None:
+    world.get(entity, Route).trouble = Trouble.BLOCKED if why else Trouble.NONE
+    world.get(entity, Destination).why_blocked = why
+
+
+def _why_blocked(world: World, entity: Entity, budget: Budget) -> str:
+    with suppress(RanOut):
+        if is_plainly_hopeless(world, entity, budget):
+            return NO_SOLUTION
+        budget.spend(MOST_STATES)
+        puzzle, _, is_whole = _puzzle(world, entity, most_ents=MOST_TILES)
+        if is_whole and solve(puzzle, displace_resting=False) == []:
+            return NO_SOLUTION
+    return SEARCH_RAN_OUT
+
+
+def _joint_manoeuvre(world: World, leader: Entity) -> Manoeuvre | None:
+    puzzle, members, _ = _puzzle(world, leader, most_ents=MOST_ENTS)
+    steps = solve(puzzle, displace_resting=False)
+    if not steps and world.get(leader, Route).walking and any(puzzle.resting):
+        steps = solve(puzzle, displace_resting=True)
+    goals: dict[Entity, object] = {entity: world.get(entity, Destination).goal for entity in members}
+    return Manoeuvre([(members[index], start, end) for index, start, end in steps], goals) if steps else None
+
+
+def _puzzle(world: World, leader: Entity, *, most_ents: int) -> tuple[Puzzle, list[Entity], bool]:
+    """The tiles round the leader, the nearest ents on them, and whether that is all. Any other ents are walls."""
     tilemap = world.resource(TileMap)
     members, tiles, grid = [leader], [world.get(leader, Position).tile], scenery_of(world).grid
     for tile in tiles:
@@ -160,7 +203,7 @@ def _puzzle(world: World, leader: Entity) -> tuple[Puzzle, list[Entity]]:
             if beside in tiles or len(tiles) >= MOST_TILES:
                 continue
             if (other := int(tilemap.occupant[beside])) != NO_ENTITY:
-                if len(members) == MOST_ENTS or not _can_take_part(world, other, leader):
+                if len(members) == most_ents or not can_take_part(world, other, leader):
                     continue
                 members.append(other)
             tiles.append(beside)
@@ -181,7 +224,7 @@ def _puzzle(world: World, leader: Entity) -> tuple[Puzzle, list[Entity]]:
         resting=[not route.walking for route in routes],
         to_beat=routes[0].best,
     )
-    return puzzle, members
+    return puzzle, members, len(tiles) < MOST_TILES and len(members) < most_ents
 
 
 def _go_another_way(world: World, entity: Entity, knot: list[Entity]) -> bool:
@@ -201,35 +244,3 @@ def _reconsider_ways(world: World) -> None:
         if (obstructed := [tile for tile in destination.avoided if not is_open(tiles[tile])]) != destination.avoided:
             destination.avoided = obstructed
             revise(world, entity)
-
-
-def _carry_on(world: World, manoeuvre: Manoeuvre) -> bool:
-    """Write the intents for this tick. False once it is over, or something has got in its way."""
-    tiles = {}
-    for entity, goal in manoeuvre.goals.items():
-        position = world.try_get(entity, Position)
-        if position is None or world.get(entity, Destination).goal != goal:
-            return False
-        tiles[entity] = position.tile
-    left: list[tuple[Entity, int, int]] = []
-    for entity, start, end in manoeuvre.steps:
-        if tiles[entity] != end or any(entity == earlier[0] for earlier in left):
-            left.append((entity, start, end))
-    manoeuvre.hindered = 0 if len(left) < len(manoeuvre.steps) else manoeuvre.hindered + 1
-    manoeuvre.steps = left
-    if not left or manoeuvre.hindered > STALLED_AFTER:
-        return False
-
-    targets = dict.fromkeys(tiles, NOWHERE)
-    waiting: set[Entity] = set()
-    reserved: set[int] = set()
-    for entity, start, end in left:  # a step can be taken early if no earlier one involves its ent or its tile
-        if entity not in waiting and end not in reserved and tiles[entity] == start:
-            targets[entity] = end
-        waiting.add(entity)
-        reserved |= {start, end}
-    for entity, target in targets.items():
-        intent = world.get(entity, Intent)
-        intent.action, intent.tile = Act.MOVE if target else Act.WAIT, target
-        intent.firm = intent.routed = True
-    return True

@@ -9,7 +9,7 @@ from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.jit.kernels import helper, inlined
 from ...ecs.jit.references import PinnedCache
 from ..navigation.descent import JUST_STEPPED, remaining_after, step_dice
-from ..navigation.goals import give_up_spot, stay_here
+from ..navigation.goals import lose_spot, stay_here
 from ..navigation.guides import Navigation
 from ..navigation.route_guides import MOST_HELD_UP, navigation_for_walking
 from ..reporting.event_text import wording
@@ -22,6 +22,10 @@ MOST_TICKS_CROWDED_OUT = 40
 """An ent that has been pushed out of its room or area for so long in all takes it to be full."""
 TICKS_OFF_SPOT, TICKS_OFF_SPOT_FOR_EACH_ENT, MOST_TICKS_OFF_SPOT = 200, 20, 2000
 """The same for one tile, which an ent in a dense crowd can lose and regain many times."""
+TICKS_FOR_A_STEP_NEARER, NEAR = 20, 50
+"""In lanes the one nearer to its goal goes first, which clears the traffic soonest, but waiting still counts."""
+LONG_STALLED, BEFORE_ALL = 300, 3000
+"""Those who have got nowhere for so long go before them all, and so take a narrow passage in a batch."""
 _INDICES = 1 << 22
 _URGENCY_STEPS = 1 << 20
 
@@ -53,7 +57,7 @@ def movement(world: World) -> None:
         Crowd(scratch.agents, scratch.squares, bodies.routes, bodies.movers, scratch.scores, scratch.dice)
     )
     order, news = np.empty(count, np.int64), np.zeros(count, np.uint8)
-    _urgency_keys(bodies, order)
+    _urgency_keys(bodies, tilemap.unit, order)
     order.sort()
     _move(nav, crowd, bodies, order, tilemap.occupant, tilemap.room, news)
 
@@ -66,14 +70,19 @@ def movement(world: World) -> None:
         if bits & _HAS_NEW_SPOT:
             stay_here(world, entity)
         elif bits & _GIVES_UP_SPOT:
-            give_up_spot(world, entity)
+            lose_spot(world, entity)
 
 
 @kernel(allocates=False)
-def _urgency_keys(bodies: Bodies, keys: Array) -> None:
+def _urgency_keys(bodies: Bodies, unit: int, keys: Array) -> None:
     """They sort the most urgent first, then in entity order, and end in the index. That beats a stable argsort."""
     for index in range(len(keys)):
-        keys[index] = index - int(bodies.routes[bodies.rows[3, index]].urgency * _URGENCY_STEPS) * _INDICES
+        route = bodies.routes[bodies.rows[3, index]]
+        rank = route.urgency
+        if route.in_lanes and route.walking:
+            lead = TICKS_FOR_A_STEP_NEARER * (NEAR - min(route.remaining / unit, 10_000))
+            rank += lead if route.stalled < LONG_STALLED else BEFORE_ALL
+        keys[index] = index - int(rank * _URGENCY_STEPS) * _INDICES
 
 
 @kernel(allocates=False)
@@ -152,6 +161,9 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
             elif route.adrift:
                 news[index] |= _GIVES_UP_SPOT
         mover.debt = max(mover.debt - 1, 0.0)
+        if not route.walking and route.remaining >= max(remaining, 1):
+            root = agents[index].root
+            route.restless = 0 if root != NOBODY and bodies.routes[agents[root].route].walking else route.restless + 1
         could_move = was_free and intent.action <= Act.MOVE
         if route.has_legs and could_move and route.held_up < MOST_HELD_UP:
             route.held_up = max(route.held_up - 1, 0) if route.remaining < remaining else route.held_up + 2
@@ -161,7 +173,7 @@ def _carry_out(nav: Navigation, agents: Array, bodies: Bodies, occupant: Array, 
 @helper
 def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> bool:
     """Fill the agents, and decide at once for those that are busy or firm. Returns whether any has a lag."""
-    any_lag = False
+    any_lag = any_firm = False
     for index in range(len(crowd.agents)):
         position, mover, intent, route = body(bodies, index)
         agent = crowd.agents[index]
@@ -172,7 +184,7 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> bool:
             mover.yields,
         )
         agent.backs_off, agent.mover, agent.lag = route.backs_off, bodies.rows[1, index], mover.debt
-        any_lag |= mover.debt > 0
+        agent.root, any_lag = NOBODY, any_lag or mover.debt > 0
         way = way_to(nav.grid, agent.tile, intent.tile)
         possible = way != NOT_A_STEP and can_step_now(nav.grid, agent.tile, way, mover.costs)
         if is_mid_step(mover) and Act.MOVE < intent.action <= Act.USE:
@@ -181,11 +193,15 @@ def _line_up(nav: Navigation, crowd: Crowd, bodies: Bodies) -> bool:
         agent.wish = intent.tile if intent.action == Act.MOVE and possible and not busy else agent.tile
         agent.next, agent.seeks = agent.tile if busy or intent.firm else NOWHERE, NOWHERE
         crowd.squares[agent.tile].agent, crowd.squares[agent.tile].claimed = index, agent.next != NOWHERE
-    for agent in crowd.agents:
-        target = crowd.squares[agent.wish]
-        is_free = agent.next != NOWHERE and target.agent == NOBODY and not target.claimed
-        if is_free and not would_cross(nav.grid, crowd, agent.tile, agent.wish):
-            agent.next, target.claimed, crowd.squares[agent.tile].claimed = agent.wish, True, False
+        any_firm |= intent.firm
+    while any_firm:  # they push nobody, but follow each other
+        any_firm = False
+        for agent in crowd.agents:
+            target = crowd.squares[agent.wish]
+            if agent.next != agent.tile or target.claimed or would_cross(nav.grid, crowd, agent.tile, agent.wish):
+                continue
+            if target.agent == NOBODY or crowd.agents[target.agent].next != NOWHERE:
+                agent.next, target.claimed, crowd.squares[agent.tile].claimed, any_firm = agent.wish, True, False, True
     return any_lag
 
 
@@ -211,7 +227,8 @@ def _find_the_crowded_out(crowd: Crowd, news: Array) -> None:
 @inlined
 def _note_progress(route: Row, could_move: bool, unit: int) -> None:
     if route.remaining < route.best or route.remaining == 0:
-        route.best, route.setback, route.stalled, route.backs_off = route.remaining, 0, 0, False
+        route.best, route.setback, route.stalled = route.remaining, 0, 0
+        route.backs_off = False
         if route.trouble == Trouble.BLOCKED:
             route.trouble = Trouble.NONE
     elif could_move and route.remaining < FAR:

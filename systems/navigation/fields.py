@@ -13,7 +13,7 @@ from ...components.tilemap import DIAGONAL, DIRECTIONS, STRAIGHT
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
-from ..terrain.geometry import CLEAR, IMPASSABLE, TICKS, cost_of_step, side_step
+from ..terrain.geometry import CLEAR, IMPASSABLE, TICKS, cost_of_step, side_step, toll
 
 
 class Canvas(NamedTuple):
@@ -68,14 +68,19 @@ def spread(canvas: Canvas, seeds: int) -> None:
         head = 0 if head + 1 == len(queue) else head + 1
         queued[tile] = False
         through = distance[tile] + cost_of_step(cost[tile], STRAIGHT, canvas.unit, canvas.diagonal)
-        for beside in (tile + one, tile + stride, tile - one, tile - stride):
-            tail = _lower(canvas, beside, through, tail)
+        entry, unit = cost[tile], canvas.unit  # a step from the east goes west, and so on
+        tail = _lower(canvas, tile + one, through + toll(entry, 2, unit), tail)
+        tail = _lower(canvas, tile + stride, through + toll(entry, 3, unit), tail)
+        tail = _lower(canvas, tile - one, through + toll(entry, 0, unit), tail)
+        tail = _lower(canvas, tile - stride, through + toll(entry, 1, unit), tail)
         if canvas.moves > DIRECTIONS:
             through = distance[tile] + cost_of_step(cost[tile], DIAGONAL, canvas.unit, canvas.diagonal)
             for way in range(DIRECTIONS, canvas.moves):
                 first, second = side_step(canvas.stride, way), side_step(canvas.stride, way + 1)
                 if cost[np.int64(tile) + first] & cost[np.int64(tile) + second] & CLEAR:
-                    tail = _lower(canvas, np.uint64(np.int64(tile) + first + second), through, tail)
+                    tail = _lower(
+                        canvas, np.uint64(np.int64(tile) + first + second), through + toll(entry, way ^ 2, unit), tail
+                    )
 
 
 @inlined
@@ -115,5 +120,10 @@ def cost_on_entering(canvas: Canvas, entrance: Row) -> int:
     for index in range(entrance.width):
         tile = entrance.tile + index * entrance.step
         step = cost_of_step(canvas.cost[tile], entrance.span, canvas.unit, canvas.diagonal)
-        worst = max(worst, FAR if step == IMPASSABLE else step + canvas.distance[tile])
+        worst = max(
+            worst,
+            FAR
+            if step == IMPASSABLE
+            else step + toll(canvas.cost[tile], entrance.way, canvas.unit) + canvas.distance[tile],
+        )
     return min(worst, FAR)

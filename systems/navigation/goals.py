@@ -1,5 +1,6 @@
 """Sets where an ent is going."""
 
+from ...components.minds import Attention
 from ...components.motion import FAR, Destination, Mover, Position, Route, Trouble
 from ...components.places import Goal, goal_at
 from ...components.tilemap import NOWHERE
@@ -7,6 +8,9 @@ from ...ecs import Entity, World, kernel
 from ...ecs.definitions import hook
 from ...ecs.fields import Array
 from ...ecs.tables import records_at
+from ..reporting.event_text import wording
+
+LOST_SPOT = wording("lost_spot", "{who} cannot get back to its spot, and stays where it is")
 
 
 def redirect(world: World, entity: Entity, goal: Goal) -> None:
@@ -34,6 +38,7 @@ def _reset(routes: Array, row: int, walking: bool, is_stale: bool) -> None:
     route.stale |= walking or is_stale
     route.walking, route.adrift, route.backs_off, route.trouble = walking, False, False, Trouble.NONE
     route.remaining, route.best, route.surveyed = FAR, FAR, NOWHERE
+    route.stale, route.in_lanes, route.restless = route.stale or route.in_lanes, False, 0
     route.setback = route.stalled = route.waited = route.crowded_out = route.held_up = route.skirting = 0
 
 
@@ -43,6 +48,7 @@ def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) ->
         _turn_to(routes, row, goal.only_tile or NOWHERE)
     _reset(routes, row, walking, bool(destination.avoided))
     destination.avoided.clear()
+    destination.why_blocked = ""
 
 
 def set_out(world: World, entity: Entity, goal: Goal) -> None:
@@ -71,6 +77,14 @@ def give_up_spot(world: World, entity: Entity) -> None:
     world.get(entity, Route).adrift = True
 
 
+def lose_spot(world: World, entity: Entity) -> None:
+    """For an ent at rest that cannot get back."""
+    attention = world.try_get(entity, Attention)
+    if not (world.get(entity, Route).adrift or (attention and attention.busy)):  # or it is only pausing there
+        world.emit("lost_spot", entity)
+    give_up_spot(world, entity)
+
+
 def take_up_spots(world: World, entities: Array, tiles: Array) -> None:
     """`take_up_spot` for many."""
     routes = world.table(Route)
@@ -78,7 +92,8 @@ def take_up_spots(world: World, entities: Array, tiles: Array) -> None:
     routes["stale"][rows], is_resting = True, ~routes["walking"][rows]
     for entity, tile in zip(entities[is_resting].tolist(), tiles[is_resting].tolist()):
         destination = world.get(entity, Destination)
-        destination.goal, destination.leg_start, destination.exploring = goal_at(tile), None, False
+        destination.goal, destination.leg_start = goal_at(tile), None
+        destination.exploring, destination.why_blocked = False, ""
         if destination.legs or destination.avoided:
             destination.legs, destination.avoided = [], []
     _rest_at(routes, rows[is_resting], tiles[is_resting])

@@ -10,7 +10,7 @@ from ...ecs.jit.kernels import helper
 from ..terrain.geometry import IMPASSABLE, corners
 from .atlas import NO_GUIDE, NO_LABELS, Atlas
 from .fields import Canvas, cost_on_entering, crossing_start, seed, spread
-from .guides import Navigation, are_clear, page_bit
+from .guides import EVERYWHERE, Navigation, are_clear, page_bit
 from .labels import OPEN, UNREACHED_LABEL, add_stretch, exits_of_stretch, forget_labels, label_of, make_room, stretches
 from .layout import SECTOR
 from .openings import NO_CLUSTER
@@ -85,6 +85,10 @@ def _copy_pages(atlas: Atlas, members: Array, canvas: Canvas, guide: Row, chosen
 @helper
 def _choose_pages(cells: Array, clusters: Array, stride: int, goal: Array, margin: int, chosen: Array) -> int:
     """List the clusters of the goal's tiles, and the sectors within a margin of them."""
+    if margin == EVERYWHERE:
+        for cluster in range(len(clusters)):
+            chosen[cluster] = cluster
+        return len(clusters)
     count = 0
     for tile in goal:
         own = cells[tile].cluster

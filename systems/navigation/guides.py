@@ -14,7 +14,18 @@ from ...components.tilemap import DIAGONAL, NOWHERE, Grid
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import helper, inlined
-from ..terrain.geometry import CLEAR, IMPASSABLE, TICKS, coordinates, corners, cost_of_step, neighbour, span_of
+from ..terrain.geometry import (
+    CLEAR,
+    IMPASSABLE,
+    LANE_SHIFT,
+    TICKS,
+    coordinates,
+    corners,
+    cost_of_step,
+    neighbour,
+    span_of,
+    toll,
+)
 from .atlas import NO_GUIDE, NO_LABELS, Atlas
 from .fields import crossing_start, field_start
 from .floors import Floors, bound_landings, bound_to_exit
@@ -22,7 +33,8 @@ from .labels import OPEN, UNREACHED_LABEL, exits_of_stretch, label_base, label_o
 from .openings import NO_CLUSTER
 
 UNSETTLED = -1
-CONFINED = 0
+CONFINED, EVERYWHERE = 0, -1
+"""As `Goal.exact_within`: only the goal's own cluster and no labels, or pages for every cluster."""
 # A heap key is the estimated total, then the estimate of what is left, then the exit.
 _EXIT_BITS, _BOUND_BITS = 24, 10
 
@@ -55,7 +67,10 @@ def step_in_view(nav: Navigation, view: int, tile: int, way: int) -> int:
     """What a step costs, or IMPASSABLE."""
     grid = nav.grid
     span = span_of(grid, tile, way)
-    cost = cost_of_step(entry_in_view(nav.atlas, view, neighbour(grid, tile, way)), span, grid.unit, grid.diagonal)
+    entry = entry_in_view(nav.atlas, view, neighbour(grid, tile, way))
+    cost = cost_of_step(entry, span, grid.unit, grid.diagonal)
+    if entry >> LANE_SHIFT and cost != IMPASSABLE and way < grid.moves:
+        cost += toll(entry, way, grid.unit)
     if span == DIAGONAL and cost != IMPASSABLE:
         one, other = corners(grid, tile, way)
         return cost if are_clear(nav.atlas, view, one, other) else IMPASSABLE
@@ -116,6 +131,8 @@ def page_bit(cluster: int) -> int:
 @inlined
 def _on_pages(atlas: Atlas, guide: Row, cell: Row) -> int:
     if guide.page_bits & page_bit(cell.cluster):
+        if guide.pages == len(atlas.clusters) and atlas.pool[guide.start + 2 * cell.cluster] == cell.cluster:
+            return int(np.int64(atlas.pool[guide.start + atlas.pool[guide.start + 2 * cell.cluster + 1] + cell.local]))
         for page in range(guide.start, guide.start + 2 * guide.pages, 2):
             if atlas.pool[page] == cell.cluster:
                 return int(np.int64(atlas.pool[guide.start + atlas.pool[page + 1] + cell.local]))

@@ -11,7 +11,7 @@ import numpy as np
 from ...components.tilemap import DIAGONAL, NO_ROOM, NOWHERE, Grid, TileMap
 from ...ecs import kernel
 from ...ecs.fields import Array
-from ..terrain.geometry import coordinates
+from ..terrain.geometry import coordinates, heading_of
 from .openings import NO_CLUSTER, openings_from
 
 LARGEST_WHOLE_ROOM = 1024
@@ -27,6 +27,7 @@ EXIT = np.dtype(
         ("width", np.int32),
         ("step", np.int32),
         ("span", np.int32),  # of the step that comes in by it
+        ("way", np.int32),  # the same, or NOT_A_STEP for stairs and links
         ("corner", np.int32),  # if that is diagonal, one of the two tiles that it passes, and else NOWHERE
         *[(name, np.int32) for name in ("left", "top", "right", "bottom", "floor")],
     ]
@@ -116,6 +117,7 @@ def _fill_exits(grid: Grid, cells: Array, openings: Array, next_slot: Array, exi
             door = exits[slot]
             door.cluster, door.tile, door.width, door.step = cells[tile].cluster, tile, width, step
             door.span = openings[index, 5 - side]
+            door.way = heading_of(grid, tile - openings[index, 1 - side])
             door.corner = openings[index, 0] + grid.stride if door.span == DIAGONAL else NOWHERE
             door.left, door.top, door.floor = coordinates(grid, tile)
             door.right, door.bottom, _ = coordinates(grid, tile + (width - 1) * step)

@@ -13,7 +13,7 @@ from ..terrain.regions import goal_tiles
 from .atlas import GUIDE, NO_GUIDE, Atlas
 from .floors import floor_graph
 from .guide_setup import copy_guide, diagonally_beside, holds_in_view, open_guide
-from .guides import CONFINED, Navigation, search
+from .guides import CONFINED, EVERYWHERE, Navigation, search
 from .labels import TALLY, UNREACHED_LABEL
 from .layout import lay_out
 from .openings import NO_CLUSTER
@@ -189,7 +189,8 @@ class Navigator:
 
     def scratch_guide(self, view: int, tiles: Array, margin: int, *, borrowing: bool = False) -> int:
         """A fresh guide that lasts only until the next is made."""
-        index, labelled = self._next_slot(view), margin != CONFINED and not borrowing
+        is_all_paged = margin == EVERYWHERE and len(self._links) == 1  # pages do not lead over stairs
+        index, labelled = self._next_slot(view), margin != CONFINED and not (borrowing or is_all_paged)
         while not open_guide(self.atlas, self.layout.members, self.views.canvas, index, tiles, margin, labelled):
             self._make_room(int(self._guides["size"][index]))
         return index

@@ -1,18 +1,23 @@
 """Keeps a guide on each route, for its goal and for its ent's view of the map."""
 
+from dataclasses import replace
+
 from ...components.motion import FAR, Act, Destination, Intent, Mover, Planner, Position, Route
 from ...components.places import Goal
 from ...components.senses import Memory
 from ...components.tilemap import NOWHERE, TileMap
+from ...components.units import Pedestrian
 from ...ecs import Entity, World, kernel
 from ...ecs.fields import Array
 from ..terrain.regions import has_reached
-from .beliefs import view_of
-from .guides import CONFINED, Navigation, remaining_from
+from .beliefs import traits_of, view_of, view_with
+from .guides import CONFINED, EVERYWHERE, Navigation, remaining_from
 from .itineraries import Itinerary, finish_leg, frontier_of
 from .navigator import Navigator, navigator_of
 from .queries import cost_from
 
+MOST_TILES_EXACT, MOST_TILES_EXACT_IF_SHARED = 6000, 250_000
+"""Up to so many, a crowd's guides cover the whole map. Sectors would bunch it at their crossings."""
 MOST_HELD_UP = 8
 """A leg's guide ends at its room's walls, but making way takes costs all round. So this much ends planning by legs."""
 
@@ -63,8 +68,14 @@ def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int)
     route, destination = world.get(entity, Route), world.get(entity, Destination)
     tilemap, view = world.resource(TileMap), view_of(world, navigator, entity)
     planner, memory = world.try_get(entity, Planner), world.try_get(entity, Memory)
-    borrowing = navigator.is_crowded and memory is None and destination.goal.only_tile is not None
-    guide = navigator.guide(world, view, destination.goal, route.guide, borrowing=borrowing)
+    goal, borrowing = destination.goal, navigator.is_crowded and memory is None
+    if route.in_lanes:
+        view = view_with(world, navigator, entity, traits_of(world, entity)._replace(keeps_to_lanes=True))
+    if route.in_lanes or (route.walking and world.has(entity, Pedestrian)):
+        is_shared = not route.in_lanes and memory is None and not goal.tiles
+        if len(navigator.layout.members) <= (MOST_TILES_EXACT_IF_SHARED if is_shared else MOST_TILES_EXACT):
+            goal, borrowing = replace(goal, exact_within=EVERYWHERE), False
+    guide = navigator.guide(world, view, goal, route.guide, borrowing=borrowing and goal.only_tile is not None)
     destination.exploring = False
     if route.walking and memory and memory.unknown_rooms and cost_from(navigator.navigation, guide, tile) >= FAR:
         destination.exploring = True

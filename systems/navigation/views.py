@@ -8,8 +8,9 @@ import numpy as np
 from ...components.tilemap import STEP_COSTS, TILE, TileMap
 from ...ecs.fields import Array
 from ...ecs.jit.references import pinned
-from ..terrain.geometry import IMPASSABLE, PLAIN_COSTS, entries_for
+from ..terrain.geometry import IMPASSABLE, LANE_SHIFT, PLAIN_COSTS, entries_for
 from .fields import Canvas, block_size, fill_block
+from .lanes import against_lanes
 from .layout import Layout
 from .openings import NO_CLUSTER
 
@@ -20,6 +21,7 @@ class Traits(NamedTuple):
     ticks_per_thing: int = 0
     keys: frozenset[int] = frozenset()
     costs: bytes = PLAIN_COSTS
+    keeps_to_lanes: bool = False
 
 
 def grown(array: Array, needed: int) -> Array:
@@ -52,6 +54,7 @@ class Views:
         scratch = np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, np.bool_)
         steps = tilemap.stride, tilemap.moves, *STEP_COSTS[tilemap.moves]
         self.canvas = pinned(Canvas(*scratch, np.empty(size + 1, np.int32), *steps))
+        self._stride = tilemap.stride
         self.blocks = np.empty(1024, np.int32)
         self.blocks_used = self.versions_built = 0
         self._block_of: dict[tuple[int, bytes], int] = {}
@@ -88,7 +91,7 @@ class Views:
             exits["width"],
             exits["step"],
         )
-        parts += (exits["span"],)
+        parts += exits["span"], exits["way"]
         return self._shape_numbers.setdefault(b"".join(part.tobytes() for part in parts), len(self._shape_numbers))
 
     def tiles_changed(self, tilemap: TileMap, tiles: Array) -> None:
@@ -119,7 +122,8 @@ class Views:
                 edition.outdated[traits] = set(range(len(self.layout.clusters)))
             row = edition.rows[traits]
             for cluster in sorted(edition.outdated[traits]):
-                row[cluster] = self._version(cluster, _costs(edition.states[self.layout.tiles_of(cluster)], traits))
+                tiles = self.layout.tiles_of(cluster)
+                row[cluster] = self._version(cluster, self._entries(tiles, edition.states[tiles], traits))
             edition.outdated[traits].clear()
             edition.views[traits] = self._intern(row.tobytes(), row)
         return edition.views[traits]
@@ -130,7 +134,8 @@ class Views:
         """A view with other `states` for some tiles, and with `shut` tiles and unknown rooms closed."""
         if not (states or shut or unknown):
             return view
-        costs = dict(zip(states, _costs(np.array(list(states.values()), np.int64), traits).tolist())) if states else {}
+        tiles, records = np.fromiter(states, np.int64), np.fromiter(states.values(), np.int64)
+        costs = dict(zip(states, self._entries(tiles, records, traits).tolist()))
         costs |= dict.fromkeys(shut, IMPASSABLE)
         layout, row = self.layout, self.rows[view]
         edited: dict[int, Array] = {}
@@ -178,6 +183,6 @@ class Views:
             self.rows[view] = row
         return view
 
-
-def _costs(states: Array, traits: Traits) -> Array:
-    return entries_for(states.view(TILE), *traits)
+    def _entries(self, tiles: Array, states: Array, traits: Traits) -> Array:
+        entries = entries_for(states.view(TILE), traits.ticks_per_thing, traits.keys, traits.costs)
+        return entries | against_lanes(tiles, self._stride) << LANE_SHIFT if traits.keeps_to_lanes else entries

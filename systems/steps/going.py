@@ -13,13 +13,14 @@ from ..perception.queries import believed_ents, resting_place
 from ..reporting.event_text import wording
 from .approaching import Approach
 from .meeting import Meet
+from .quickest import TakeQuickest
 
 LEFT = wording("left", "{who} leaves")
 
 
 @behaviour
 class GoTo(Behaviour):
-    """Walk to a position, a room, an area, the nearest of several, or the entity of this name.
+    """Walk to a position, a room, an area, the nearest or quickest of several, or the entity of this name.
 
     Done when the ent stands there, or next to an entity whose tile it cannot stand on. Fails with `no_route` or
     `blocked`, and for an entity with `not_found`.
@@ -31,6 +32,8 @@ class GoTo(Behaviour):
         return isinstance(self.goal, Goal) and me.is_at(self.goal)
 
     def start(self, me: Actor) -> Outcome:
+        if isinstance(self.goal, Goal) and self.goal.rivals:
+            return me.call(TakeQuickest(self.goal.rivals))
         return me.walk(self.goal) if isinstance(self.goal, Goal) else _visit(me, self.goal, onto=True)
 
 

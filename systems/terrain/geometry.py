@@ -31,8 +31,9 @@ NOT_A_STEP = -1
 PLAIN_COSTS = bytes(MAX_GROUNDS)
 
 # An entry says what a tile is to one ent. Its bits are all the ticks to enter, or IMPASSABLE; those of them that go
-# into clearing and unlocking; and whether a diagonal step can pass the tile.
-TICKS, _EXTRA_SHIFT, CLEAR = (1 << 12) - 1, 12, 1 << 24
+# into clearing and unlocking; whether a diagonal step can pass the tile; and for each side, whether entering that way
+# is against a lane.
+TICKS, _EXTRA_SHIFT, CLEAR, LANE_SHIFT = (1 << 12) - 1, 12, 1 << 24, 25
 
 
 @inlined
@@ -80,6 +81,15 @@ def cost_of_step(entry: int, span: int, unit: int, diagonal: int) -> int:
     if span == DIAGONAL:
         return (ticks - extra) * diagonal + extra * unit
     return IMPASSABLE if span == NO_WAY or ticks == IMPASSABLE else (span + extra) * unit
+
+
+@inlined
+def toll(entry: int, way: int, unit: int) -> int:
+    """What going against a lane adds to a step that can be made."""
+    lanes = entry >> LANE_SHIFT
+    if way < DIRECTIONS:
+        return (lanes >> way & 1) * unit if way >= 0 else 0
+    return ((lanes >> (way & 3) & 1) + (lanes >> (way + 1 & 3) & 1)) * unit
 
 
 @inlined

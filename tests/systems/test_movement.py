@@ -163,7 +163,8 @@ def test_a_crowd_that_borrows_its_labels_gets_home(seed, monkeypatch):
     monkeypatch.setattr(navigator, "MOST_OWN_LABELS", 0)
     story, goals = crowd_with_goals(open_ground, 400, seed)
     world = story.step().world
-    assert (navigator.navigator_of(world).atlas.guides["lender"][world.table(Route)["guide"]] >= 0).all()
+    routes = world.table(Route)[~world.table(Route)["in_lanes"]]  # on so small a map, lanes need no labels
+    assert len(routes) > 100 and (navigator.navigator_of(world).atlas.guides["lender"][routes["guide"]] >= 0).all()
     assert_all_home(story.finish(1500), goals)
 
 

@@ -27,11 +27,15 @@ class Ground:
     """From a scenario file: each trip's shortest length with 8 moves."""
 
     def world(
-        self, entities: dict[str, Any] | None = None, seed: int = 0, places: dict[str, Point] | None = None
+        self,
+        entities: dict[str, Any] | None = None,
+        seed: int = 0,
+        places: dict[str, Point] | None = None,
+        plugins: object = (),
     ) -> World:
         rows = ["".join(row) for row in np.where(self.is_open, ".", "#").tolist()]
         tiles = {"floors": {FLOOR: rows}, "places": places or {}, "moves": self.moves}
-        return load({"map": tiles, "entities": entities or {}}, seed=seed)
+        return load({"map": tiles, "entities": entities or {}}, seed=seed, plugins=plugins)
 
 
 def from_files(folder: Path, map_name: str, scenario_name: str) -> Ground | None:

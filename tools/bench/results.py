@@ -41,7 +41,8 @@ class Finding:
     def met(self) -> bool | None:
         if self.value is None or (self.at_least is None and self.at_most is None):
             return None
-        return self.value >= self.at_least if self.at_least is not None else self.value <= (self.at_most or 0)
+        is_enough = self.at_least is None or self.value >= self.at_least
+        return is_enough and (self.at_most is None or self.value <= self.at_most)
 
 
 class WrongAnswer(AssertionError):

@@ -19,6 +19,7 @@ from ...ecs.fields import Array
 from ...systems.avoidance import predicted_tiles
 from ...systems.navigation.beliefs import view_of
 from ...systems.navigation.guides import search
+from ...systems.navigation.lanes import EAST, SOUTH, against_lanes
 from ...systems.navigation.navigator import navigator_of
 from ...systems.navigation.queries import believed_path, expanded_doors
 from ...systems.perception.queries import mistaken_tiles, tiles_in_view
@@ -139,6 +140,25 @@ def predicted(canvas: Canvas, stage: Stage) -> None:
     )
 
 
+def _lanes(stage: Stage) -> Array:
+    """The open tiles round the walkers that keep to lanes."""
+    world, tilemap = stage.world, stage.world.resource(TileMap)
+    rows, route_rows = world.rows(Position, Route)
+    routes = world.table(Route)
+    tiles = world.table(Position)["tile"][rows[(routes["in_lanes"] & routes["walking"])[route_rows]]]
+    tiles = np.unique(np.add.outer(tiles, np.add.outer(np.arange(-1, 2) * tilemap.stride, np.arange(-1, 2))))
+    return tiles[tilemap.tiles["terrain"][tiles] != Terrain.WALL][:_MOST_EDGES]  # type: ignore[no-any-return]
+
+
+def lanes(canvas: Canvas, stage: Stage) -> None:
+    tiles, size = stage.memo(_lanes), 0.5 * stage.camera.zoom
+    against, middles = against_lanes(tiles, stage.world.resource(TileMap).stride), on_screen(stage, tiles)
+    for backwards, forwards, colour in ((EAST, (1, 0), _GRAPH), (SOUTH, (0, 1), _EXPANDED)):
+        along = np.where(against & backwards, -size, size)[:, None] * forwards
+        for side in (1, -1):  # a chevron on the edge by which the lane leaves the tile
+            draw_links(canvas, middles + along, middles + 0.65 * along + 0.35 * side * along[:, ::-1], 1.5, colour)
+
+
 def _pursuits(stage: Stage) -> list[tuple[Entity, int, str]]:
     found = [(entity, each.aim, each.rule) for entity, each in stage.world.query(Pursuit) if each.aim and each.catches]
     return sorted(found, key=lambda each: each[0] != stage.entity)[:MOST_ROUTES]
@@ -243,6 +263,7 @@ OVERLAYS = {
     "doors": BuiltIn(TileMap, doors),
     "expanded": BuiltIn(TileMap, expanded, on_top=True),
     "predicted": BuiltIn(TileMap, predicted),
+    "lanes": BuiltIn(TileMap, lanes, on_top=True),
     "aims": BuiltIn(TileMap, aims, on_top=True),
     "heat": BuiltIn(TileMap, heat),
     "beliefs": BuiltIn(TileMap, beliefs, on_top=True),

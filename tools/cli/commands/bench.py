@@ -16,6 +16,8 @@ SUITES = {
     "diagonals": ("diagonals", "run"),
     "walkers": ("crowds", "run_walkers"),
     "costs": ("crowds", "run_costs"),
+    "endless": ("endless", "run"),
+    "evacuations": ("evacuations", "run"),
     "ents": ("crowds", "run_ents"),
     "fights": ("fights", "run"),
     "work": ("work", "run"),
@@ -67,6 +69,6 @@ def _row(finding: "Finding") -> str:
     value = "not measured" if finding.value is None else f"{_number(finding.value)} {finding.unit}"
     spread = f"{_number(min(finding.samples))} to {_number(max(finding.samples))}" if len(finding.samples) > 1 else ""
     bounds = (("at least", finding.at_least), ("at most", finding.at_most))
-    target = "".join(f"{words} {_number(bound)}" for words, bound in bounds if bound is not None)
+    target = ", ".join(f"{words} {_number(bound)}" for words, bound in bounds if bound is not None)
     verdict = {True: ": met", False: ": **missed**", None: ""}[finding.met]
     return f"| {finding.work} | {value} | {spread} | {target}{verdict} | {finding.note} |"

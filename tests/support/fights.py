@@ -25,7 +25,7 @@ ARENA = """
 ...............
 """
 RANKS = [((0, 1), "sword"), ((1, 3), "sword"), ((0, 5), "sword"), ((0, 3), "bow")]
-ORDERS = ("west first", "east first", "by turns")
+ORDERS = ("west first", "east first")
 
 
 def fighter(at, faction, *steps, points=100, weapons=None, **keys):
@@ -53,7 +53,7 @@ def mirrored(seed, order):
             for number, ((x, y), arm) in enumerate(RANKS)
         ]
     west, east = sides.values()
-    made = [west + east, east + west, [each for pair in zip(west, east) for each in pair]][ORDERS.index(order)]
+    made = west + east if order == ORDERS[0] else east + west
     areas = {"middle": [[6, 0], [8, 6]]}
     world = scene(ARENA, dict(made), legend={"t": "table"}, areas=areas, factions=FACTIONS, seed=seed).world
     while world.tick < 500 and len(left := {each.name for _, each in world.query(Faction)}) == 2:

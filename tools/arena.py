@@ -59,8 +59,13 @@ def without_commanders(recipe: Recipe) -> tuple[Recipe, World]:
     """A recipe and its world for work that brings its own: the scenario may name a network yet to be made."""
     holding = [f"battle.forces.{side}.commander=hold" for side in SIDES]
     changed = replace(recipe, settings=(*recipe.settings, *holding))
+    return changed, load_recommanded(recipe, changed)
+
+
+def load_recommanded(recipe: Recipe, changed: Recipe) -> World:
+    """`changed` is the recipe with settings for its commanders."""
     try:
-        return changed, changed.load()
+        return load_battle(changed)
     except ContentError as error:
         if any(problem.place.file.endswith(".commander") for problem in error.problems):
             load_battle(recipe)  # says what is missing, and does not blame these settings

@@ -27,6 +27,7 @@ from ..loading.scenario import builders
 from ..sections import battle
 from ..sections.factions import FactionSpec
 from ..sections.map import Link
+from ..sections.sliders import SliderSpec
 from .declarations import choices_of, doc_of, is_record, is_union, visible
 
 Schema = dict[str, Any]
@@ -124,6 +125,11 @@ class _Maker:
             "factions": _about("The sides that ents can be on, by name.", _named(self._value(FactionSpec))),
             "jobs": _about("Kinds of job, by name.", _named(self._value(Job))),
             "layers": _about("Numbers on the tiles, by name.", _named(self._value(LayerSpec))),
+            "charts": _about("By title, the metrics and fields that the viewer draws.", _named(_several(_TEXT))),
+            "sliders": _about(
+                "By parameter, the range of its slider in the window.",
+                _named({"anyOf": [self._value(SliderSpec), _several(self._value(float))]}),
+            ),
             "resources": _about(
                 "The first values of plugins' resources.",
                 _object(

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...components.minds import Attention, Tasks
 from ...components.motion import FAR, Act, Destination, Intent, Mover, Position, Purpose, Route, Trouble
+from ...components.steering import Steered
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, Phase, World, keeps_running, kernel, system
 from ...ecs.fields import NO_ENTITY, Array
@@ -129,6 +130,10 @@ def _check_headway(world: World) -> None:
     remaining = np.where(routes["walking"][route_rows], routes["remaining"][route_rows], FAR)
     is_no_nearer = attention["busy"][rows] & (remaining >= attention["remaining"][rows])
     attention["remaining"][rows] = remaining
+    if world.has_any(Steered):  # they have no errand of their own
+        is_unsteered = np.ones(len(attention), np.bool_)
+        is_unsteered[world.rows(Attention, Steered)[0]] = False
+        is_no_nearer &= is_unsteered[rows]
     for entity in attention["entity"][rows[is_no_nearer]].tolist():
         tasks = world.try_get(entity, Tasks)
         if not (tasks and tasks.current and world.has(entity, Position)):

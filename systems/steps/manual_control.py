@@ -7,6 +7,7 @@ from ...components.fighting import Armed, Health
 from ...components.look import COMPASS
 from ...components.minds import Usable, Wait
 from ...components.motion import Act, Intent, Mover, Position
+from ...components.steering import Steered
 from ...components.things import Inventory
 from ...components.tilemap import DIRECTIONS, NO_WAY, TileMap
 from ...ecs import Action, Entity, EntityName, Refused, World, action, field
@@ -70,21 +71,41 @@ class Steer(Action):
     do: Control = field(default="stand", doc="A direction, something to do within reach, or `release`.")
 
     def perform(self, world: World) -> None:
-        entity = entity_called(world, self.who)
-        if not (world.has(entity, Mover) and world.has(entity, Position)):
-            raise Refused(f"{self.who} is not an ent on the map")
+        entity = ent_called(world, self.who)
+        if world.has(entity, Steered):
+            world.discard(entity, Steered)
+            stay_here(world, entity)
         if self.do == "release":
             _release(world, entity)
             return
-        _take_over(world, entity)
+        take_over(world, entity)
         if self.do != "stand" and not is_held_by_its_step(world, entity):
-            intent = world.get(entity, Intent)
-            intent.action, intent.tile, intent.thing = _intent_for(world, entity, self.do)
-            if self.do == "use":
-                announce_use(world, entity, intent.thing, (world.try_get(intent.thing, Usable) or Usable()).verb, 1)
+            obey(world, entity, self.do)
 
 
-def _take_over(world: World, entity: Entity) -> None:
+def ent_called(world: World, name: str) -> Entity:
+    entity = entity_called(world, name)
+    if not (world.has(entity, Mover) and world.has(entity, Position)):
+        raise Refused(f"{name} is not an ent on the map")
+    return entity
+
+
+def obey(world: World, entity: Entity, control: Control) -> None:
+    intent = world.get(entity, Intent)
+    intent.action, intent.tile, intent.thing = _intent_for(world, entity, control)
+    if control == "use":
+        announce_use(world, entity, intent.thing, (world.try_get(intent.thing, Usable) or Usable()).verb, 1)
+
+
+def can_obey(world: World, entity: Entity, control: Control) -> bool:
+    try:
+        _intent_for(world, entity, control)
+    except Refused:
+        return False
+    return True
+
+
+def take_over(world: World, entity: Entity) -> None:
     if not is_steered(world, entity):
         start_task(world, entity, BY_HAND, Obey(), _ABOVE_ALL)
         stay_here(world, entity)

@@ -1,5 +1,8 @@
 # ruff: noqa: E402
+import copy
+import pickle
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,7 +15,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from entworld.components.battle.state import Service, Squad
-from entworld.ecs import Phase, component, system
+from entworld.ecs import ContentError, Phase, component, system
 from entworld.systems.nn_command.situation import Situation
 from entworld.tools.rl import BattleEnv, BattleVectorEnv, CommandersEnv, SquadsEnv, example
 
@@ -64,11 +67,11 @@ def test_an_episode_is_the_match_that_run_plays_with_that_seed(side):
         assert (observation == Situation(world, int(side == "red")).inputs()[0]).all()
 
 
-def test_reaching_the_base_terminates_and_the_time_limit_truncates():
+def test_the_rules_of_the_battle_terminate_and_only_ticks_truncates():
     arrives = episode(BattleEnv(lane()), [1])
     assert [step[1:4] for step in arrives] == [(0, False, False), (1, True, False)]  # four links of 4 s
     too_slow = episode(BattleEnv(lane(rules={"time_limit": 12})), [1])
-    assert too_slow[-1][1:] == (1, False, True, {"winner": "blue", "ending": "territory", "seconds": 12})
+    assert too_slow[-1][1:] == (1, True, False, {"winner": "blue", "ending": "territory", "seconds": 12})
     cut_short = episode(BattleEnv(lane() | {"ticks": 12}), [1])
     assert cut_short[-1][1:4] == (0, False, True)
 
@@ -156,3 +159,46 @@ def test_many_matches_in_one_world_go_as_so_many_single_environments(options):
 def test_the_example_learner_improves():
     before, after = example.learn(rounds=12, opponent="rush", matches=64)
     assert after > before + 0.25
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("make", [BattleEnv, partial(BattleVectorEnv, num_envs=2), CommandersEnv, SquadsEnv])
+def test_a_copy_goes_on_as_the_original_does(make, copied):
+    def act(env):
+        if hasattr(env, "agents"):
+            return {name: env.action_space(name).sample() for name in env.agents}
+        return env.action_space.sample()
+
+    env = make()
+    assert data_equivalence(copied(env).reset(seed=2), env.reset(seed=2), exact=True)
+    env.step(act(env))
+    twin = copied(env)
+    for _ in range(3):
+        action = act(env)
+        assert data_equivalence(env.step(action)[:4], twin.step(action)[:4], exact=True)
+    assert twin.world is not env.world and twin.world.hash() == env.world.hash()
+    assert data_equivalence(env.reset(), twin.reset(), exact=True)
+
+
+def test_make_vec_takes_gymnasiums_own_keywords():
+    options = {"scenario": lane(), "render_mode": None, "max_episode_steps": 2}
+    ours, theirs = (
+        gymnasium.make_vec("entworld/Battle-v0", 2, mode, **options) for mode in ("vector_entry_point", "sync")
+    )
+    ours.reset(seed=0), theirs.reset(seed=0)
+    actions = np.array([[1], [0.5]], np.float32)
+    steps = [(ours.step(actions)[:4], theirs.step(actions)[:4]) for _ in range(6)]
+    assert all(data_equivalence(*pair, exact=True) for pair in steps)
+    assert [step[3][1] for step, _ in steps] == [False, True, False, False, True, False]
+
+
+def test_the_state_has_both_sides_views():
+    env = SquadsEnv()
+    seen, _ = env.reset(seed=0)
+    assert env.state() in env.state_space
+    assert env.state().tolist() == [*seen["blue-1"]["observation"], *seen["red-1"]["observation"]]
+
+
+def test_a_scenario_without_a_battle_is_named():
+    with pytest.raises(ContentError, match=r"^house: this scenario has no battle"):
+        BattleEnv("house")

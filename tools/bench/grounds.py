@@ -33,9 +33,14 @@ class Ground:
         places: dict[str, Point] | None = None,
         plugins: object = (),
     ) -> World:
+        return load(self.scenario(entities, places), seed=seed, plugins=plugins)
+
+    def scenario(
+        self, entities: dict[str, Any] | None = None, places: dict[str, Point] | None = None
+    ) -> dict[str, Any]:
         rows = ["".join(row) for row in np.where(self.is_open, ".", "#").tolist()]
         tiles = {"floors": {FLOOR: rows}, "places": places or {}, "moves": self.moves}
-        return load({"map": tiles, "entities": entities or {}}, seed=seed, plugins=plugins)
+        return {"map": tiles, "entities": entities or {}}
 
 
 def from_files(folder: Path, map_name: str, scenario_name: str) -> Ground | None:

@@ -56,7 +56,8 @@ def estimates(rows: Sequence[Row], column: str, by: Sequence[str]) -> list[Estim
     groups: dict[str, list[Row]] = {}
     for row in rows:
         if not isinstance(row.get(column), int | float | None):
-            raise error_at("table", f"the column {column} holds {row[column]!r}, which is not a number")
+            advice = "; write numbers with a decimal point, and no other mark" if "," in str(row[column]) else ""
+            raise error_at("table", f"the column {column} holds {row[column]!r}, which is not a number{advice}")
         groups.setdefault(repr([row.get(name) for name in by]), []).append(row)
     found = []
     for group in groups.values():

@@ -1,5 +1,6 @@
 """The finished runs of a sweep, on disk as soon as they are known."""
 
+import io
 import json
 import os
 from collections.abc import Iterator
@@ -13,9 +14,12 @@ FORMAT = 1
 class Journal:
     """JSON Lines, a line a run, under a key that stands for all that decides its result."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, file: BinaryIO | None = None) -> None:
+        """With no file, it is kept in memory."""
+        self._file, self._is_on_disk = file or io.BytesIO(), file is not None
         self._places: dict[str, tuple[int, int]] = {}
+        if file is None:
+            return
         end = 0
         with Path(file.name).open("rb") as lines:
             for line in lines:
@@ -41,9 +45,11 @@ class Journal:
         line = json.dumps({"format": FORMAT, "key": key, "result": result}).encode() + b"\n"
         try:
             written = 0
+            self._file.seek(0, os.SEEK_END)
             while written < len(line):
                 written += self._file.write(line[written:])
-            os.fsync(self._file.fileno())
+            if self._is_on_disk:
+                os.fsync(self._file.fileno())
         except OSError as error:
             error.filename = self._file.name
             raise

@@ -14,8 +14,8 @@ from ...components.units import units_of
 from ...ecs import Event, Identity, World
 from ...ecs.schema.nodes import error_at, unknown
 from ...systems.reporting.event_text import summary
-from ..running import Observer
 from ..trace import plain
+from .columns import Columns, table_in_memory
 from .door_flow import DoorFlow, room_name
 from .samples import metric_values, probe_for
 from .tables import Row, check_table_path, companion, table_file
@@ -65,6 +65,8 @@ class Meter:
         self._doors = DoorFlow(world) if {"doors", "passages"} & writers.keys() else None
         self._beginnings: dict[str, Row] = {}
         self._last_entity = 0
+        self.tables: dict[str, Columns] = {}
+        """By name, those that are kept in memory."""
 
     def __call__(self, world: World, events: list[Event]) -> None:
         if "ents" in self._writers:
@@ -131,15 +133,26 @@ def _flattened(values: Mapping[str, Any], prefix: str = "") -> Row:
 
 
 @contextmanager
-def recording_metrics(world: World, path: str | Path, measures: Measures | None = None) -> Iterator[Observer]:
-    """An observer for `run`. The summary goes to `path`, a .csv or .jsonl file, and the other tables beside it."""
-    path, measures = Path(path), measures or Measures()
-    check_table_path(path)
+def recording_metrics(world: World, path: str | Path | None, measures: Measures | None = None) -> Iterator[Meter]:
+    """An observer for `run`. The summary goes to `path`, a .csv or .jsonl file, and the other tables beside it.
+
+    With None for a path, they all go to the observer's `tables`, which are whole once the block has ended.
+    """
+    measures, kept = measures or Measures(), dict[str, Columns]()
+    if path is not None:
+        check_table_path(Path(path))
     with ExitStack() as files:
-        tables = measures.tables_for(world)
-        writers = {name: files.enter_context(table_file(companion(path, name), COLUMNS[name])) for name in tables}
-        meter = Meter(world, measures, writers)
+
+        def writer(name: str, columns: Sequence[str]) -> Callable[[Row], object]:
+            if path is None:
+                kept[name], write = table_in_memory(columns)
+                return write
+            file = Path(path) if name == "summary" else companion(Path(path), name)
+            return files.enter_context(table_file(file, columns))
+
+        meter = Meter(world, measures, {name: writer(name, COLUMNS[name]) for name in measures.tables_for(world)})
+        meter.tables = kept
         yield meter
         row = meter.finish(world)
-    with table_file(path, list(row)) as write:
-        write(row)
+        files.close()  # the summary comes last, so that its presence means that all are whole
+        writer("summary", list(row))(row)

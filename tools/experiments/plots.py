@@ -1,25 +1,33 @@
 """A sweep as a picture. It needs the `plot` extra."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ...ecs.atomic_write import replacing
+from .columns import Columns, rows_of
 from .intervals import Estimate, estimates, varied_columns
 from .tables import Row, read_table
 
 DEFAULT_RESULT = "finish_seconds"
+_KINDS = ("door", "measure", "kind")
+"""Columns that say what a row is of."""
+_MOST_MARKED, _MOST_INSIDE = 16, 5
+_DASHES, _COLOURS = ("-", "--", ":", "-."), 10
 
 
 def label(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def plot(table: Sequence[Row] | str | Path, out: str | Path, *, y: str = DEFAULT_RESULT, x: str | None = None) -> None:
+def plot(
+    table: Sequence[Row] | Columns | str | Path, out: str | Path, *, y: str = DEFAULT_RESULT, x: str | None = None
+) -> None:
     """Draw each run's `y`, with the means and their 95% intervals.
 
     `x` is the first varied value unless given, and there is a colour for each combination of the others.
+    Rows of unlike measures, doors or kinds of event are never pooled.
     """
     from ..training.charts import check_drawable  # `run` imports this module, and has no use for training
 
@@ -28,8 +36,8 @@ def plot(table: Sequence[Row] | str | Path, out: str | Path, *, y: str = DEFAULT
     from matplotlib.figure import Figure
 
     rows = _with_varied_values(Path(table)) if isinstance(table, str | Path) else table
-    varied = varied_columns(rows)
-    varied += ["door"] if rows and "door" in rows[0] else []
+    rows = rows_of(rows) if isinstance(rows, Mapping) else rows
+    varied = varied_columns(rows) + [column for column in _KINDS if rows and column in rows[0]]
     by = list(dict.fromkeys([x, *varied] if x else varied))
     found = estimates(rows, y, by)
     places = _Places([each.group[0] if by else "all runs" for each in found])
@@ -42,21 +50,30 @@ def plot(table: Sequence[Row] | str | Path, out: str | Path, *, y: str = DEFAULT
         figure = Figure(figsize=(7, 4.5), layout="constrained")
         axes = figure.subplots()
         for number, (name, points) in enumerate(series.items()):
+            if places.are_dense:
+                _draw_curve(axes, sorted(points, key=lambda point: point[0]), number, name)
+                continue
             shift = 0 if places.numeric else 0.5 * ((number + 0.5) / len(series) - 0.5)
             _draw_spread(axes, [(at + shift, each) for at, each in points], f"C{number}", number)
             if means := sorted((at + shift, each.mean) for at, each in points if each.mean is not None):
                 axes.plot(*zip(*means), "o-" if places.numeric else "o", color=f"C{number}", label=name)
-        axes.set_xticks(list(places.labels), list(places.labels.values()))
+        if not places.are_dense:
+            axes.set_xticks(list(places.labels), list(places.labels.values()))
         axes.set(xlabel=by[0] if by else "", ylabel=y)
         if not places.numeric:
             axes.set_xlim(-0.5, len(places.labels) - 0.5)
-        axes.set_title("Each run, with means and 95% intervals", fontsize="medium")
-        if any(each.missing for each in found):  # room for the counts, above the data
+        missing = sum(each.missing for each in found)
+        title = "Means and 95% intervals" + f"; {missing} rows have no value" * bool(missing)
+        axes.set_title(title if places.are_dense else "Each run, with means and 95% intervals", fontsize="medium")
+        if missing and not places.are_dense:  # room for the counts, above the data
             low, high = axes.get_ylim()
             axes.set_ylim(low, low + (high - low) / max(1 - 0.09 * len(series), 0.4))
             axes.set_xmargin(0.12)
         axes.grid(alpha=0.3)
-        if len(series) > 1:
+        if len(series) > _MOST_INSIDE:
+            figure.set_figwidth(10)
+            figure.legend(loc="outside right upper", fontsize="small")
+        elif len(series) > 1:
             axes.legend()
         with replacing(Path(out)) as temporary:
             figure.savefig(temporary, dpi=110)
@@ -81,6 +98,14 @@ class _Places:
         texts = [label(value) for value in values]
         self.positions: list[float] = values if self.numeric else [list(dict.fromkeys(texts)).index(t) for t in texts]
         self.labels = dict(zip(self.positions, texts))
+        self.are_dense = self.numeric and len(self.labels) > _MOST_MARKED
+
+
+def _draw_curve(axes: Any, points: list[tuple[float, Estimate]], number: int, name: str) -> None:
+    colour, dashes = f"C{number}", _DASHES[number // _COLOURS % len(_DASHES)]
+    along, gap = [at for at, _ in points], float("nan")
+    axes.plot(along, [gap if each.mean is None else each.mean for _, each in points], dashes, color=colour, label=name)
+    axes.fill_between(along, *zip(*(each.interval or (gap, gap) for _, each in points)), color=colour, alpha=0.2, lw=0)
 
 
 def _draw_spread(axes: Any, points: list[tuple[float, Estimate]], colour: str, line: int) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 import shlex
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -15,6 +14,8 @@ from ..parallel.errors import WorkerDied
 from ..parallel.executor import Workers, each_result
 from ..parallel.recipe import Recipe
 from ..running import run
+from .columns import Columns, columns_of, table_in_memory
+from .intervals import varied_columns
 from .journal import Journal, journal_at
 from .metrics import COLUMNS, Measures, Meter
 from .tables import Row, check_table_path, companion, table_file
@@ -31,6 +32,13 @@ class _Run:
     measures: Measures
 
 
+class Study(list[Row]):
+    """A row for each run of a sweep."""
+
+    tables: dict[str, Columns]
+    """By name, as columns. The others than `summary` are here only if they went to no file."""
+
+
 def sweep(
     scenario: Source | Recipe,
     vary: Variations = (),
@@ -43,12 +51,13 @@ def sweep(
     scheduler: str | None = None,
     progress: Callable[[int, int], object] = lambda done, runs: None,
     **loading: Any,
-) -> list[Row]:
+) -> Study:
     """Run every combination of the values in `vary` with the same `seeds` seeds, and return a row for each run.
 
     `vary` maps dotted paths, parameters or `mods` to lists. Other keywords are those of `load`, and its `seed`
     is the first. With `out`, the rows go to that .csv or .jsonl file and the other tables beside it, and a sweep
-    that was cut short goes on where it was. The rows are the same for any `workers` or Dask `scheduler`.
+    that was cut short goes on where it was. Without it, all tables are in the result's `tables`, and no file is
+    written. The rows are the same for any `workers` or Dask `scheduler`.
     """
     if loading and isinstance(scenario, Recipe):
         raise TypeError(f"a Recipe already says how to load, so {next(iter(loading))}= has no use")
@@ -66,8 +75,7 @@ def sweep(
             plan.append((f"{content} {seed}", variant, _Run(replace(packed, seed=seed), ticks, measures)))
 
     with ExitStack() as stack:
-        beside = out or Path(stack.enter_context(tempfile.TemporaryDirectory())) / "sweep"
-        journal = stack.enter_context(journal_at(beside.with_name(f"{beside.name}.journal")))
+        journal = stack.enter_context(journal_at(out.with_name(f"{out.name}.journal"))) if out else Journal()
         waiting = {key: task for key, _, task in plan if key not in journal}
         done = len(plan) - len(waiting)
         progress(done, len(plan))
@@ -76,9 +84,12 @@ def sweep(
             progress(done := done + 1, len(plan))
         for warning in dict.fromkeys(each for key, _, _ in plan for each in journal[key].get("warnings", ())):
             logging.getLogger(__name__).warning("%s", warning)
-        rows = _rows(plan, journal)
+        rows, keys = Study(_rows(plan, journal)), [key for key, _, _ in plan]
+        rows.tables = {"summary": columns_of(rows)}
         if out:
-            _write_tables(out, [key for key, _, _ in plan], rows, journal)
+            _write_tables(out, keys, rows, journal)
+        else:
+            rows.tables |= _gather_tables(keys, rows, journal)
     return rows
 
 
@@ -128,6 +139,20 @@ def _rows(plan: list[tuple[str, Variant, _Run]], journal: Journal) -> list[Row]:
         row = {"run": number, **values, **results, "error": None, **summary, "seed": task.recipe.seed}
         rows.append(row | {"arguments": shlex.join(arguments) or None})
     return rows
+
+
+def _gather_tables(keys: list[str], rows: list[Row], journal: Journal) -> dict[str, Columns]:
+    """Each row begins with its run's number, varied values and seed, so that no join is needed."""
+    tables, writers, varied = {}, {}, varied_columns(rows)
+    for key, summary in zip(keys, rows):
+        for name, table in journal[key]["tables"].items():
+            values = {f"set.{path}" if path in COLUMNS[name] else path: summary[path] for path in varied}
+            lead = {"run": summary["run"], **values, "seed": summary["seed"]}
+            if name not in tables:
+                tables[name], writers[name] = table_in_memory([*lead, *COLUMNS[name]])
+            for row in table:
+                writers[name](lead | row)
+    return tables
 
 
 def _write_tables(out: Path, keys: list[str], rows: list[Row], journal: Journal) -> None:

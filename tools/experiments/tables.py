@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
@@ -17,6 +18,8 @@ from ..trace import plain
 
 Row = dict[str, Any]
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+,[0-9]+([eE][-+]?[0-9]+)?")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2},[0-9]{3}")
 
 
 def check_table_path(path: Path) -> None:
@@ -68,13 +71,30 @@ def read_table(path: Path) -> list[Row]:
             records = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
             header, *body = [each for each in records if "".join(each).strip()] or [[]]
             columns = [str(_from_cell(name.strip())) for name in header]
-            return [dict(zip_longest(columns, map(_from_cell, each[: len(columns)]))) for each in body]
+            rows = [dict(zip_longest(columns, map(_from_cell, each[: len(columns)]))) for each in body]
+            for column in columns:
+                _read_decimal_commas(rows, column, delimiter)
+            return rows
         rows = []
         for number, line in enumerate(lines, 1):  # noqa: B007
             rows += [plain(dict(json.loads(line)))] if line.strip() else []
         return rows
     except (csv.Error, ValueError, TypeError, RecursionError) as error:
         raise error_at(Place(str(path), number, 1), f"this is not a table: {error}") from None
+
+
+def _read_decimal_commas(rows: list[Row], column: str, delimiter: str) -> None:
+    """In a column of numbers, `13,25` is 13.25. Where `1,250` could as well be 1250, it stays text."""
+    values = [row[column] for row in rows]
+    texts = [value for value in values if isinstance(value, str)]
+    if not all(map(_DECIMAL_COMMA.fullmatch, texts)):
+        return
+    may_be_thousands = all(map(_THOUSANDS.fullmatch, texts))
+    if may_be_thousands and (delimiter != ";" or any(isinstance(value, float) for value in values)):
+        return
+    for row, value in zip(rows, values):
+        if isinstance(value, str):
+            row[column] = _from_cell(value.replace(",", "."))
 
 
 def _from_cell(text: str) -> Any:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...components.battle.plan import Battle
 from ...components.battle.state import BY_HAND, NOBODY, SIDES, Board, Ending, Force, MatchState, Soldier, Squad
 from ...content.loading.scenario import Scenario, Source
-from ...ecs import Snapshot
+from ...ecs import Snapshot, World
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import error_at, unknown
 from ...ecs.state.freezing import thaw
@@ -19,10 +19,11 @@ from ...systems.battle.setup import dice_of
 from ...systems.battle.threat import fresh_survey
 from ...systems.nn_command.situation import Situation
 from ...systems.timeline import Timeline
-from ..arena import Arena, load_battle
+from ..arena import Arena, load_recommanded
 from ..parallel.recipe import Recipe
 from ..running import last_tick
 from .controls import CONTROLS
+from .copying import portable_state, take_up_state
 from .observers import OBSERVERS
 
 Reward = Callable[[Situation, Situation, Array], ArrayLike]
@@ -56,6 +57,13 @@ def checked_render_mode(mode: str | None) -> str | None:
     return mode and str(_chosen("render_mode", mode, {each: each for each in RENDERING["render_modes"]}))
 
 
+def rendered(world: World, mode: str | None) -> Array | None:
+    """As `[y, x, colour]`. It needs no display."""
+    from ..viewer import picture
+
+    return np.array(picture(world).convert("RGB")) if mode else None
+
+
 def _chosen(what: str, name: str, choices: Mapping[str, Any]) -> Any:
     if name not in choices:
         raise error_at(what, unknown("choice", name, choices))
@@ -81,10 +89,23 @@ class Episodes:
         if size < 1 or (seconds is not None and seconds < 1):
             raise ValueError("there must be at least one match, and at least one second in a step")
         recipe = Recipe.of(scenario, **loading)
-        for name in SIDES:  # a learner's side needs no commander, and the scenario's may not exist yet
-            if commander := "hold" if name in learners else opponent:
-                recipe = recipe.setting(f"battle.forces.{name}.commander", commander)
-        loaded = load_battle(recipe)
+        # A learner's side needs no commander, and the scenario's may not exist yet.
+        commanded = recipe.commanded(*("hold" if name in learners else opponent for name in SIDES)).packed()
+        self._plan = commanded, size, observation, actions, reward, seconds
+        self._set_up(load_recommanded(recipe, commanded))
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.sides, self._plan, portable_state(self.world) if self._situations else None
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.sides, self._plan, present = state
+        self._set_up(self._plan[0].load())
+        if present:
+            take_up_state(self.world, present)
+            self._look()
+
+    def _set_up(self, loaded: World) -> None:
+        _, size, observation, actions, reward, seconds = self._plan
         if size > 1 and (timeline := loaded.try_resource(Timeline)) and timeline.entries:
             raise error_at(loaded.resource(Scenario).name, "many matches in one world cannot share a timeline")
         self.world = Arena(loaded, size).world
@@ -147,17 +168,14 @@ class Episodes:
         for side in self.sides:
             outcome = np.where(matches["winner"] == side, 1.0, -1.0) * (ended & (matches["winner"] != NOBODY))
             rewards[side] = np.where(going, self._reward(before[side], self._situations[side], outcome + 0.0), 0.0)
-        timed_out = ended & (matches["clock"] >= self._limit) & (matches["ending"] != Ending.BASE.value)
-        return Step(rewards, ended & ~timed_out, timed_out)
+        is_cut_short = self._limit < self.battle.rules.time_limit
+        cut = ended & is_cut_short & (matches["clock"] >= self._limit) & (matches["ending"] != Ending.BASE.value)
+        return Step(rewards, ended & ~cut, cut)
 
     def observe(self, side: int) -> Any:
+        if not self._situations:
+            raise RuntimeError("call reset() first")
         return self.observer.observe(self._situations[side])
-
-    def render(self, mode: str | None) -> Array | None:
-        """The first match as `[y, x, colour]`. It needs no display."""
-        from ..viewer import picture
-
-        return np.array(picture(self.world).convert("RGB")) if mode else None
 
     def result(self, match: int) -> dict[str, Any]:
         """For the `info` of a match that is over."""

@@ -1,5 +1,6 @@
 """One side against a fixed opponent, for Gymnasium."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,8 +11,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ...content.loading.scenario import Source
+from ...ecs import World
 from ...ecs.fields import Array
-from .episodes import RENDERING, Episodes, checked_render_mode, next_seed
+from ...ecs.schema.nodes import error_at
+from .episodes import RENDERING, Episodes, checked_render_mode, next_seed, rendered
 from .observers import row_of
 
 DEFAULT_FIELD = "thirteen_roads"
@@ -40,9 +43,12 @@ class BattleEnv(gymnasium.Env[Any, Any]):
         self.render_mode = checked_render_mode(render_mode)
         self._episodes = Episodes(scenario, 1, [side], **options)
         (self._side,) = self._episodes.sides
-        self.world = self._episodes.world
         self.observation_space = self._episodes.observer.space(self._side)
         self.action_space = self._episodes.control.space(self._side)
+
+    @property
+    def world(self) -> World:
+        return self._episodes.world
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)
@@ -57,7 +63,7 @@ class BattleEnv(gymnasium.Env[Any, Any]):
         return observation, float(step.rewards[self._side][0]), bool(step.terminated[0]), bool(step.truncated[0]), info
 
     def render(self) -> Any:
-        return self._episodes.render(self.render_mode)
+        return rendered(self.world, self.render_mode)
 
     def action_masks(self) -> Array:
         """The squads' masks end to end, as maskable learners ask for them."""
@@ -73,17 +79,33 @@ class BattleVectorEnv(VectorEnv[Any, Any, Array]):
     """
 
     def __init__(
-        self, scenario: Source = DEFAULT_FIELD, *, num_envs: int = 64, side: str = "blue", **options: Any
+        self,
+        scenario: Source = DEFAULT_FIELD,
+        *,
+        num_envs: int = 64,
+        side: str = "blue",
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        **options: Any,
     ) -> None:
+        if render_mode is not None:
+            raise error_at("render_mode", "many matches in one world have no picture; use BattleEnv")
+        if max_episode_steps is not None and max_episode_steps < 1:
+            raise error_at("max_episode_steps", "expected at least 1")
         self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}
         self._episodes = Episodes(scenario, num_envs, [side], **options)
         (self._side,) = self._episodes.sides
         self._dice = [np_random()[0] for _ in range(num_envs)]
-        self.world, self.num_envs = self._episodes.world, num_envs
+        self.num_envs, self._most_steps = num_envs, max_episode_steps or math.inf
+        self._steps = np.zeros(num_envs, np.int64)
         self.single_observation_space = self._episodes.observer.space(self._side)
         self.single_action_space = self._episodes.control.space(self._side)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
+
+    @property
+    def world(self) -> World:
+        return self._episodes.world
 
     def reset(self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """One seed stands for it and those after it. `options["reset_mask"]` picks the matches."""
@@ -96,15 +118,23 @@ class BattleVectorEnv(VectorEnv[Any, Any, Array]):
             if seeds[match] is not None:
                 self._dice[match] = np_random(seeds[match])[0]
         self._episodes.reset({match: next_seed(seeds[match], self._dice[match]) for match in chosen})
+        self._steps[chosen] = 0
         return self._episodes.observe(self._side), self._infos()
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, Info]:
-        over = np.flatnonzero(self._episodes.over).tolist()
+        over = np.flatnonzero(self._episodes.over | (self._steps >= self._most_steps)).tolist()
         step = self._episodes.step({self._side: actions})
+        self._steps += 1
+        rewards, terminated, truncated = (
+            step.rewards[self._side],
+            step.terminated,
+            step.truncated | (self._steps >= self._most_steps),
+        )
         if over:
             self._episodes.reset({match: next_seed(None, self._dice[match]) for match in over})
+            self._steps[over], rewards[over], terminated[over], truncated[over] = 0, 0, False, False
         observations = self._episodes.observe(self._side)
-        return observations, step.rewards[self._side], step.terminated, step.truncated, self._infos()
+        return observations, rewards, terminated, truncated, self._infos()
 
     def _infos(self) -> Info:
         masks = self._episodes.control.masks(self._side)

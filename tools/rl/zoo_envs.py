@@ -10,8 +10,9 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
 from ...components.battle.state import SIDES, Service, Squad
 from ...content.loading.scenario import Source
+from ...ecs import World
 from .controls import NO_ORDER, squad_rows
-from .episodes import RENDERING, Episodes, Step, checked_render_mode, next_seed
+from .episodes import RENDERING, Episodes, Step, checked_render_mode, next_seed, rendered
 from .gym_envs import DEFAULT_FIELD, Info, info_of
 from .observers import row_of
 
@@ -29,8 +30,17 @@ class _BothSides(ParallelEnv):  # type: ignore[misc]
         self.render_mode = checked_render_mode(render_mode)
         self._episodes = Episodes(scenario, 1, SIDES, **options)
         self._dice = np_random()[0]
-        self.world = self._episodes.world
         self.agents: list[str] = []
+        self._views = spaces.Tuple([self._episodes.observer.space(side) for side in range(len(SIDES))])
+        self.state_space = spaces.flatten_space(self._views)
+
+    @property
+    def world(self) -> World:
+        return self._episodes.world
+
+    def state(self) -> Any:
+        """Blue's observation and red's, end to end."""
+        return spaces.flatten(self._views, tuple(row_of(self._episodes.observe(side)) for side in range(len(SIDES))))
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -39,7 +49,7 @@ class _BothSides(ParallelEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def render(self) -> Any:
-        return self._episodes.render(self.render_mode)
+        return rendered(self.world, self.render_mode)
 
     def _begin(self, seed: int | None) -> None:
         if seed is not None:

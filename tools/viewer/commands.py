@@ -5,10 +5,12 @@ from typing import Any
 from ...components.battle.state import SIDES
 from ...components.motion import Mover, Position
 from ...components.tilemap import Terrain, TileMap
+from ...content.dashboard import dashboard_of
 from ...ecs import ContentError, Event, Identity, World
 from ...systems.reporting.event_text import sentence
 from ...systems.steps.manual_control import is_steered
 from ...systems.terrain.litter import things_on
+from .charts import slider_value
 from .describing import tile_words
 from .panel import Panel, Tab
 from .playback import Playback
@@ -57,6 +59,7 @@ class Commands:
     def skip(self, ticks: int) -> None:
         self.player.seek(self.world.tick + ticks)
         self.stage.forget()
+        self.stage.slid.clear()
         self._controls_due.clear()
 
     def scrub(self, share: float) -> None:
@@ -214,6 +217,14 @@ class Commands:
         coefficients[side, road] = round(value, 2)  # in the view's own copy, so that the slider moves at once
         self._apply("", command={"side": SIDES[side], "coefficients": coefficients[side].tolist()})
         self.stage.forget(keep_match=True)
+
+    def slide(self, name: str, share: float) -> None:
+        """A value that resources hold is set in the next tick. Any other waits until the slider is let go."""
+        slider = dashboard_of(self.world).sliders[name]
+        if (value := slider.value_at(share)) != slider_value(self.stage, name):
+            self.stage.slid[name] = self.world.tick, value
+            for resource, field in slider.holders:
+                self._apply("", set_resource={"resource": resource, "to": {field: value}})
 
     def hand_back(self, side: int) -> None:
         self._apply(f"Handing {SIDES[side]} back", command={"side": SIDES[side]})

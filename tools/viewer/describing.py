@@ -123,3 +123,8 @@ def component_rows(world: World, entity: Entity) -> list[Row]:
         elif cls is not Identity:
             rows += [Heading(cls.__name__), *pairs]
     return [*rows, Heading("Components without fields"), Words(", ".join(tags))] if tags else rows
+
+
+def number_words(value: float) -> str:
+    """To three figures, but a count in full."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"

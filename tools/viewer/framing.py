@@ -8,13 +8,13 @@ from ...components.battle.state import SIDES
 from ...components.tilemap import TileMap
 from ...ecs import World
 from ...ecs.schema.nodes import error_at, unknown
-from ...systems.overlay import marks_of
 from . import theme
 from .bars import Transport, draw_bottom_bar, draw_top_bar
 from .canvas import Box, Canvas
+from .charts import draw_dashboard
 from .overlays import OVERLAYS
 from .panel import Control, Panel
-from .scenery import draw_stage
+from .scenery import draw_stage, overlay_states
 from .stage import Pick, Stage
 
 SMALLEST, LARGEST = (320, 200), (8192, 8192)
@@ -49,8 +49,8 @@ class Framing:
         stage.floor = None if self.floor is None else _floor_named(world, self.floor)
         stage.following, stage.plain = self.follow, self.plain
         for name in [self.overlays] if isinstance(self.overlays, str) else self.overlays:
-            if name not in OVERLAYS and name not in marks_of(world):
-                raise error_at("overlay", unknown("overlay", name, OVERLAYS))
+            if name not in OVERLAYS and name not in overlay_states(stage):
+                raise error_at("overlay", unknown("overlay", name, OVERLAYS | overlay_states(stage)))
             stage.switches[name] = True
         if self.zoom is not None:
             stage.aim_camera(Box(0, 0, *self.size))
@@ -85,8 +85,12 @@ def draw_frame(
     controls: list[Control] = []
     height = canvas.height - theme.TOP_BAR - (theme.BOTTOM_BAR if transport else 0)
     beside = min(theme.PANEL_WIDTH, max(round(0.3 * canvas.width), 240), canvas.width // 2) if panel else 0
-    stage.aim_camera(Box(0, theme.TOP_BAR, canvas.width - beside, height))
+    rest = canvas.width - beside
+    charts = min(theme.DASHBOARD_WIDTH, round(0.4 * rest)) if overlay_states(stage).get("charts") else 0
+    stage.aim_camera(Box(0, theme.TOP_BAR, rest - charts, height))
     draw_stage(canvas, stage)
+    if charts:
+        draw_dashboard(canvas, Box(rest - charts, theme.TOP_BAR, charts, height), stage, controls)
     if panel:
         box = Box(canvas.width - beside, theme.TOP_BAR, beside, height)
         panel.draw(canvas, box, stage, controls, interactive=transport is not None)

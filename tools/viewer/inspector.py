@@ -6,6 +6,7 @@ from ...components.abilities import Pursuit, Wishlist
 from ...components.battle.state import Soldier, Squad
 from ...components.factions import Faction, factions_of, side_of
 from ...components.fighting import Ammunition, Armed, Assault, Health
+from ...components.layers import Layers
 from ...components.minds import NEVER, Mind, Orders, Tasks
 from ...components.motion import FAR, Destination, Mover, Position, Route
 from ...components.needs import Needs
@@ -125,7 +126,15 @@ def _whereabouts(world: World, entity: Entity) -> list[Row]:
         return []
     room = room_of(world.resource(TileMap), position.tile)
     name = names_of(world).of_room.get(room)
-    return [Pair("at", tile_words(world, position.tile) + (f" in {spoken(name)}" if name else ""))]
+    return [
+        Pair("at", tile_words(world, position.tile) + (f" in {spoken(name)}" if name else "")),
+        *_layer_rows(world, position.tile),
+    ]
+
+
+def _layer_rows(world: World, tile: int) -> list[Row]:
+    layers = world.try_resource(Layers)
+    return [Pair(spoken(name), f"{values[tile]:.6g}") for name, values in layers.values.items()] if layers else []
 
 
 def _activity(world: World, entity: Entity) -> list[Row]:
@@ -265,6 +274,7 @@ def _tile_rows(stage: Stage, tile: int) -> list[Row]:
         rows.append(Pair("zone", stage.match.graph.names[zone], link=Pick("zone", zone)))
     if terrain != Terrain.WALL:
         rows += [Pair("ticks to cross", str(record["cost"])), Pair("ticks lost here", str(stage.journal.delays[tile]))]
+    rows += _layer_rows(world, tile)
     if record["ground"]:
         rows.append(Pair("ground", tilemap.grounds[record["ground"]]))
     for other, span in tilemap.ends(tile):

@@ -1,4 +1,4 @@
-"""What a picture needs of a run's past: its events, and where walkers were held up."""
+"""What a picture needs of a run's past: its events, its numbers, and where walkers were held up."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ import numpy as np
 from ...components.motion import Position, Route
 from ...components.tilemap import TileMap
 from ...ecs import Event, World
+from .history import History
 
 _TICKS_KEPT, _EVENTS_KEPT_A_TICK = 2000, 200
 
@@ -17,9 +18,11 @@ class Journal:
         self.delays = np.zeros(len(tilemap.tiles) if tilemap else 0, np.int32)
         """For each tile, the ticks that walkers have spent on it without getting nearer their goals."""
         self._events: dict[int, list[Event]] = {}
+        self.history = History(world)
 
     def note(self, world: World, events: list[Event]) -> None:
         """Call after each tick."""
+        self.history.note(world)
         self._events.pop(world.tick, None)
         self._events[world.tick] = events[-_EVENTS_KEPT_A_TICK:]
         if len(self._events) > _TICKS_KEPT:

@@ -14,6 +14,7 @@ from ...components.places import Goal
 from ...components.senses import Facing, Memory
 from ...components.sounds import Hearing
 from ...components.tilemap import Terrain, TileMap
+from ...content.dashboard import Dashboard
 from ...ecs import Entity, World
 from ...ecs.fields import Array
 from ...systems.avoidance import predicted_tiles
@@ -271,4 +272,5 @@ OVERLAYS = {
     "sounds": BuiltIn(Hearing, senses.sounds),
     "threat": BuiltIn(Battle, threat),
     "roads": BuiltIn(Battleground, siege.roads),
+    "charts": BuiltIn(Dashboard, None),
 }

@@ -25,6 +25,8 @@ def _stamp(path: Path) -> object:
 class Reloader:
     def __init__(self, recipe: Recipe, world: World) -> None:
         self._recipe = replace(recipe, seed=world.seed)
+        self.slid: dict[str, float] = {}
+        """The parameters that sliders have set."""
         self._stamps: dict[Path, object] = {}
         places = [document.root.place for document in world.resource(Scenario).documents]
         self._watch(each for each in (recipe.scenario, *recipe.mods) if isinstance(each, str | Path))
@@ -39,8 +41,20 @@ class Reloader:
         if stamps == self._stamps:
             return None
         self._stamps = stamps
+        return self._load(self.slid)
+
+    def restarted(self, values: dict[str, float]) -> World:
+        """A new world with the same seed and these parameters, which then also hold for later reloads."""
+        world = self._load(self.slid | values)
+        self.slid |= values
+        return world
+
+    def _load(self, values: dict[str, float]) -> World:
+        recipe = self._recipe
+        for name, value in values.items():
+            recipe = recipe.setting(name, value)
         with files.recording() as read:
             try:
-                return self._recipe.load()
+                return recipe.load()
             finally:  # also after an error, which may be in a file that has only now been included
                 self._watch(read.files)

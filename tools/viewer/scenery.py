@@ -15,6 +15,7 @@ from .camera import DETAILED
 from .canvas import Canvas
 from .field import Field, draw_zone_names
 from .figures import draw_details, draw_figures, draw_speech
+from .layer_overlays import draw_layer_scales, draw_layers, layer_overlays
 from .map_art import MapArt
 from .marks import draw_marks
 from .overlays import OVERLAYS, selected_route
@@ -28,7 +29,7 @@ def overlay_states(stage: Stage) -> dict[str, bool]:
     """Each overlay that this world has, and whether it is on."""
     world = stage.world
     built_in = [name for name, each in OVERLAYS.items() if each.needs is object or world.has_any(each.needs)]
-    defaults = dict.fromkeys(built_in, False) | dict.fromkeys(marks_of(world), True)
+    defaults = dict.fromkeys(built_in, False) | dict.fromkeys([*layer_overlays(world), *marks_of(world)], True)
     return {name: stage.switches.get(name, default) for name, default in defaults.items()}
 
 
@@ -74,6 +75,7 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     stage.ground.draw_fittings(canvas, camera, world, only_news=bool(art and not art.has_gaps))
     if stage.match:
         siege.draw_territory(canvas, stage)
+    draw_layers(canvas, stage, on)
     _draw_overlays(canvas, stage, on, on_top=False)
     if stage.selected and stage.selected.kind == "road":
         siege.draw_marked_road(canvas, stage, stage.selected.number)
@@ -102,6 +104,7 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
         ents = [(entity, marked[0, 0], marked[0, 1]), *(each for each in ents if each[0] != entity)]
     draw_details(canvas, camera.zoom, world, ents, "names" in on, plain=stage.plain)
     draw_speech(canvas, camera.zoom, ents, stage.memo(_lately_said))
+    draw_layer_scales(canvas, stage, on)
 
 
 def _lately_said(stage: Stage) -> dict[Entity, str]:

@@ -25,7 +25,7 @@ from .map_art import with_art
 from .plan import FloorPlan, best_arrangement, used_parts
 
 T = TypeVar("T")
-DEFAULT_OVERLAYS = ("names", "aims", "cones", "sounds", "roads")
+DEFAULT_OVERLAYS = ("names", "aims", "cones", "sounds", "roads", "charts")
 
 
 class Pick(NamedTuple):
@@ -54,6 +54,8 @@ class Stage:
 
     def show(self, world: World, journal: Journal) -> None:
         self.world, self.journal = world, journal
+        self.slid: dict[str, tuple[int, float]] = {}
+        """For each slider that has been moved, the tick and the value, which the world may not have yet."""
         self.plan: FloorPlan | None = None
         self.ground: Ground | None = None
         self._planned_for: object = None

@@ -42,3 +42,4 @@ ENT_CODES = ("#e8503f", "#2f86e8", "#1fa971", "#f29b18", "#9558dd", "#12a9bd", "
 TOP_BAR = 40
 BOTTOM_BAR = 62
 PANEL_WIDTH = 312
+DASHBOARD_WIDTH = 272

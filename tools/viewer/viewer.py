@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...components.tilemap import DIRECTIONS, TileMap
+from ...content.dashboard import dashboard_of
 from ...ecs import ContentError, World
 from ...systems.brain.running import BehaviourError
 from .atlas import Atlas
 from .bars import draw_error, draw_help, draw_notice
 from .bindings import KEYS, PANS, WALKS
 from .canvas import Box, Canvas
+from .charts import slider_value
 from .commands import Commands
 from .framing import draw_frame
 from .panel import Control
@@ -107,6 +109,7 @@ class Viewer(Commands):
 
     def release(self) -> None:
         self._slide()
+        self._restart_if_slid()
         if self._pressed_at and not self._dragging:
             self.select(self.stage.pick_at(*self._pressed_at))
         self._slider = self._pressed_at = None
@@ -151,15 +154,36 @@ class Viewer(Commands):
         except (ContentError, OSError) as error:
             self.error = f"Not reloaded. This is still the old world.\n{error}"
             return
-        if world is None:
+        if world is not None:
+            self._show(world, f"Reloaded, with seed {world.seed}.")
+
+    def _restart_if_slid(self) -> None:
+        """With the values of all the sliders as they stand."""
+        stage, sliders = self.stage, dashboard_of(self.world).sliders
+        values = {name: slider_value(stage, name) for name in sliders}
+        changed = {name: value for name, value in values.items() if value != sliders[name].initial}
+        stage.slid = {name: slid for name, slid in stage.slid.items() if sliders[name].holders}
+        if all(sliders[name].holders for name in changed):
             return
+        if self._reloader is None:
+            self.say("This slider restarts the run, which takes `entworld view` on the scenario's file.")
+            return
+        try:
+            world = self._reloader.restarted(changed)
+        except (ContentError, OSError) as error:
+            self.error = f"Not restarted. This is still the old world.\n{error}"
+        else:
+            settings = " ".join(f"--set {name}={value:.12g}" for name, value in self._reloader.slid.items())
+            self._show(world, f"Restarted, with --seed {world.seed} {settings}")
+
+    def _show(self, world: World, notice: str) -> None:
         same = world.try_named(self.world.name_of(self.stage.entity)) if self.stage.entity else None
         playback = Playback(world, self._ticks)
         self.player, self.error = Player(playback, self.player.speed, self.player.paused), ""
         self.stage.show(world, playback.journal)
         self.controls, self._slider = [], None
         self.select(Pick("entity", same) if same else None)
-        self.say(f"Reloaded, with seed {world.seed}.")
+        self.say(notice)
 
     def draw(self, width: int, height: int, ratio: float = 1.0) -> Canvas:
         canvas, stage, player = Canvas(self._atlas, width, height, ratio), self.stage, self.player

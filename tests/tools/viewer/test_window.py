@@ -28,8 +28,11 @@ from watching import (
 from entworld.components import TileMap
 from entworld.components.battle.state import Board
 from entworld.content import load
+from entworld.tools.bench.models import EXAMPLES
+from entworld.tools.parallel.recipe import Recipe
 from entworld.tools.viewer.benchmark import crowd_scenario, frame_times
 from entworld.tools.viewer.raster import render
+from entworld.tools.viewer.reloading import Reloader
 from entworld.tools.viewer.stage import Pick
 from entworld.tools.viewer.viewer import Viewer
 from entworld.tools.viewer.window import Window
@@ -81,7 +84,9 @@ class User:
 def open_window(monkeypatch):
     monkeypatch.setenv("DISPLAY", x_server())
     with ExitStack() as stack:
-        yield lambda world: User(stack.enter_context(closing(Window(Viewer(world, paused=True), SIZE))))
+        yield lambda world, **options: User(
+            stack.enter_context(closing(Window(Viewer(world, paused=True, **options), SIZE)))
+        )
 
 
 def test_keys_step_play_rewind_and_quit(open_window):
@@ -239,3 +244,24 @@ def test_an_error_in_a_frame_ends_the_loop_and_reaches_the_caller(open_window):
     window = open_window(two_rooms()).window
     with mock.patch.object(window.viewer, "update", side_effect=KeyError("frame")), pytest.raises(KeyError):
         window.run()
+
+
+def test_dragging_sliders_restarts_the_run_or_acts_at_once(open_window):
+    recipe = Recipe.of(EXAMPLES / "outbreak.yaml", trust=True, seed=7)
+    world = recipe.load()
+    user = open_window(world, reloader=Reloader(recipe, world))
+    user.keys("n")
+    track = user.control("slide", "staff")
+    user.drag(track.middle, (track.x - 20, track.middle[1]))
+    expected = recipe.setting("staff", 10).load()
+    assert user.viewer.world.hash() == expected.hash()
+
+    user.keys("n")
+    track = user.control("slide", "ventilation")
+    user.drag(track.middle, (track.right + 20, track.middle[1]))
+    user.keys("n", "n")
+    expected.step()
+    expected.apply(set_resource={"resource": "Illness", "to": {"ventilation": 0.5}})
+    expected.step(2)
+    assert user.viewer.world.hash() == expected.hash()
+    assert user.screen().getpixel((int(track.right) - 1, int(track.middle[1])))[:3] == (0x7C, 0xC4, 0xFF)  # the knob

@@ -26,6 +26,7 @@ SUITES = {
     "edits": ("growth", "run_edits"),
     "files": ("growth", "run_files"),
     "models": ("models", "run"),
+    "learners": ("learners", "run"),
     "battles": ("commands", "run_battles"),
     "workers": ("commands", "run_workers"),
     "start": ("commands", "run_start"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..ecs import World
+from ..ecs.definitions import component_options
 from ..ecs.fields import Field, fields_of
 from ..ecs.registry import Registry
 from ..ecs.schema.nodes import Node, unknown
@@ -22,6 +23,7 @@ class FieldMeasure:
     owner: str
     cls: type[Any]
     is_resource: bool
+    is_columnar: bool
     fields: tuple[Field, ...]
 
 
@@ -38,4 +40,7 @@ def read_measure(registry: Registry, node: Node) -> MetricMeasure | FieldMeasure
     fields = {each.name: each for each in fields_of(cls) if not each.options.derived}
     if dot and wanted not in fields:
         raise node.error(unknown(f"{owner} field", wanted, fields))
-    return FieldMeasure(owner, cls, kind == "resource", (fields[wanted],) if dot else tuple(fields.values()))
+    is_columnar = kind == "component" and component_options(cls).columnar
+    return FieldMeasure(
+        owner, cls, kind == "resource", is_columnar, (fields[wanted],) if dot else tuple(fields.values())
+    )

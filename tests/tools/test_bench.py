@@ -10,7 +10,9 @@ from entworld.tools.cli.commands.bench import command
 
 
 def test_a_quick_run_measures_ours_with_or_without_peers():
-    result = CliRunner().invoke(command, ["paths", "ents", "battles", "--quick", "--repeats", "2", "--json"])
+    result = CliRunner().invoke(
+        command, ["paths", "ents", "learners", "battles", "--quick", "--repeats", "2", "--json"]
+    )
     findings = json.loads(result.stdout)
     assert all(len(each["samples"]) == 2 or "not installed" in each["note"] for each in findings)
     assert {"One path", "The hierarchy that ents plan with", "20 full ents, ticks 1 to 20", "Battles, one core"} <= {

@@ -133,7 +133,7 @@ def test_others_keep_their_minds_and_a_finished_learner_gets_its_own_back():
     assert (rewards, terminated, env.agents) == ({"anna": 1, "bob": 0}, {"anna": True, "bob": False}, ["bob"])
     while env.agents:
         *_, truncated, _ = env.step({})
-    assert truncated == {"bob": True} and env.world.tick == 30
+    assert truncated == {"bob": True} and env.step({}) == ({},) * 5 and env.world.tick == 30
     assert (at(env, "bob"), at(env, "host"), env.world.try_named("anna")) == ((1, 3), (3, 3), None)
 
 

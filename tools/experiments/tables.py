@@ -68,7 +68,7 @@ def read_table(path: Path) -> list[Row]:
     try:
         if path.suffix.lower() != ".jsonl":
             delimiter = max(",;\t", key=lines[0].count)  # a spreadsheet may have saved it again
-            records = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            records = csv.reader(lines[lines[0].startswith("sep=") :], delimiter=delimiter, skipinitialspace=True)
             header, *body = [each for each in records if "".join(each).strip()] or [[]]
             columns = [str(_from_cell(name.strip())) for name in header]
             rows = [dict(zip_longest(columns, map(_from_cell, each[: len(columns)]))) for each in body]

@@ -66,6 +66,8 @@ class EntsEnv(_OverArrays, ParallelEnv):  # type: ignore[misc]
         return dict(zip(self.agents, observations)), dict(zip(self.agents, _infos(info)))
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ...]:
+        if not (actions or self.agents):  # SuperSuit's black_death learns of the end only from this
+            return {}, {}, {}, {}, {}
         names = self.possible_agents
         if strays := actions.keys() - self.action_spaces.keys():
             raise ValueError(f"there is no agent {min(map(repr, strays))}")

@@ -10,7 +10,6 @@ from ...components.layers import Layers
 from ...content.dashboard import dashboard_of
 from ...content.measures import FieldMeasure, MetricMeasure
 from ...ecs import World
-from ...ecs.definitions import component_options
 from ...ecs.fields import Array
 from ..experiments.samples import metric_values
 
@@ -76,7 +75,7 @@ def _of(world: World, measure: FieldMeasure) -> dict[str, float]:
     for each in measure.fields:
         if measure.is_resource:
             values = np.array([getattr(world.try_resource(measure.cls), each.name, None)], float)
-        elif component_options(measure.cls).columnar:
+        elif measure.is_columnar:
             values = world.table(measure.cls)[each.name].astype(float)
         else:
             values = np.array([getattr(value, each.name) for _, value in world.query(measure.cls)], float)

@@ -23,6 +23,12 @@ from .posing import ACTIVITIES, stances
 __all__ = ["Pose", "Tiles", "pose", "poses", "room_at", "tiles", "warm_up"]
 
 _REHEARSAL: Path = PACKS / "rehearsal.yaml"
+_CROWD = {
+    "map": {"size": [12, 12], "areas": {"start": [[0, 0], [7, 11]], "end": [[11, 0], [11, 11]]}},
+    "prototypes": {"leaver": {"is": "walker", "in": "start", "do": [{"go_to": {"quickest": ["end"]}}]}},
+    "entities": {"leaver": {"is": "leaver", "count": 40, "Pace": {"metres_per_second": 1, "crowding": "weidmann"}}},
+}
+_CROWD_TICKS = 3
 _REHEARSAL_TICKS = 80
 _OWN_TICKS = 30
 
@@ -126,6 +132,7 @@ def warm_up(world: World | None = None) -> None:
     route_of(rehearsal, rehearsal.named("walker"))
     tiles(rehearsal)
     poses(rehearsal)
+    load(_CROWD).step(_CROWD_TICKS)
     if world is not None:
         copy = empty_clone(world)
         copy.restore(world.snapshot())

@@ -10,6 +10,7 @@ from ...components.battle.siege import Fighter
 from ...components.battle.state import SIDES, Board, Force, March, MatchState, Order, Service, Soldier, Squad, Volley
 from ...components.factions import NO_FACTION, Allegiance, factions_of
 from ...components.fighting import Arms, Assault, Health
+from ...components.layers import Layers, LayerSpecs
 from ...components.minds import ORDERS, Frame, Orders, Seated, Sitting, Sleepers, Step, Task, Tasks, Wait
 from ...components.motion import Destination, Intent, Mover, Planner, Position, Route
 from ...components.places import Goal, Tile
@@ -162,6 +163,7 @@ def check_state(world: World, snapshot: Snapshot) -> None:
     if world.has_any(TileMap):
         _check_map(world.resource(TileMap))
         _check_positions(world)
+    _check_layers(world)
     if world.has_any(Battle):
         _check_battle(world)
 
@@ -302,6 +304,16 @@ def _check_holdings(world: World) -> None:
         while (thing := holder_of.get(thing, 0)) in holder_of:
             require(thing not in chain, "a thing is inside itself")
             chain.add(thing)
+
+
+def _check_layers(world: World) -> None:
+    values = world.resource(Layers).values if world.has_any(Layers) else {}
+    names = world.resource(LayerSpecs).by_name if world.has_any(LayerSpecs) else {}
+    require(values.keys() == names.keys(), "its layers are not those of its scenario")
+    for each in values.values():
+        require(
+            each.dtype == float and each.shape == world.resource(TileMap).tiles.shape, "a layer does not fit the map"
+        )
 
 
 def _check_minds(world: World) -> None:

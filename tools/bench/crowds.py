@@ -217,7 +217,7 @@ def run_costs(settings: Settings) -> list[Finding]:
             findings.append(Finding(f"Crowd cost, {agents:,} on {name}", "of the reference", costs, at_most=1.1))
     means = [mean(seed) for seed in zip(*(finding.samples for finding in findings))]
     note = "" if findings else "the reference's costs are for the public maps; give --maps"
-    return [*findings, Finding("Crowd cost, all cases", "of the reference", means, at_most=0.95, note=note)]
+    return [*findings, Finding("Crowd cost, all cases", "of the reference", means, at_most=0.9, note=note)]
 
 
 def _town_alone(ents: int, ticks: int) -> tuple[float, float]:

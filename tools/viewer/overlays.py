@@ -264,7 +264,6 @@ OVERLAYS = {
     "doors": BuiltIn(TileMap, doors),
     "expanded": BuiltIn(TileMap, expanded, on_top=True),
     "predicted": BuiltIn(TileMap, predicted),
-    "lanes": BuiltIn(TileMap, lanes, on_top=True),
     "aims": BuiltIn(TileMap, aims, on_top=True),
     "heat": BuiltIn(TileMap, heat),
     "beliefs": BuiltIn(TileMap, beliefs, on_top=True),
@@ -272,5 +271,6 @@ OVERLAYS = {
     "sounds": BuiltIn(Hearing, senses.sounds),
     "threat": BuiltIn(Battle, threat),
     "roads": BuiltIn(Battleground, siege.roads),
+    "lanes": BuiltIn(Route, lanes, on_top=True),
     "charts": BuiltIn(Dashboard, None),
 }

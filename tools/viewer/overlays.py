@@ -18,6 +18,7 @@ from ...content.dashboard import Dashboard
 from ...ecs import Entity, World
 from ...ecs.fields import Array
 from ...systems.avoidance import predicted_tiles
+from ...systems.movement.traffic import FEWEST
 from ...systems.navigation.beliefs import view_of
 from ...systems.navigation.guides import search
 from ...systems.navigation.lanes import EAST, SOUTH, against_lanes
@@ -256,6 +257,11 @@ class BuiltIn(NamedTuple):
     draw: Callable[[Canvas, Stage], None] | None
     on_top: bool = False
     """Over the ents, and not under them."""
+    fewest: int = 0
+    """It is only offered if so many entities have what it needs."""
+
+    def suits(self, world: World) -> bool:
+        return self.needs is object or (world.has_any(self.needs) and world.count(self.needs) >= self.fewest)
 
 
 OVERLAYS = {
@@ -271,6 +277,6 @@ OVERLAYS = {
     "sounds": BuiltIn(Hearing, senses.sounds),
     "threat": BuiltIn(Battle, threat),
     "roads": BuiltIn(Battleground, siege.roads),
-    "lanes": BuiltIn(Route, lanes, on_top=True),
+    "lanes": BuiltIn(Route, lanes, on_top=True, fewest=FEWEST),
     "charts": BuiltIn(Dashboard, None),
 }

@@ -28,7 +28,7 @@ _TICKS_OF_SPEECH = 8
 def overlay_states(stage: Stage) -> dict[str, bool]:
     """Each overlay that this world has, and whether it is on."""
     world = stage.world
-    built_in = [name for name, each in OVERLAYS.items() if each.needs is object or world.has_any(each.needs)]
+    built_in = [name for name, each in OVERLAYS.items() if each.suits(world)]
     defaults = dict.fromkeys(built_in, False) | dict.fromkeys([*layer_overlays(world), *marks_of(world)], True)
     return {name: stage.switches.get(name, default) for name, default in defaults.items()}
 

@@ -51,6 +51,8 @@ class Bookkeeper:
             if event.kind in ("used", "built"):
                 self.expected.update(GAINS[event.details["what"].rpartition("-")[0]])
                 self.meals += event.details["what"].startswith("counter")
+            elif event.kind in ("spawned", "died") and event.who.startswith("raider"):
+                self.expected["raider"] += 1 if event.kind == "spawned" else -1
             elif event.kind == "got_on":
                 assert self.beds.setdefault(event.details["what"], event.who) == event.who, "a bed has two sleepers"
                 self.slept.add(event.who)

@@ -93,6 +93,7 @@ class Route:
     adrift: bool = field(default=False, doc="It has given up its spot, and stays wherever it is pushed.")
     heading: int = field(default=-1, dtype=np.int8, doc="The way of its last step.")
     has_legs: bool = False
+    errand: int = field(default=0, dtype=np.int32, doc="The same for ents that are bound for the same goal.")
     in_lanes: bool = field(default=False, doc="It has met dense traffic on this walk.")
     restless: int = field(default=0, dtype=np.int32, doc="At rest: ticks lost off its spot since a walker pushed it.")
     held_up: int = field(default=0, dtype=np.int16, doc="On legs: it rises in a tick without headway, and else falls.")

@@ -42,14 +42,17 @@ def _look_round(grid: Grid, bodies: Bodies, by_tile: Array, tick: int, joining: 
             continue
         if not _has_room_for_two(grid, position.tile):
             continue
-        room = walkers = 0
+        room = walkers = others = 0
         height = grid.floor_size // grid.stride - 2
         for down in range(max(-RADIUS, -position.y), min(RADIUS, height - 1 - position.y) + 1):
             for right in range(max(-RADIUS, -position.x), min(RADIUS, grid.stride - 3 - position.x) + 1):
                 tile = position.tile + down * grid.stride + right
                 room += is_open(grid.tiles[tile])
-                walkers += by_tile[tile] != NOBODY and bodies.routes[bodies.rows[3, by_tile[tile]]].walking
-        joining[index] = walkers >= max(FEWEST, DENSE * room)
+                if by_tile[tile] != NOBODY and bodies.routes[bodies.rows[3, by_tile[tile]]].walking:
+                    walkers += 1
+                    others += bodies.routes[bodies.rows[3, by_tile[tile]]].errand != route.errand
+        # A crowd that is all going one way has no use for lanes back.
+        joining[index] = walkers >= max(FEWEST, DENSE * room) and others >= FEWEST // 2
 
 
 @inlined

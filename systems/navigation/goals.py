@@ -16,7 +16,11 @@ LOST_SPOT = wording("lost_spot", "{who} cannot get back to its spot, and stays w
 def redirect(world: World, entity: Entity, goal: Goal) -> None:
     """Move the goal of a walk that goes on, so that it keeps its right of way and its count of stalled ticks."""
     if _replace_goal(world.get(entity, Destination), goal):
-        _turn_to(*records_at(world.get(entity, Route)), goal.only_tile or NOWHERE)
+        _turn_to(*records_at(world.get(entity, Route)), goal.only_tile or NOWHERE, _errand(goal))
+
+
+def _errand(goal: Goal) -> int:
+    return int(goal.tiles[0] if goal.tiles else goal.areas[0][0] if goal.areas else -1 - max(goal.rooms, default=0))
 
 
 def _replace_goal(destination: Destination, goal: Goal) -> bool:
@@ -27,8 +31,9 @@ def _replace_goal(destination: Destination, goal: Goal) -> bool:
 
 
 @kernel(allocates=False)
-def _turn_to(routes: Array, row: int, spot: int) -> None:
+def _turn_to(routes: Array, row: int, spot: int, errand: int) -> None:
     route = routes[row]
+    route.errand = errand
     route.spot, route.has_legs, route.stale, route.skirting = spot, False, True, 0
 
 
@@ -45,7 +50,7 @@ def _reset(routes: Array, row: int, walking: bool, is_stale: bool) -> None:
 def _start_afresh(world: World, entity: Entity, goal: Goal, *, walking: bool) -> None:
     destination, (routes, row) = world.get(entity, Destination), records_at(world.get(entity, Route))
     if _replace_goal(destination, goal):
-        _turn_to(routes, row, goal.only_tile or NOWHERE)
+        _turn_to(routes, row, goal.only_tile or NOWHERE, _errand(goal))
     _reset(routes, row, walking, bool(destination.avoided))
     destination.avoided.clear()
     destination.why_blocked = ""
@@ -102,7 +107,7 @@ def take_up_spots(world: World, entities: Array, tiles: Array) -> None:
 @kernel(allocates=False)
 def _rest_at(routes: Array, rows: Array, tiles: Array) -> None:
     for index in range(len(rows)):
-        _turn_to(routes, rows[index], tiles[index])
+        _turn_to(routes, rows[index], tiles[index], tiles[index])
         _reset(routes, rows[index], False, False)
 
 

@@ -155,11 +155,12 @@ def test_lanes_lead_over_stairs_and_round_a_new_wall_and_leave_a_lone_ent_alone(
         [*rows, ">" + "." * 29],
         map={"moves": moves, "areas": {"start": [[4, 0, 0], [11, 7, 0]], "end": [[8, 0, 1], [29, 7, 1]]}},
         entities={
-            "crowd": {"is": "walker", "count": 30, "in": "start", "do": [{"go_to": "end"}, "leave"]},
+            "crowd": {"is": "walker", "count": 15, "in": "start", "do": [{"go_to": "end"}, "leave"]},
+            "others": {"is": "walker", "count": 15, "in": "start", "do": [{"go_to": [9, 0, 1]}, "leave"]},
             "lone": walker([20, 1, 0], {"go_to": [29, 1, 0]}, {"go_to": [20, 1, 0]}),
         },
         timeline=[{"tick": 2, "set_tile": {"at": [3, y, 1], "to": "#"}} for y in range(2, 8)],
     ).step(1)
-    assert story.world.table(Route)["in_lanes"].sum() > 20
+    assert story.world.table(Route)["in_lanes"].sum() > 15
     done = {event.who: event.tick for event in story.finish().happened("done")}
     assert len(done) == 31 and done["lone"] == 18

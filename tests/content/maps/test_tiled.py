@@ -438,7 +438,7 @@ def test_a_room_is_named_by_a_floor_tile_of_its_shape():
 @pytest.mark.parametrize(
     ("name", "contents", "message"),
     [
-        ("plan.png", TILES, "a PNG image"),
+        ("plan.gif", TILES, "a PNG image"),
         ("set.tsx", "<tileset/>", "set.tsx is a Tiled tileset"),
         ("all.world", "{}", "all.world is a Tiled world"),
         ("old.map", "type octile-corner\nheight 2\nwidth 2\nmap\n22\n22\n..\n..\n", "HOG's octile-corner format"),

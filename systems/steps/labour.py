@@ -63,8 +63,10 @@ class Labour(Handle):
 
     def look_up(self, me: Actor) -> Outcome:
         if self.spell:
+            before = self.worked
             self._count_spell(me)
-            me.note_progress()
+            if self.worked > before:  # or two who push each other off one tile would do so for ever
+                me.note_progress()
         return self.start(me)
 
     def _count_spell(self, me: Actor) -> None:

@@ -23,9 +23,9 @@ def test_the_same_holds_with_cones_ears_and_weapons():
     assert all(ends[kind, "done"] for kind in ("attack", "take_cover", "investigate", "face", "noise", "tell"))
 
 
-@pytest.mark.parametrize("seed", [1612, 3591, 3695, 4886])
+@pytest.mark.parametrize("seed", [1612, 3591, 3695, 4886, 10395])
 def test_rare_scenes(seed):
-    """A door built under a delivery, a slow ent's loop in step with its checks, and wrong beliefs about corners."""
+    """A door built under a delivery, loops that escaped their checks, and wrong beliefs about corners."""
     assert step_scenes.play(seed).world.finished
 
 

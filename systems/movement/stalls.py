@@ -143,9 +143,8 @@ def _untangle(world: World, knot: list[Entity], budget: Budget) -> Manoeuvre | N
         return None
     away = [each for each in dict.fromkeys((leader, *stalled, *knot)) if 0 < routes[each].remaining < FAR]
     attempts = [partial(_joint_manoeuvre, world, leader), partial(lead_through, world, away or [leader], budget)]
-    for attempt in attempts[
-        :: 1 if is_small and not _is_overdue(routes[leader], CROWD_GRACE) and routes[leader].walking else -1
-    ]:
+    is_simple = is_small and routes[leader].walking and not _is_overdue(routes[leader], CROWD_GRACE)
+    for attempt in attempts if is_simple else reversed(attempts):
         if manoeuvre := attempt():
             for entity in stalled:
                 is_hopeless = not manoeuvre.is_cordoned and _is_overdue(routes[entity], 2 * CROWD_GRACE)
@@ -153,6 +152,8 @@ def _untangle(world: World, knot: list[Entity], budget: Budget) -> Manoeuvre | N
             return manoeuvre
     # A detour counts as getting on, and in a crowd someone could always find another.
     is_past_detours = not is_small and any(_is_overdue(routes[each], 3 * CROWD_GRACE) for each in stalled)
+    for entity in knot if is_past_detours else ():
+        _drop_detours(world, entity)
     if any(each.is_cordoned for each in world.resource(Manoeuvres).running):  # which may be what is in the way
         for entity in stalled:
             _set_blocked(world, entity, "")
@@ -238,9 +239,14 @@ def _go_another_way(world: World, entity: Entity, knot: list[Entity]) -> bool:
 
 def _reconsider_ways(world: World) -> None:
     """An ent that is left with no route goes back to the ways that it gave up because of other ents."""
-    routes, tiles = world.table(Route), world.resource(TileMap).tiles
+    routes = world.table(Route)
     for entity in routes["entity"][routes["trouble"] == Trouble.NO_ROUTE.value].tolist():
-        destination = world.get(entity, Destination)
-        if (obstructed := [tile for tile in destination.avoided if not is_open(tiles[tile])]) != destination.avoided:
-            destination.avoided = obstructed
-            revise(world, entity)
+        _drop_detours(world, entity)
+
+
+def _drop_detours(world: World, entity: Entity) -> None:
+    """Those round other ents, and not round what it cannot clear."""
+    destination, tiles = world.get(entity, Destination), world.resource(TileMap).tiles
+    if (obstructed := [tile for tile in destination.avoided if not is_open(tiles[tile])]) != destination.avoided:
+        destination.avoided = obstructed
+        revise(world, entity)

@@ -105,7 +105,7 @@ def locate(world: World, tilemap: TileMap, where: Any, role: str) -> tuple[int, 
     if (type(where) is tuple or type(where) is list) and len(where) == 2 and len(tilemap.floors) == 1:
         x, y = where
         if type(x) is int and type(y) is int and 0 <= x < tilemap.width and 0 <= y < tilemap.height:
-            return x, y, 0, (y + 1) * (tilemap.width + 2) + x + 1
+            return x, y, 0, tilemap.tile_at(x, y)
     tile = read_position(world, where, role)
     return *tilemap.position_of(tile), tile
 

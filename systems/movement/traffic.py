@@ -23,7 +23,7 @@ DENSE, FEWEST = 0.15, 9
 @system(Phase.PLAN, before="route_planning", needs=(Mover, TileMap))
 def traffic(world: World) -> None:
     """Put walkers in dense traffic into lanes."""
-    if world.count(Mover) < FEWEST:
+    if world.count(Mover) < FEWEST or world.count(Pedestrian) == world.count(Mover):
         return
     bodies = bodies_of(world)
     joining = np.zeros(bodies.rows.shape[1], np.bool_)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-import step_oracle
+import step_results
 import step_scenes
 
 from entworld.content import load
@@ -58,4 +58,4 @@ def test_every_step_states_its_result_and_those_that_do_anything_are_under_the_o
     assert [name for name, cls in steps.items() if "Done " not in doc_of(cls)] == []
     only_arrange = {"do", "repeat", "try", "choose", "say", "emit", "want", "unwant", "leave"}
     only_wait = {"delay", "wait_for", "wait_until", "await_wishes"}
-    assert steps.keys() - step_oracle.RESULTS.keys() == only_arrange | only_wait
+    assert steps.keys() - step_results.RESULTS.keys() == only_arrange | only_wait

@@ -57,6 +57,10 @@ class BuiltIn(Behaviour):
     def ended(self, me: "Actor", failure: str | None) -> None:
         """Called in the tick in which it is done or fails."""
 
+    def foreseen_failure(self, me: "Actor") -> Outcome | None:
+        """How it would fail at once, if it can tell without starting. Nothing is interrupted for such a step."""
+        return None
+
 
 class Errand(BuiltIn):
     """A built-in step that may take many walks, whose headway is measured over all of them."""

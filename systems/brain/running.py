@@ -92,6 +92,15 @@ def unwind(me: Actor, tasks: Tasks, name: str) -> bool:
     return False
 
 
+def gives_up_untried(me: Actor, name: str, drive: Drive) -> bool:
+    """Have a behaviour fail without starting, if its first step knows that it would."""
+    first = drive.do[0] if drive.do else None
+    if not (isinstance(first, BuiltIn) and (outcome := guarded(me, first, first.foreseen_failure))):
+        return False
+    _report_end(me, name, Task([], failure=outcome.failure, lacking=outcome.lacking))
+    return True
+
+
 def _report_end(me: Actor, name: str, task: Task) -> None:
     world, failure = me.world, task.failure
     details = {"reason": failure, **({"what": task.lacking} if task.lacking else {})} if failure else {}

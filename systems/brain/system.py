@@ -13,7 +13,19 @@ from ...ecs.fields import NO_ENTITY
 from ...ecs.state.freezing import clone
 from ..reporting.event_text import wording
 from .actor import Actor
-from .running import advance, drop_task, end_wait, engage, guarded, interrupt, is_busy, rest_after, resume, wake
+from .running import (
+    advance,
+    drop_task,
+    end_wait,
+    engage,
+    gives_up_untried,
+    guarded,
+    interrupt,
+    is_busy,
+    rest_after,
+    resume,
+    wake,
+)
 from .sequence import Do
 
 DONE = wording("done", "{who} is done")
@@ -132,8 +144,10 @@ def _can_start(me: Actor, drive: Drive) -> bool:
 
 
 def _switch(me: Actor, tasks: Tasks, name: str) -> bool:
-    """False if a `stopped` hook has taken the ent or the task away."""
+    """False if the task is sure to fail at once, or a `stopped` hook has taken the ent or the task away."""
     if tasks.current is not None:
+        if name not in tasks.all and gives_up_untried(me, name, _drives(me)[name]):
+            return False
         interrupt(me, tasks.all[tasks.current])
         tasks.current = None
         if not me.world.exists(me.entity) or (name not in tasks.all and name not in _drives(me)):

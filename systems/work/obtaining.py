@@ -4,9 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import ClassVar
 
+from ...components.minds import Frame
 from ...components.things import Inventory, Match
 from ...ecs import Entity, PrototypeName, field
 from ...ecs.registry import bare
+from ...ecs.state.freezing import clone
 from ..belongings import values
 from ..brain import Actor, Outcome, behaviour
 from ..brain.behaviours import part
@@ -24,6 +26,13 @@ from .verdicts import Inquest, Verdict
 
 MOST_MISHAPS, MOST_SECOND_THOUGHTS, SPARE_ERRANDS = 30, 8, 20
 _CHANGE_ITS_BELIEFS = ("not_found", "missing", "owned")
+
+
+class _DryRun(Actor):
+    """An ent that only thinks a step through, while another one runs."""
+
+    def note_progress(self) -> None:
+        pass
 
 
 @dataclass(kw_only=True)
@@ -65,6 +74,12 @@ class Planned(Seeking):
             return self._fail(planning)
         self.errands, self.lookout = 0, self._lookout(me, planning)
         return self.go_on(me)
+
+    def foreseen_failure(self, me: Actor) -> Outcome | None:
+        copy, thinker = clone(self), _DryRun(me.world, me.entity)
+        thinker.frame = Frame(copy)
+        outcome = Outcome() if copy.achieved(thinker) else copy.start(thinker)
+        return outcome if outcome.failure else None
 
     def _way_to_a_container(self, me: Actor, known: Stocktaking) -> list[Leg] | None:
         closed = self.left_to_open(me) if self.can_search(me) else []

@@ -59,6 +59,9 @@ class Work(BuiltIn):
         steps = _steps_of(me, job)
         return Outcome(callee=steps[0] if len(steps) == 1 else Do(steps), otherwise="recover")
 
+    def foreseen_failure(self, me: Actor) -> Outcome | None:
+        return None if best_offer(me, self.jobs, still_set_aside(me, me.world.tick)) else me.fail("no_work")
+
     def ended(self, me: Actor, failure: str | None) -> None:
         if self.is_on_a_job and failure:
             self.stopped(me, failure)

@@ -108,3 +108,8 @@ def test_a_fault_in_a_behaviour_points_at_the_users_line_alone(entworld, tmp_pat
     (tmp_path / "rules.py").write_text(f"{head}    def start(self, me):\n        {body}\n", encoding="utf-8")
     status, _, errors = entworld(HALL | {"plugins": ["rules.py"]}, "run", "--trust", "--set", "entities.p.do=[juggle]")
     assert (status, line in errors, "running.py" in errors) == (1, True, False)
+
+
+def test_a_behaviour_that_keeps_failing_is_told_once(entworld):
+    idler = {"is": "ent", "in": "hall", "behaviours": {"shift": {"do": ["work"]}}}
+    assert entworld(HALL | {"entities": {"p": idler}}, "run", "--ticks", "50")[1].count("no_work") == 1

@@ -157,3 +157,19 @@ def test_nobody_goes_by_an_old_memory_to_a_job_that_is_done_until_it_is_up_again
     assert taken(story, "bo") == [] and story.at("apple-1") == [0, 0, 0]
     story.world.apply(place={"who": "apple-1", "at": [3, 0]}, order={"who": "bo", "do": ["work"]})
     assert story.finish().ent("bo")["status"] == "done"
+
+
+@pytest.mark.parametrize("futile", ["work", {"satisfy": "hunger"}, {"obtain": "apple"}])
+def test_a_behaviour_that_has_nothing_to_do_interrupts_nothing(futile):
+    behaviours = {"urgent": {"priority": 20, "retry": 5, "do": [futile]}, "nap": {"do": [{"use": "bed"}]}}
+    anna = {"is": "ent", "at": [0, 0], "needs": {"hunger": {}}, "behaviours": behaviours}
+    story = yard(["..."], {"anna": anna, "cot": {"is": "bed", "at": [1, 0]}}).step(60)
+    assert [event.tick for event in story.happened("used")] == [60]
+    assert [event.tick for event in story.happened("gave_up")] == list(range(1, 60, 6))
+
+
+def test_work_that_turns_up_interrupts_a_nap():
+    behaviours = {"shift": {"priority": 20, "retry": 5, "do": ["work"]}, "nap": {"do": [{"use": "bed"}]}}
+    entities = {"anna": {"is": "ent", "at": [1, 0], "behaviours": behaviours}, "cot": {"is": "bed", "at": [1, 1]}}
+    story = yard(["....", "...."], entities, timeline=[{"tick": 10, "spawn": {"is": "apple", "at": [3, 0]}}]).step(20)
+    assert [event.tick for event in story.happened("took_job")] == [13]

@@ -44,7 +44,7 @@ def command(
         start = time.perf_counter()
         world = loaded_with_warnings(recipe)
         loading = time.perf_counter() - start
-        observers: list[Observer] = [] if as_json or quiet else [_tell]
+        observers: list[Observer] = [] if as_json or quiet else [_narrator()]
         observers += [files.enter_context(each) for each in _writers(world, measures, outputs)]
         compiling_at_load = compiling.seconds
         running = run(world, ticks, observers)
@@ -88,12 +88,23 @@ def _writers(
         yield recording(outputs["record"])
 
 
-def _tell(world: "World", events: list["Event"]) -> None:
+def _narrator() -> "Observer":
+    """A behaviour that fails again as it did before, with nothing else told of its ent since, is not told again."""
     from ....systems.reporting.event_text import sentence
 
-    for event in events:
-        if words := sentence(world, event):
+    failures: dict[str | None, set[str]] = {}
+
+    def tell(world: "World", events: list["Event"]) -> None:
+        for event in events:
+            if not (words := sentence(world, event)) or words in failures.get(event.who, ()):
+                continue
+            if event.kind == "gave_up":
+                failures.setdefault(event.who, set()).add(words)
+            else:
+                failures.pop(event.who, None)
             echo(f"{event.tick:>6}  " + words.replace("\n", "\n" + " " * 8))  # so that no text passes for an event
+
+    return tell
 
 
 def _in_words(result: dict[str, Any]) -> str:

@@ -1,11 +1,11 @@
 """What an entity is called and what it was made from."""
 
-from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import repeat
 
 from .definitions import component
 from .registry import bare
+from .state.bulk import instances
 
 
 @component(internal=True)
@@ -21,9 +21,6 @@ class Identity:
         return bare(self.lineage[0]) if self.lineage else ""
 
 
-def identities(names: list[str], lineage: tuple[str, ...]) -> list[Identity]:
-    """Three times as quick as a frozen class's own constructor."""
-    made = list(map(object.__new__, repeat(Identity, len(names))))
-    for slot, values in (("name", names), ("lineage", repeat(lineage))):
-        deque(map(vars(Identity)[slot].__set__, made, values), maxlen=0)
-    return made
+def identities(names: list[str], lineages: Iterable[tuple[str, ...]]) -> list[Identity]:
+    """Far quicker than a frozen class's own constructor."""
+    return instances(Identity, len(names), {"name": names, "lineage": lineages})

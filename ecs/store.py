@@ -2,7 +2,7 @@
 
 import itertools
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -132,15 +132,21 @@ class Store:
         for cls in held:
             self.holders.setdefault(cls, set()).add(entity)
 
-    def clear(self) -> None:
+    def clear(self, entities: Iterable[Entity]) -> None:
+        """Leave just these entities in esper, with no components."""
         self._change()
         esper.clear_database()
         esper._entity_count = self.counter  # type: ignore[assignment]
+        self.entities.update({entity: {} for entity in entities})
 
-    def replace(self, entity: Entity, cls: type, value: object) -> None:
-        """Swap a plain component for another of its type, which changes no structure."""
+    def replace(self, cls: type, entities: Collection[Entity], values: Iterable[object]) -> None:
+        """Put a restored value or handle into esper for each of these entities."""
         self.enter()
-        esper.add_component(entity, value, cls)
+        esper.clear_cache()
+        for held, value in zip(map(self.entities.__getitem__, entities), values):
+            held[cls] = value
+        if entities:
+            self.holders.setdefault(cls, set()).update(entities)
 
     def table(self, cls: type) -> Table:
         table = self.tables.get(cls)

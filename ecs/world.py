@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, TypeVar
 
 import esper
@@ -131,7 +132,7 @@ class World(Population):
         names = [f"{stem}-{serial}" for serial in range(first, first + count)]
         if not self._chosen_names.isdisjoint(names):
             return None
-        made = self.create_many(count, {Identity: identities(names, blueprint.lineage), **components})
+        made = self.create_many(count, {Identity: identities(names, repeat(blueprint.lineage)), **components})
         if made:
             self._ledger.serials[stem] = first + count - 1
         return made

@@ -107,7 +107,7 @@ def test_a_save_made_on_windows_opens(typed, release, monkeypatch):
     for node in (root, root.value["map"], root.value["map"].value["file"]):
         node.place, node.key_place = replace(node.place, file=typed), None
     saved = replace(saved, content=replace(saved.content, origin=replace(saved.content.origin, bundle=bundle)))
-    as_they_are = mock.patch.object(save_files, "made_portable", lambda *content: content)
+    as_they_are = mock.patch.object(save_files, "made_portable", lambda *content: (*content, str))
     with as_they_are if release == "0.1.0" else nullcontext():
         save_files.write_save(Path("s.save"), saved)
     assert ("alice" in text_of("s.save")) == (release == "0.1.0")

@@ -32,8 +32,12 @@ def write_archive(
 ) -> None:
     contents: dict[str, Any] = {_HEADER: np.array(json.dumps({"kind": kind, "format": version, **header})), **arrays}
     _check_size(sum(array.nbytes + _ARRAY_HEADER_BYTES for array in contents.values()), path)
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        (np.savez_compressed if compress else np.savez)(file, **contents)
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    # NumPy's own level of compression takes four times as long.
+    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w", method, compresslevel=1) as archive:
+        for name, array in contents.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
 
 
 def _check_size(unpacked: int, path: Path) -> None:

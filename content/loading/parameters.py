@@ -20,10 +20,7 @@ def parameters(documents: list[Document]) -> dict[str, Node]:
 
 
 def _has_parameters(node: Node) -> bool:
-    value = node.value
-    if isinstance(value, str):
-        return "${" in value
-    return any(map(_has_parameters, value.values() if node.is_mapping else value if node.is_list else ()))
+    return "${" in " ".join([each.value for each in node.flattened() if isinstance(each.value, str)])
 
 
 class Substitution:

@@ -8,8 +8,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from itertools import chain, compress
+from operator import attrgetter
 
-from ...ecs.schema.nodes import Node, Place
+from ...ecs.schema.nodes import Node
 from ..io import paths
 from ..io.files import BUNDLED, Bundle
 from ..loading.documents import Document
@@ -19,31 +21,42 @@ _PREFIXED = re.compile(r"(net:|counter:|)(.*)", re.S)
 _Change = Callable[[str], str]
 
 
-def made_portable(documents: list[Document], origin: Origin) -> tuple[list[Document], Origin]:
+def made_portable(documents: list[Document], origin: Origin) -> tuple[list[Document], Origin, _Change]:
+    """The documents keep their places. The last part says what is to be stored for the file of a place."""
     bundle, named = origin.bundle, set(origin.bundle.spellings)
     read = [_normalised(each) for each in named if paths.is_absolute(each)]
     leading_to_files = {folder for each in read for folder, rest in paths.splits(each) if rest} - {"/"}
+    spelt = paths.with_slashes if paths.is_from_windows(bundle.folder) else str
 
-    def changed(change: _Change) -> list[Document]:
-        rewriter = _Rewriter(change, paths.is_from_windows(bundle.folder), leading_to_files)
-        return [replace(each, root=rewriter.node(each.root, ())) for each in documents]
+    def changed(document: Document, change: _Change) -> Document:
+        return replace(document, root=_Rewriter(change, leading_to_files).node(document.root, ()))
 
     def note(path: str) -> str:
         named.add(path)
         return path
 
-    changed(note)
+    have_slashes = []
+    for document in documents:
+        nodes = document.root.flattened()
+        places = chain(map(attrgetter("place"), nodes), filter(None, map(attrgetter("key_place"), nodes)))
+        named.update(map(spelt, {place.file for place in places if place.line}))
+        texts = "".join([each.value for each in nodes if isinstance(each.value, str)])
+        have_slashes.append("/" in texts or "\\" in texts)
+    for document in compress(documents, have_slashes):
+        changed(document, note)
     hidden = _hider([*named, *origin.plugins], leading_to_files)
     files = {posixpath.normpath(hidden(path)): bundle.files[key] for path, key in bundle.spellings.items()}
-    return changed(hidden), Origin(origin.seed, Bundle(".", files), [hidden(each) for each in origin.plugins])
-
-
-def place_here(place: Place, folder: str) -> Place:
-    """A place from a save that was made in this working folder, as this system would write it."""
-    file = paths.with_slashes(place.file) if place.line and paths.is_from_windows(folder) else place.file
-    return replace(
-        place, file=f"{BUNDLED}{file.removeprefix(paths.PACKAGE)}" if file.startswith(paths.PACKAGE) else file
+    return (
+        [changed(each, hidden) if has_slashes else each for each, has_slashes in zip(documents, have_slashes)],
+        Origin(origin.seed, Bundle(".", files), [hidden(each) for each in origin.plugins]),
+        cache(lambda file: hidden(spelt(file))),
     )
+
+
+def file_here(file: str, folder: str) -> str:
+    """The file of a place in a save that was made in this working folder, as this system would write it."""
+    file = paths.with_slashes(file) if paths.is_from_windows(folder) else file
+    return f"{BUNDLED}{file.removeprefix(paths.PACKAGE)}" if file.startswith(paths.PACKAGE) else file
 
 
 def _normalised(path: str) -> str:
@@ -73,11 +86,10 @@ def _hider(named: list[str], leading_to_files: set[str]) -> _Change:
 
 
 class _Rewriter:
-    """Changes the file of each place, and each value that is a path. Other text is left alone."""
+    """Changes each value that is a path. Other text is left alone."""
 
-    def __init__(self, change: _Change, from_windows: bool, leading_to_files: set[str]) -> None:
+    def __init__(self, change: _Change, leading_to_files: set[str]) -> None:
         self._change, self._leading_to_files = change, leading_to_files
-        self._file = cache(lambda file: change(paths.with_slashes(file) if from_windows else file))
 
     def node(self, node: Node, keys: tuple[str, ...]) -> Node:
         value = node.value
@@ -87,11 +99,7 @@ class _Rewriter:
             value = [self.node(entry, keys) for entry in value]
         elif isinstance(value, str) and ("/" in value or "\\" in value) and (parts := _PREFIXED.match(value)):
             value = parts[1] + self._change(parts[2]) if self._is_path(parts[2], keys) else value
-        return Node(value, self._place(node.place), node.key_place and self._place(node.key_place), node.quoted)
-
-    def _place(self, place: Place) -> Place:
-        file = self._file(place.file) if place.line else place.file
-        return place if file == place.file else replace(place, file=file)
+        return node if value is node.value else Node(value, node.place, node.key_place, node.quoted)
 
     def _is_path(self, text: str, keys: tuple[str, ...]) -> bool:
         if keys[0] == "params":

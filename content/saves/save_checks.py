@@ -152,10 +152,9 @@ def check_state(world: World, snapshot: Snapshot) -> None:
     for cls, rows in snapshot.tables.items():
         checker.check_table(cls, rows)
     for cls, holders in {Identity: snapshot.identities, **snapshot.plain}.items():
-        for entity in holders:
-            checker.check(world.get(entity, cls))
+        checker.check([world.get(entity, cls) for entity in holders])
     for cls in snapshot.resources:
-        checker.check(world.resource(cls))
+        checker.check([world.resource(cls)])
     _check_requirements(world, snapshot)
     _check_holdings(world)
     _check_minds(world)
@@ -210,6 +209,8 @@ def _ranges(world: World, snapshot: Snapshot) -> dict[Any, Test]:
 
 def _rules(world: World) -> dict[type, Test]:
     def has_corners_in_order(goal: Goal) -> bool:
+        if not goal.areas:
+            return True
         corners = [map(world.resource(TileMap).position_of, area) for area in goal.areas]
         return all(a[0] <= b[0] and a[1] <= b[1] and a[2] == b[2] for a, b in corners)
 
@@ -290,7 +291,7 @@ def _check_requirements(world: World, snapshot: Snapshot) -> None:
     holders = {cls: rows["entity"].tolist() for cls, rows in snapshot.tables.items()} | snapshot.plain
     for cls, entities in holders.items():
         for required in component_options(cls).requires:
-            met = not component_options(required).internal or all(world.has(each, required) for each in entities)
+            met = not component_options(required).internal or world.holders(required).issuperset(entities)
             require(met, f"an entity has {cls.__name__} without {required.__name__}")
 
 

@@ -3,23 +3,27 @@
 import types
 import typing
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from functools import cache
+from itertools import chain
+from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
 
 from ...ecs.definitions import is_ours
-from ...ecs.fields import Array, fields_of, values_getter
+from ...ecs.fields import Array, fields_of
 from ...ecs.schema.hints import unaliased
+from ...ecs.state.bulk import grouped
 from ...ecs.state.codec import Unfit
 from ...ecs.state.freezing import state_fields
 
 Test = Callable[[Any], Any]
+BulkTest = Callable[[Sequence[Any]], Any]
+"""Whether all of these values fit. They are of one type, and there is at least one."""
 _LARGEST = 2**62
 _NUMBERS: Any = (int, float, np.integer, np.floating, np.bool_)
-_PLAIN = {type(None), bool, float, str}
 _COLLECTIONS = (list, tuple, set, frozenset, deque)
 
 
@@ -32,15 +36,15 @@ def between(low: int, end: int) -> Test:
     return lambda values: (low <= values) & (values < end)
 
 
-def _is_whole(value: Any) -> bool:
-    return (type(value) is int or isinstance(value, _NUMBERS)) and -_LARGEST <= value <= _LARGEST and not value % 1
+def _are_whole(values: Sequence[Any]) -> bool:
+    if type(values[0]) in (int, bool):
+        return bool(min(values) >= -_LARGEST and max(values) <= _LARGEST)
+    return all(isinstance(each, _NUMBERS) and -_LARGEST <= each <= _LARGEST and not each % 1 for each in values)
 
 
-def _always_fitting(hint: Any) -> frozenset[type]:
-    """The types whose every value fits, which spares most fields a call."""
-    if typing.get_origin(hint) in (typing.Union, types.UnionType):
-        return frozenset().union(*map(_always_fitting, typing.get_args(hint)))
-    return frozenset({hint} & _PLAIN if hint is not Any else _PLAIN | {int})
+def _all_fit(test: BulkTest, values: Iterable[Any]) -> bool:
+    listed = list(values)
+    return all(map(test, grouped(listed, list(map(type, listed))).values()))
 
 
 class StateChecker:
@@ -54,7 +58,7 @@ class StateChecker:
         self, meanings: Mapping[type, Mapping[str, Any]], ranges: Mapping[Any, Test], rules: Mapping[type, Test]
     ) -> None:
         self._meanings, self._ranges, self._rules = meanings, ranges, rules
-        self._test_of: Callable[[Any], Test] = cache(self._make_test)
+        self._test_of: Callable[[Any], BulkTest] = cache(self._make_test)
 
     def check_table(self, cls: type, rows: Array) -> None:
         for declared in fields_of(cls) if is_ours(cls) else ():
@@ -70,86 +74,85 @@ class StateChecker:
                 fits &= column <= options.max
             require(fits.all(), f"{cls.__name__}.{declared.name} is out of range")
 
-    def check(self, value: object) -> None:
-        self._test_of(type(value))(value)
+    def check(self, values: Sequence[object]) -> None:
+        """Values are checked a field at a time, so that most loops over them run in C."""
+        _all_fit(self._anything, values)
 
-    def _anything(self, value: Any) -> bool:
-        if isinstance(value, dict):
-            value = [*value, *value.values()]
-        if type(value) in _COLLECTIONS:
-            return all(map(self._anything, value))
-        cls: Any = type(value)
-        return state_fields(cls) is None or self._test_of(cls)(value)
+    def _anything(self, values: Sequence[Any]) -> bool:
+        cls: Any = type(values[0])
+        if issubclass(cls, dict):
+            return _all_fit(self._anything, chain(*values, *map(cls.values, values)))
+        if cls in _COLLECTIONS:
+            return _all_fit(self._anything, chain.from_iterable(values))
+        return state_fields(cls) is None or self._test_of(cls)(values)
 
-    def _make_test(self, hint: Any) -> Test:
+    def _make_test(self, hint: Any) -> BulkTest:
         hint = unaliased(hint)
         if origin := typing.get_origin(hint):
             return self._generic(origin, typing.get_args(hint))
         if hint in self._ranges:
             in_range = self._ranges[hint]
-            return lambda value: isinstance(value, (int, np.integer)) and abs(int(value)) < _LARGEST and in_range(value)
+            return lambda values: (
+                isinstance(values[0], (int, np.integer))
+                and max(-int(min(values)), int(max(values))) < _LARGEST
+                and all(map(in_range, set(values)))
+            )
         if hint is Any or hint is object:
             return self._anything
         if state_fields(hint) is not None:
             return self._record(hint)
         if issubclass(hint, Enum):
-            return list(hint).__contains__
+            members = list(hint)
+            return lambda values: all(map(members.__contains__, values))
         if issubclass(hint, int):
-            return _is_whole
+            return _are_whole
         kind: Any = _NUMBERS if issubclass(hint, float) else str if issubclass(hint, str) else hint
-        return lambda value: isinstance(value, kind) and self._anything(value)
+        return lambda values: isinstance(values[0], kind) and self._anything(values)
 
-    def _generic(self, origin: Any, arguments: tuple[Any, ...]) -> Test:
+    def _generic(self, origin: Any, arguments: tuple[Any, ...]) -> BulkTest:
         if origin is Literal:
-            return lambda value: isinstance(value, str) and value in arguments
+            return lambda values: isinstance(values[0], str) and set(values) <= set(arguments)
         if origin is np.ndarray:
-            return lambda value: isinstance(value, np.ndarray)
+            return lambda values: isinstance(values[0], np.ndarray)
         tests = [self._field_test(each) for each in arguments if each is not Ellipsis]
         if origin in (typing.Union, types.UnionType):
-
-            def fits_any(value: Any) -> bool:
-                for test in tests:  # a generator takes twice as long
-                    if test(value):
-                        return True
-                return False
-
-            return fits_any
+            return lambda values: (
+                any(test(values) for test in tests) or all(any(test([each]) for test in tests) for each in values)
+            )
         if origin is dict:
-            return lambda value: (
-                isinstance(value, dict)
-                and (not value or (all(map(tests[0], value)) and all(map(tests[1], value.values()))))
+            return lambda values: (
+                isinstance(values[0], dict)
+                and _all_fit(tests[0], chain.from_iterable(values))
+                and _all_fit(tests[1], chain.from_iterable(map(dict.values, values)))
             )
         if origin is tuple and Ellipsis not in arguments:
-            return lambda value: (
-                isinstance(value, tuple)
-                and len(value) == len(tests)
-                and all(test(item) for test, item in zip(tests, value))
+            return lambda values: (
+                isinstance(values[0], tuple)
+                and set(map(len, values)) == {len(tests)}
+                and all(map(_all_fit, tests, zip(*values)))
             )
         kind: Any = (list, tuple) if origin is list else origin
-        return lambda value: isinstance(value, kind) and (not value or all(map(tests[0], value)))
+        return lambda values: isinstance(values[0], kind) and _all_fit(tests[0], chain.from_iterable(values))
 
-    def _field_test(self, hint: Any) -> Test:
+    def _field_test(self, hint: Any) -> BulkTest:
         """A class is looked at only when one of its values turns up, as it may hold more of its kind."""
         if isinstance(hint, type) and state_fields(hint) is not None:
             cls = typing.get_type_hints(hint.read)["return"] if hasattr(hint, "read") else hint  # perhaps its base
-            return lambda value: isinstance(value, cls) and self._test_of(type(value))(value)
+            return lambda values: isinstance(values[0], cls) and self._test_of(type(values[0]))(values)
         return self._test_of(hint)
 
-    def _record(self, cls: type) -> Test:
+    def _record(self, cls: type) -> BulkTest:
         hints = typing.get_type_hints(cls) if is_ours(cls) else {}
         for base in reversed(cls.__mro__):
             hints |= self._meanings.get(base, {})
-        names = state_fields(cls) or ()
-        tests = [
-            (name, self._field_test(hints.get(name, Any)), _always_fitting(hints.get(name, Any))) for name in names
-        ]
-        rule, values_of = self._rules.get(cls), values_getter(names)
+        tests = {name: self._field_test(hints.get(name, Any)) for name in state_fields(cls) or ()}
+        rule = self._rules.get(cls)
 
-        def test(value: Any) -> bool:
-            for (name, fits, fitting), item in zip(tests, values_of(value)):
-                if type(item) not in fitting and not fits(item):
+        def test(values: Sequence[Any]) -> bool:
+            for name, fits in tests.items():
+                if not _all_fit(fits, map(attrgetter(name), values)):
                     raise Unfit(f"{cls.__name__}.{name} is out of range, or of the wrong type")
-            if rule and not rule(value):
+            if rule and not all(map(rule, values)):
                 raise Unfit(f"the fields of a {cls.__name__} do not agree")
             return True
 

@@ -204,6 +204,16 @@ class Node:
             entries[key] = entries[key].merged_with(value) if key in entries else value
         return Node(entries, later.place, later.key_place)
 
+    def flattened(self) -> list["Node"]:
+        """It and all the nodes inside it, level by level."""
+        nodes = [self]
+        for node in nodes:
+            if type(value := node.value) is dict:
+                nodes += value.values()
+            elif type(value) is list:
+                nodes += value
+        return nodes
+
     def plain(self) -> Any:
         """The data without its places."""
         if self.is_mapping:

@@ -2,24 +2,34 @@
 
 In the JSON, a value is itself if it is a number, text, a truth value or null. Anything else is a list of a tag
 and its contents: `["tuple", 1, 2]`, `["type Goal", {"tiles": ...}]`. A columnar component is an array a field.
+
+A plain component that many entities have is stored as a column of values, which takes one of these forms:
+
+    [value, ...]                                    each as above
+    {"tag": ..., "fields": {name: column}}          instances of one dataclass or named tuple
+    {"tag": ..., "lengths": [...], "items": column} of one other tag, with all their contents in a row
+    {"kinds": [index, ...], "parts": [column, ...]} a mixture, with the part that each comes from
 """
 
-from collections import deque
-from collections.abc import Callable, Mapping
+from collections import Counter, deque
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
-from itertools import chain
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from ..definitions import component_options
 from ..fields import Array, Entity, fields_of
-from ..identity import Identity
+from ..identity import identities as identities_of
 from ..tables import row_type
+from .bulk import FEW, classes_of, grouped, interleaved, tagged, untagged
 from .freezing import SEQUENCES, FrozenArray, Tag, freeze, pairs, state_fields, tag_of
 from .snapshots import Snapshot
 
 _SEQUENCES = {cls.__name__: tag_of(cls) for cls in SEQUENCES}
+_COLLECTIONS = {cls.__name__: cls for cls in (*SEQUENCES, dict, deque)}
 _AS_IN_JSON = frozenset({type(None), bool, int, float, str})
 POOL = "bytes"
 """The array that holds the bytes of all arrays inside plain components and resources."""
@@ -41,6 +51,12 @@ def encode(snapshot: Snapshot, classes: Mapping[str, type]) -> tuple[dict[str, A
         "components": {
             writer.name_of(cls): [[entity, writer.value(frozen)] for entity, frozen in sorted(values.items())]
             for cls, values in snapshot.plain.items()
+            if len(values) < FEW
+        },
+        "columns": {
+            writer.name_of(cls): [sorted(values), writer.column(list(map(values.__getitem__, sorted(values))))]
+            for cls, values in snapshot.plain.items()
+            if len(values) >= FEW
         },
         "resources": [writer.value(frozen) for frozen in snapshot.resources.values()],
     }
@@ -79,10 +95,30 @@ class _Writer:
             write = self._writers[cls] = self._writer_of(cls)
         return write(contents)
 
+    def column(self, frozen: Sequence[Any]) -> Any:
+        if _AS_IN_JSON.issuperset(map(type, frozen)):
+            return list(frozen)
+        if len(frozen) < FEW:
+            return list(map(self.value, frozen))
+        groups = grouped(frozen, kinds := classes_of(frozen))
+        if len(groups) > 1:
+            indices = {cls: index for index, cls in enumerate(groups)}
+            return {"kinds": list(map(indices.get, kinds)), "parts": list(map(self.column, groups.values()))}
+        if (cls := kinds[0]) in _COLLECTIONS.values() or (cls and issubclass(cls, Enum | int)):
+            lengths, items = untagged(frozen)
+            return {"tag": self._tag_of(cls), "lengths": lengths, "items": self.column(items)}
+        if cls and (names := state_fields(cls)):
+            fields = {name: self.column(list(map(itemgetter(index), frozen))) for index, name in enumerate(names, 1)}
+            return {"tag": self._tag_of(cls), "fields": fields}
+        return list(map(self.value, frozen))
+
+    def _tag_of(self, cls: type) -> str:
+        return cls.__name__ if cls in _COLLECTIONS.values() else self.name_of(cls)
+
     def _writer_of(self, cls: Any) -> Callable[[list[Any]], list[Any]]:
         if cls is dict:
             return lambda contents: ["dict", *map(list, pairs(contents))] if contents else ["dict"]
-        name = cls.__name__ if cls in SEQUENCES or cls is deque else self.name_of(cls)
+        name = self._tag_of(cls)
         if cls in SEQUENCES or cls is deque or issubclass(cls, Enum | int):
             return lambda contents: [name, *contents]
         names = state_fields(cls)
@@ -126,10 +162,14 @@ def decode(state: Mapping[str, Any], arrays: Mapping[str, Array], classes: Mappi
     entities = tuple(state["entities"])
     tables = {reader.class_named(name): reader.table(name, columns) for name, columns in state["tables"].items()}
     plain = {
-        reader.class_named(name): {entity: reader.instance(name, value) for entity, value in values}
-        for name, values in state["components"].items()
+        reader.class_named(name): reader.component(name, [each for each, _ in rows], [value for _, value in rows])
+        for name, rows in state["components"].items()
     }
-    identities = {entity: Identity(name, tuple(lineage)) for entity, name, *lineage in state["names"]}
+    for name, (holding, column) in state.get("columns", {}).items():
+        plain[reader.class_named(name)] = reader.component(name, holding, column)
+    named = state["names"]
+    made = identities_of([each[1] for each in named], [tuple(each[2:]) for each in named])
+    identities = dict(zip(map(itemgetter(0), named), made))
     resources = {frozen[0].cls: frozen for frozen in map(reader.value, state["resources"])}
 
     holders = [identities, *plain.values(), *(rows["entity"].tolist() for rows in tables.values())]
@@ -187,6 +227,36 @@ def _rows(cls: type, columns: Mapping[str, Array]) -> Array:
     return rows
 
 
+def unfolded(column: Any) -> list[Any]:
+    """A column in its first form, which is the one that migrations edit."""
+    if type(column) is list:
+        return column
+    if "parts" in column:
+        return _mixed(column, unfolded)
+    tag = column["tag"]
+    if fields := column.get("fields"):
+        return [[tag, dict(zip(fields, row))] for row in zip(*map(unfolded, fields.values()), strict=True)]
+    lengths, items = column["lengths"], unfolded(column["items"])
+    _check_lengths(tag, lengths, items)
+    rows = (list(each[1:]) for each in tagged(tag, lengths, items))
+    return [[tag, *(map(list, pairs(row)) if tag == "dict" else row)] for row in rows]
+
+
+def _mixed(column: Any, read: Callable[[Any], Sequence[Any]]) -> list[Any]:
+    parts = dict(enumerate(map(read, column["parts"])))
+    if Counter(column["kinds"]) != {kind: len(part) for kind, part in parts.items()}:
+        raise ValueError("the parts of a column do not agree")
+    return interleaved(parts, column["kinds"])
+
+
+def _check_lengths(tag: str, lengths: list[int], items: Sequence[Any]) -> None:
+    step = 2 if tag == "dict" else 1
+    if sum(lengths) != len(items) or not all(
+        type(each) is int and each >= 0 and not each % step for each in set(lengths)
+    ):
+        raise ValueError("the lengths of a column do not agree")
+
+
 class _Reader:
     def __init__(self, classes: Mapping[str, type], arrays: Mapping[str, Array]) -> None:
         self._classes = classes
@@ -209,10 +279,32 @@ class _Reader:
         self._check_known(name, columns, row_type(cls).names)
         return _rows(cls, {column: self._arrays[f"{name}.{column}"] for column in columns})
 
-    def instance(self, name: str, value: Any) -> Any:
-        if value[0] != name:
-            raise ValueError(f"a {value[0]} among the {name}")
-        return self.value(value)
+    def component(self, name: str, entities: list[Entity], column: Any) -> dict[Entity, Any]:
+        frozen = self.column(column)
+        if set(classes_of(frozen)) - {self.class_named(name)}:
+            raise ValueError(f"something else among the {name}")
+        return dict(zip(entities, frozen, strict=True))
+
+    def column(self, column: Any) -> Sequence[Any]:
+        """Each value takes up room in the file, so a small one cannot unpack to any size."""
+        if type(column) is list:
+            return column if _AS_IN_JSON.issuperset(map(type, column)) else list(map(self.value, column))
+        if "parts" in column:
+            return _mixed(column, self.column)
+        cls: Any = _COLLECTIONS.get(tag := column["tag"]) or self.class_named(tag)
+        if "fields" in column:
+            if (names := state_fields(cls)) is None or issubclass(cls, Enum | int):
+                raise ValueError(f"a {tag} has no fields")
+            self._check_known(tag, column["fields"], names)
+            given = {name: self.column(each) for name, each in column["fields"].items()}
+            (count,) = set(map(len, given.values()))
+            fields = [given[name] if name in given else [freeze(_default(cls, name))] * count for name in names]
+            return list(zip(repeat(tag_of(cls)), *fields))
+        lengths, items = column["lengths"], self.column(column["items"])
+        _check_lengths(tag, lengths, items)
+        if tag not in _COLLECTIONS and not (issubclass(cls, Enum | int) and set(lengths) == {1}):
+            raise ValueError(f"a {tag} has no items")
+        return tagged(tag_of(cls), lengths, items)
 
     def value(self, value: Any) -> Any:
         if type(value) is dict:

@@ -19,7 +19,8 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, repeat
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ import numpy as np
 from ..fields import Options, values_getter
 
 SEQUENCES = (list, tuple, set, frozenset)
-_ATOMS = frozenset({type(None), bool, int, float, str, bytes})
+ATOMS = frozenset({type(None), bool, int, float, str, bytes})
 
 
 class Tag(str):
@@ -65,8 +66,25 @@ def state_fields(cls: Any) -> tuple[str, ...] | None:
     return getattr(cls, "_fields", None) if issubclass(cls, tuple) else None
 
 
+@cache
+def is_plain_dataclass(cls: Any) -> bool:
+    return dataclasses.is_dataclass(cls) and not issubclass(cls, Enum | int | tuple)  # type: ignore[arg-type]
+
+
+@cache
+def without_guards(cls: Any) -> Any:
+    """For a frozen class, or one with a `__setattr__`: a subclass with neither, which is far quicker to fill in.
+
+    An instance is then given the real class as its `__class__`.
+    """
+    if cls.__setattr__ is object.__setattr__:
+        return cls
+    members = {"__slots__": (), "__setattr__": object.__setattr__, "__delattr__": object.__delattr__}
+    return type(cls)(cls.__name__, (cls,), members)
+
+
 def freeze(value: Any) -> Any:
-    return value if type(value) in _ATOMS else _freezer(type(value))(value)  # type: ignore[arg-type]
+    return value if type(value) in ATOMS else _freezer(type(value))(value)  # type: ignore[arg-type]
 
 
 @cache
@@ -76,7 +94,7 @@ def _freezer(cls: Any) -> Callable[[Any], Any]:
     def tagged(items: Iterable[Any]) -> tuple[Any, ...]:
         frozen = [tag]
         for item in items:
-            frozen.append(item if type(item) in _ATOMS else _freezer(type(item))(item))  # type: ignore[arg-type]
+            frozen.append(item if type(item) in ATOMS else _freezer(type(item))(item))  # type: ignore[arg-type]
         return tuple(frozen)
 
     def array_or_object(value: Any) -> Any:
@@ -114,7 +132,7 @@ def thaw(frozen: Any) -> Any:
     if type(frozen) is tuple:
         tag, *contents = frozen
         for index, item in enumerate(contents):
-            if type(item) not in _ATOMS:
+            if type(item) not in ATOMS:
                 contents[index] = thaw(item)
         return _maker(tag.cls)(contents)
     if type(frozen) is FrozenArray:
@@ -151,27 +169,58 @@ def _maker(cls: Any) -> Callable[[list[Any]], Any]:
 
 
 def copier(frozen: Any) -> Callable[[], Any]:
-    """`thaw` for what is needed many times: it walks the tree once."""
+    """`thaw` for what is needed many times: it walks the tree once, and the copies share what cannot change."""
+    if _is_immutable(frozen):
+        return repeat(thaw(frozen)).__next__
     if type(frozen) is not tuple:
         return partial(thaw, frozen)
-    cls, contents, names = frozen[0].cls, frozen[1:], state_fields(frozen[0].cls)
+    cls, contents = frozen[0].cls, frozen[1:]
     if not contents and cls in (list, dict, set):
         return cls  # type: ignore[no-any-return]
-    if names is None or issubclass(cls, tuple) or len(names) < len(dataclasses.fields(cls)):
+    if cls is list:
+        items = list(map(copier, contents))
+        return lambda: list(map(call, items))
+    if cls is dict:
+        keys, values = (list(map(copier, contents[start::2])) for start in (0, 1))
+        return lambda: dict(zip(map(call, keys), map(call, values)))
+    if not is_plain_dataclass(cls) or len(contents) < len(dataclasses.fields(cls)):
         return partial(thaw, frozen)
-    atoms = [(name, item) for name, item in zip(names, contents) if type(item) in _ATOMS]
-    parts = [(name, copier(item)) for name, item in zip(names, contents) if type(item) not in _ATOMS]
-    new, put = object.__new__, object.__setattr__
+    are_shared = tuple(map(_is_immutable, contents))
+    parts = [thaw(item) if is_shared else copier(item) for item, is_shared in zip(contents, are_shared)]
+    return _copier_factory(cls, are_shared)(*parts)
 
-    def copy() -> Any:
-        value = new(cls)
-        for name, item in atoms:
-            put(value, name, item)
-        for name, make in parts:
-            put(value, name, make())
-        return value
 
-    return copy
+def _is_immutable(frozen: Any) -> bool:
+    if type(frozen) is not tuple:
+        return type(frozen) in ATOMS
+    cls = frozen[0].cls
+    is_frozen = (
+        is_plain_dataclass(cls)
+        and cls.__dataclass_params__.frozen
+        and not any(map(_is_derived, dataclasses.fields(cls)))
+    )
+    return (is_frozen or issubclass(cls, Enum | int | tuple | frozenset)) and all(map(_is_immutable, frozen[1:]))
+
+
+@cache
+def _copier_factory(cls: Any, are_shared: tuple[bool, ...]) -> Callable[..., Callable[[], Any]]:
+    """Takes a value for each field that is shared, and a copier for each other.
+
+    It is written out as `dataclass` writes a constructor, since a loop over the fields takes five times as long.
+    """
+    names, unguarded = state_fields(cls) or (), without_guards(cls)
+    lines = [
+        f"def factory({', '.join(f'part{index}' for index in range(len(names)))}):",
+        "  def copy():",
+        "    value = new(unguarded)",
+        *(f"    value.{name} = part{index}{'' if are_shared[index] else '()'}" for index, name in enumerate(names)),
+        "" if unguarded is cls else "    value.__class__ = cls",
+        "    return value",
+        "  return copy",
+    ]
+    scope = {"new": object.__new__, "unguarded": unguarded, "cls": cls}
+    exec("\n".join(lines), scope)
+    return scope["factory"]  # type: ignore[no-any-return]
 
 
 def pairs(contents: list[Any]) -> Iterable[tuple[Any, Any]]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..fields import Array, Entity
-from .codec import POOL, describe_dtype, dtype_of
+from .codec import POOL, describe_dtype, dtype_of, unfolded
 
 Fields = dict[str, Any]
 
@@ -23,9 +23,15 @@ class StoredState:
     def tick(self) -> int:
         return int(self._state["tick"])
 
+    @property
+    def _components(self) -> dict[str, list[Any]]:
+        for name, (entities, column) in self._state.pop("columns", {}).items():
+            self._state["components"][name] = list(map(list, zip(entities, unfolded(column), strict=True)))
+        return self._state["components"]  # type: ignore[no-any-return]
+
     def _objects(self) -> Iterator[list[Any]]:
         """Each tagged value, before those inside it."""
-        components = self._state["components"].values()
+        components = self._components.values()
         pending = [*self._state["resources"], *(value for holders in components for _, value in holders)]
         while pending:
             value = pending.pop()
@@ -44,8 +50,8 @@ class StoredState:
     def rename_class(self, old: str, new: str) -> None:
         for value in self._objects():
             value[0] = new if value[0] == old else value[0]
-        if old in self._state["components"]:
-            self._state["components"][new] = self._state["components"].pop(old)
+        if old in self._components:
+            self._components[new] = self._components.pop(old)
         if old in self._state["tables"]:
             self.put_table(new, self.take_table(old))
 
@@ -64,11 +70,11 @@ class StoredState:
 
     def take_component(self, name: str) -> dict[Entity, Fields]:
         """Remove a plain component from all that have it, and return what each had."""
-        return {entity: value[1] for entity, value in self._state["components"].pop(name, ())}
+        return {entity: value[1] for entity, value in self._components.pop(name, ())}
 
     def put_component(self, name: str, holders: dict[Entity, Fields]) -> None:
         if holders:
-            self._state["components"][name] = [[entity, [name, holders[entity]]] for entity in sorted(holders)]
+            self._components[name] = [[entity, [name, holders[entity]]] for entity in sorted(holders)]
 
     def take_table(self, name: str) -> dict[str, Array]:
         """Remove a columnar component, and return its columns, of which the first is `entity`."""

@@ -1,6 +1,7 @@
 """The whole state of a world at one tick: taking it, putting it back, and hashing it."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,8 @@ from ..fields import Array, Entity
 from ..gc_pause import gc_paused
 from ..identity import Identity
 from ..store import Store
-from .freezing import freeze, state_fields, thaw
+from .bulk import freeze_all, thaw_all
+from .freezing import state_fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +49,11 @@ def _class_order(cls: type) -> tuple[str, str]:
     return cls.__name__, cls.__module__
 
 
-def _frozen(value: object) -> Any:
+def _frozen(cls: type, values: list[Any]) -> Sequence[Any]:
     try:
-        return freeze(value)
+        return freeze_all(values)
     except TypeError as error:
-        raise TypeError(f"in {type(value).__name__}: {error}") from None
+        raise TypeError(f"in {cls.__name__}: {error}") from None
 
 
 @gc_paused()
@@ -66,11 +68,11 @@ def take(store: Store, tick: int, resources: dict[type, Any], ground: object) ->
         {entity: entities[entity][Identity] for entity in store.holders.get(Identity, ())},
         {cls: table.copy_rows() for cls, table in store.tables.items() if len(table)},
         {
-            cls: {entity: _frozen(entities[entity][cls]) for entity in holders}
+            cls: dict(zip(holders, _frozen(cls, [entities[entity][cls] for entity in holders])))
             for cls, holders in store.holders.items()
             if cls not in store.tables and cls is not Identity
         },
-        {cls: _frozen(value) for cls, value in resources.items()},
+        {cls: _frozen(cls, [value])[0] for cls, value in resources.items()},
         store.layout,
         ground,
     )
@@ -79,30 +81,24 @@ def take(store: Store, tick: int, resources: dict[type, Any], ground: object) ->
 @gc_paused()
 def put_back(store: Store, snapshot: Snapshot) -> bool:
     """Restore the entities and components. Returns whether the same entities were already there."""
+    plain = {cls: thaw_all(list(values.values())) for cls, values in snapshot.plain.items()}
     store.counter.upcoming = snapshot.next_entity
     if store.layout is not None and store.layout is snapshot.layout:
         for cls, rows in snapshot.tables.items():
             store.tables[cls].load_rows(rows, same_entities=True)
-        for cls, values in snapshot.plain.items():
-            for entity, frozen in values.items():
-                store.replace(entity, cls, thaw(frozen))
+        for cls, values in plain.items():
+            store.replace(cls, snapshot.plain[cls], values)
         return True
 
-    components: dict[Entity, list[tuple[type, object]]] = {entity: [] for entity in snapshot.entities}
-    for entity, identity in snapshot.identities.items():
-        components[entity].append((Identity, identity))
+    store.clear(snapshot.entities)
+    store.replace(Identity, snapshot.identities, snapshot.identities.values())
     for cls in [*store.tables, *snapshot.tables]:
         table = store.table(cls)
         table.load_rows(snapshot.tables.get(cls, table.rows[:0]), same_entities=False)
     for cls in snapshot.tables:
         table = store.tables[cls]
-        for entity, handle in zip(table.entities, table.handles(table.entities, 0)):
-            components[entity].append((cls, handle))
-    for cls, values in snapshot.plain.items():
-        for entity, frozen in values.items():
-            components[entity].append((cls, thaw(frozen)))
-    store.clear()
-    for entity, held in components.items():
-        store.reinstate(entity, held)
+        store.replace(cls, table.entities, table.handles(table.entities, 0))
+    for cls, values in plain.items():
+        store.replace(cls, snapshot.plain[cls], values)
     store.layout = snapshot.layout
     return False

@@ -18,6 +18,7 @@ from entworld.content import ContentError, load, save
 from entworld.content.saves.save_checks import MEANINGS
 from entworld.content.saves.save_files import read_save, write_save
 from entworld.ecs.state.freezing import state_fields
+from entworld.ecs.state.migrations import StoredState
 from entworld.systems.reporting.event_text import summary
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "40"))
@@ -41,6 +42,8 @@ HOUSEHOLD = {
 }
 SOURCES = {"household": (HOUSEHOLD, 7), "house": ("house", 90), "field": ("crossroads", 25), "siege": ("siege", 30)}
 SOURCES["heist"] = "heist", 46
+CROWD = {"is": "ent", "count": 30, "in": "yard", "holds": ["apple"], "do": [{"patrol": [[0, 0], [11, 11]]}]}
+SOURCES["crowd"] = {"map": {"size": [12, 12], "rooms": {"yard": [0, 0]}}, "entities": {"ent": CROWD}}, 5
 
 
 def saved_after(source, ticks):
@@ -56,8 +59,8 @@ def slots_by_kind(data, kind, found):
         own = f"{kind.split('.')[0]}.{key}" if isinstance(data, dict) else kind
         found[own].append((data, key))
         if isinstance(inner := data[key], dict | list):
-            is_object = isinstance(inner, list) and len(inner) == 2 and isinstance(inner[1], dict)
-            slots_by_kind(inner, inner[0] if is_object else own, found)
+            is_object = isinstance(inner, list) and list(map(type, inner)) == [str, dict]
+            slots_by_kind(inner, inner[0] if is_object else data["tag"] if key == "fields" else own, found)
     return found
 
 
@@ -136,6 +139,16 @@ def test_an_index_out_of_range_is_named(tmp_path, source, column, value):
     saved.arrays[f"component {column}"][0] = value
     write_save(tmp_path / "forged.save", saved)
     with pytest.raises(ContentError, match=f"forged.save: cannot open this save: {column} is out of range"):
+        load("forged.save")
+
+
+@pytest.mark.parametrize(("name", "value"), [("legs", ["list", 10**6]), ("leg_start", 3), ("why_blocked", None)])
+def test_one_unsound_value_among_many_is_named(tmp_path, name, value):
+    saved = saved_after(*SOURCES["crowd"])
+    stored = StoredState(saved.state, saved.arrays)
+    stored.instances("component Destination")[17][name] = value
+    write_save(tmp_path / "forged.save", saved)
+    with pytest.raises(ContentError, match=f"Destination.{name} is out of range"):
         load("forged.save")
 
 

@@ -26,6 +26,10 @@ class Position:
     previous: int = field(dtype=np.int32, doc="The tile before the last tick.")
     origin: int = field(dtype=np.int32, doc="The tile where it was put into the world.")
 
+    def as_content(self) -> tuple[int, int, int]:
+        """So that it can be given wherever a position can."""
+        return self.x, self.y, self.floor
+
 
 @component(short={"at": "where", "in": "where"})
 class Placement:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from ..ecs.schema.nodes import Node, Problems, unknown
 from ..ecs.schema.reading import Reader, read_int
 from .tilemap import NOWHERE, Names, TileMap, names_of
 
-Where = Sequence[int | str] | str | Array
 _FEW_AREAS = 4
 _SEQUENCES = (tuple, list)
 _NUMBERS = frozenset(
@@ -75,6 +74,13 @@ def read_tile(node: Node, reader: Reader) -> int:
         if not (tile := _named_tile(names, node.value)):
             raise node.error(unknown("place", node.value, [*names.places, *names.doors]))
         return tile
+    if isinstance(node.value, Tile):
+        if not 0 < node.value < len(tilemap.tiles):
+            raise node.error(f"this map has no tile numbered {node.value}")
+        return read_tile(Node.of(tilemap.position_of(node.value), node.place), reader)
+    if type(node.value) is int and not node.place.line:
+        advice = "give an entity by its name or its Position, and a tile's number as Tile(number)"
+        raise node.error(f"expected a position, found the bare number {node.value}; {advice}")
     if not node.is_list or len(node.value) not in (2, 3):
         raise node.expected("a position: [x, y], [x, y, floor] or a place's name")
     if len(node.value) == 2 and len(tilemap.floors) > 1:
@@ -93,6 +99,15 @@ class Tile(int):
     @classmethod
     def read(cls, node: Node, reader: Reader) -> int:
         return Tile(read_tile(node, reader))
+
+
+class Placed(Protocol):
+    """Such as a `Position`."""
+
+    def as_content(self) -> tuple[int, int, int]: ...
+
+
+Where = Sequence[int | str] | str | Array | Tile | Placed
 
 
 def read_position(world: World, where: Where, role: str) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 from ..ecs import Entity, EntityName, Identity, PrototypeName, World, component, field
 from ..ecs.registry import BASE_PACK, bare
 from ..ecs.schema.nodes import Node, Problems, unknown
-from ..ecs.schema.reading import Reader
+from ..ecs.schema.reading import Reader, refuse_entity_number
 from .factions import FactionName
 from .motion import Mover, Position
 from .places import Goal
@@ -154,6 +154,7 @@ class Match:
             return cls(prototype)
         with Problems().gather():
             return cls(name=EntityName.read(node, reader))
+        refuse_entity_number(node, reader.world)
         known = [*prototypes.names(), *(reader.coming_names or ()), *reader.world.names()]
         raise node.error(unknown("prototype or entity", node.text(), known))
 

@@ -78,6 +78,9 @@ class Population:
     def _note_departure(self, entity: Entity, name: str) -> None:
         """Called once a name that was chosen is free again."""
 
+    def _knows_name(self, name: str) -> bool:
+        return name in self._by_name
+
     # Entities
 
     def create(self, *components: object, name: str | None = None) -> Entity:
@@ -184,6 +187,8 @@ class Population:
 
     def named(self, name: str) -> Entity:
         if name not in self._by_name:
+            if self._knows_name(name):
+                raise LookupError(f"{name} is not in the world now; try_named gives None for it")
             raise LookupError(unknown("entity", name, self._by_name))
         return self._by_name[name]
 

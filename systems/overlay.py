@@ -7,13 +7,14 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from ..components.look import Look, check_colour
+from ..components.motion import Position
 from ..ecs import Entity, World
 from ..ecs.definitions import hook
 from ..ecs.fields import Array
 
 __all__ = ["Overlay", "overlay"]
 
-Where = Entity | str | Sequence[float] | Array
+Where = Entity | Position | str | Sequence[float] | Array
 """An entity, the name of an entity, place, door or zone, or `(x, y)` or `(x, y, floor)`. On a battlefield, metres."""
 DEFAULT_COLOUR = "#ff7a1a"
 
@@ -57,11 +58,14 @@ class Overlay:
         text: str = "",
     ) -> None:
         check_colour(colour)
-        # Copies, since the caller may go on to change its lists and arrays.
-        fixed = tuple(
-            tuple(each) if isinstance(each, Iterable) and not isinstance(each, str) else each for each in points
-        )
-        self.marks.append(Mark(kind, fixed, colour, size, text))
+        self.marks.append(Mark(kind, tuple(map(_copy_of, points)), colour, size, text))
+
+
+def _copy_of(where: Where) -> Where:
+    """The caller may go on to change its lists and arrays, and an ent to move."""
+    if isinstance(where, Position):
+        return where.as_content()
+    return tuple(where) if isinstance(where, Iterable) and not isinstance(where, str) else where
 
 
 def _overlays(_: World) -> dict[str, Overlay]:

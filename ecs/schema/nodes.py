@@ -144,6 +144,8 @@ class Node:
 
         if isinstance(data, (np.generic, np.ndarray)) and data.ndim < 2:
             data = data.tolist()
+        elif hasattr(type(data), "as_content"):
+            data = data.as_content()
         if isinstance(data, (list, tuple)):
             return cls([child(value, f"[{index}]") for index, value in enumerate(data)], at)
         if isinstance(data, (dict, Mapping)):

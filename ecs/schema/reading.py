@@ -143,6 +143,8 @@ class Reader:
 
     def given_fields(self, cls: type, node: Node) -> dict[str, Any]:
         declared, values, problems = content_fields(cls), {}, Problems()
+        if declared and not (node.is_mapping or node.is_null):
+            raise node.expected(f"a mapping with keys from {', '.join(declared)}")
         for key, entry in node.mapping().items():
             with problems.gather():
                 if key.isdecimal() and entry.value is None:
@@ -256,6 +258,12 @@ def _guess(node: Node) -> Any:
     return node.value
 
 
+def refuse_entity_number(node: Node, world: "World") -> None:
+    """Names can be numbers, so an entity's own number cannot stand for it."""
+    if type(node.value) is int and not node.place.line and world.exists(node.value):
+        raise node.error(f"give an entity by its name: world.name_of({node.value}) is '{world.name_of(node.value)}'")
+
+
 class EntityName(str):
     """A field of this type holds the name of an entity, and content must define that entity."""
 
@@ -263,6 +271,7 @@ class EntityName(str):
     def read(cls, node: Node, reader: Reader) -> str:
         name = node.text()
         if reader.coming_names is not None and not reader.knows(name):
+            refuse_entity_number(node, reader.world)
             raise node.error(unknown("entity", name, [*reader.coming_names, *reader.world.names()]))
         return name
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...components.motion import Position
-from ...components.places import read_position
+from ...components.places import Tile, read_position
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, World, kernel
 from ...ecs.definitions import component_options
@@ -81,7 +81,7 @@ def _find_tiles(positions: Array, width: int, height: int, floors: int, tiles: A
 def tiles_meant(world: World, where: Entities | Positions, role: str) -> tuple[Array, Array]:
     """The tiles of many entities or positions, and the entities or else zeros."""
     listed: Any = where if isinstance(where, np.ndarray) else list(where)
-    if len(listed) and not isinstance(listed[0], int | np.integer):
+    if len(listed) and (type(listed[0]) is Tile or not isinstance(listed[0], int | np.integer)):
         return tile_array(world, listed, role), np.zeros(len(listed), np.int32)
     entities = entity_array(listed, role) if len(listed) else np.zeros(0, np.int32)
     return world.table(Position)["tile"][rows_on_map(world, entities)], entities

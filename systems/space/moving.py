@@ -1,6 +1,6 @@
 """Puts entities elsewhere at once."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def move(world: World, entities: Entity | Entities, positions: Where | Positions
     if isinstance(entities, (int, np.integer)):
         world.cache(_Ground).move(world, int(entities), positions)
         return
-    moved, tiles = entity_array(entities, "move"), tile_array(world, positions, "move")
+    moved, tiles = entity_array(entities, "move"), tile_array(world, cast(Positions, positions), "move")
     if len(moved) != len(tiles):
         raise ValueError(f"move: there are {len(moved)} entities and {len(tiles)} positions")
     if len(moved) and not _slip_many(world, moved, tiles):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...components.motion import Position
-from ...components.places import Where, read_position
+from ...components.places import Tile, Where, read_position
 from ...components.tilemap import TileMap
 from ...ecs import Entity, World, kernel
 from ...ecs.fields import NO_ENTITY, Array
@@ -26,7 +26,7 @@ def near(world: World, where: Entity | Where, radius: int, *components: type, si
 
     They come row by row. With `sight`, walls and shut doors hide what is behind them.
     """
-    if isinstance(where, (int, np.integer)):
+    if isinstance(where, (int, np.integer)) and type(where) is not Tile:
         centre, tile = where, world.get(where, Position).tile
     else:
         centre, tile = NO_ENTITY, read_position(world, where, "near")

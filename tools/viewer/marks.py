@@ -5,6 +5,7 @@ from numbers import Integral, Real
 import numpy as np
 
 from ...components.battle.plan import Battle
+from ...components.places import Tile, read_position
 from ...components.tilemap import Names, TileMap
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import error_at
@@ -18,6 +19,8 @@ from .strokes import draw_links, shown
 def _point(stage: Stage, where: Where, overlay: str) -> Array:
     """On the plane. What has left the world or is on a floor that is not shown is at NaN."""
     world = stage.world
+    if isinstance(where, Tile) and stage.plan:
+        where = world.resource(TileMap).position_of(read_position(world, where, f"overlay {overlay}"))
     if isinstance(where, Integral):
         return stage.point_of(int(where))
     if isinstance(where, str):

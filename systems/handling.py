@@ -9,7 +9,21 @@ from ..components.motion import Act, Intent, Mover, Position, Purpose, revise
 from ..components.needs import Needs
 from ..components.things import Delivered, Held, Inventory, Item, Match
 from ..components.tilemap import NO_WAY, NOWHERE, Terrain, TileMap, is_open
-from ..ecs import Entity, Phase, Refused, World, on_add, on_remove, system
+from ..ecs import (
+    Action,
+    ContentError,
+    Entity,
+    EntityName,
+    Phase,
+    PrototypeName,
+    Refused,
+    World,
+    action,
+    field,
+    on_add,
+    on_remove,
+    system,
+)
 from ..ecs.fields import NO_ENTITY
 from ..ecs.registry import bare
 from .navigation.beliefs import keys_held
@@ -20,6 +34,7 @@ from .reservations import is_withheld, key_of_tile
 from .terrain.doors import door_name, hold_open, set_closed
 from .terrain.editing import about_to_change, edit_tile, glimpse
 from .terrain.placing import check_free, put_at, takes_up_room
+from .timeline import entity_called
 
 PICKED_UP = wording("picked_up", "{who} picks up {what}")
 PUT_DOWN = wording("put_down", "{who} puts down {what}")
@@ -27,6 +42,7 @@ DROPPED = wording("dropped", "{who} drops {what}")
 STOWED = wording("stowed", "{who} leaves {what} with {holder}")
 OPENED = wording("opened", "{who} opens {what}", by_nobody="{what} opens")
 USED = wording("used", "{who} {verb} {what}")
+GIVEN = wording("given", "{who} is given {what}")
 MOST_NESTED_CONTENTS = 16
 
 
@@ -217,6 +233,34 @@ def _use(world: World, entity: Entity, intent: Intent) -> bool:
 
 _HANDLERS = {Act.PICK_UP: _pick_up, Act.PUT_DOWN: _put_down, Act.UNLOCK: _unlock, Act.OPEN: _open, Act.USE: _use}
 _IS_HANDLED = np.array([action in _HANDLERS for action in Act])
+
+
+@action("give")
+class Give(Action):
+    """Put a thing into an ent's hands or a container at once."""
+
+    what: EntityName | PrototypeName = field(doc="A thing, wherever it is, or a prototype to make a new one of.")
+    to: EntityName
+
+    def perform(self, world: World) -> None:
+        holder, is_new = entity_called(world, self.to), self.what in world.registry["prototype"]
+        old = None if is_new else entity_called(world, self.what)
+        if old and (held := world.try_get(old, Held)) and held.by == holder:
+            return
+        if not has_room(world, holder):
+            raise Refused(f"{self.to} has no room")
+        if old and holder in (old, *all_contents(world, old)):
+            raise Refused(f"{self.what} cannot be put inside itself")
+        try:
+            thing = old or world.build(world.prototypes.get(self.what))
+        except ContentError as error:
+            raise Refused(error.problems[0].message) from None
+        if world.has(thing, Mover) or not can_be_carried(world, thing):
+            if is_new:
+                world.remove(thing)
+            raise Refused(f"{bare(self.what)} cannot be carried")
+        world.add(thing, Held(holder))
+        world.emit("given", holder, what=world.name_of(thing))
 
 
 def _contents_change(world: World, holder: Entity) -> None:

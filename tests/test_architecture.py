@@ -36,7 +36,7 @@ SYSTEMS = {
     "avoidance": "terrain navigation perception movement",
     "needs": "timeline",
     "reservations": "",
-    "handling": "terrain navigation perception ownership reservations",
+    "handling": "timeline terrain navigation perception ownership reservations",
     "belongings": "perception reservations",
     "spots": "terrain navigation perception movement reservations",
     "bulldozing": "terrain navigation perception reservations handling belongings spots",

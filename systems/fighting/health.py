@@ -61,7 +61,8 @@ def fall(world: World, entity: Entity) -> int:
     """An ent dies, and drops what it held. Returns its tile. The caller takes it off the map."""
     health, position = world.try_get(entity, Health) or Health(), world.try_get(entity, Position)
     was_struck = health.struck_at == world.tick
-    world.emit("died", entity, by=world.name_of(health.struck_by) if was_struck else None)
+    at = [position.x, position.y, position.floor] if position else None
+    world.emit("died", entity, by=world.name_of(health.struck_by) if was_struck else None, at=at)
     if inventory := world.try_get(entity, Inventory):
         for thing in inventory.items:
             world.emit("dropped", entity, what=world.name_of(thing))

@@ -4,6 +4,8 @@ import pytest
 from stories import Story, ent, walker
 
 from entworld.components import Inventory
+from entworld.tools.embedding import pose
+from entworld.tools.testing import scene
 
 DOOR_AND_CRATE = ["....#...", "...c+...", "....#..."]
 
@@ -169,3 +171,24 @@ def test_it_finds_a_box_in_a_room_that_it_does_not_know(kind):
     entities = {"box": box([5, 1]), "e": kind("S", {"deliver": {"what": "apple", "into": "box"}}, knows=[])}
     story = Story(["aS+...", "..#..."], entities=entities).finish()
     assert (story.ent("e")["status"], contents(story, "box")) == ("done", ["apple-1"])
+
+
+def test_give_hands_over_a_new_thing_or_one_from_anywhere_and_refuses_the_impossible():
+    entities = {
+        "anna": {"is": "ent", "at": "A", "Inventory": {"capacity": 2}},
+        "box": {"is": "chest", "at": "B", "holds": ["flute"]},
+        "bag": {"is": "item", "at": "C", "Inventory": {}},
+    }
+    play = scene("A.B.C", entities)
+    gifts = [("key", "anna"), ("flute-1", "anna"), ("apple", "anna"), ("bag", "bag"), ("anna", "box"), ("bed", "box")]
+    for what, to in gifts:
+        play.world.apply(give={"what": what, "to": to})
+    play.step()
+    assert pose(play.world, "anna").holds == ("key-1", "flute-1") and pose(play.world, "box").holds == ()
+    assert [event.reason for event in play.find("refused")] == [
+        "anna has no room",
+        "bag cannot be put inside itself",
+        "anna cannot be carried",
+        "bed cannot be carried",
+    ]
+    assert sorted(play.world.names()) == ["anna", "bag", "box", "flute-1", "key-1"]

@@ -31,6 +31,7 @@ def test_an_attacker_closes_in_and_strikes_until_the_other_dies_and_drops_what_i
     story = fight("A...B", a=fighter("A", "west", ATTACK), b=fighter("B", "east", points=50, holds=["key"])).finish()
     assert hits(story) == [(tick, "sword", 20) for tick in (4, 5, 6)]
     assert [(event.tick, event.who, event.by) for event in story.happened("died")] == [(6, "b", "a")]
+    assert story.happened("died")[0].at == [4, 0, 0]
     assert (story.ent("a")["status"], story.ent("a")["ended_at"], story.ent("b")["reason"]) == ("done", 7, "died")
     assert story.at("key-1") == [4, 0, 0] and story.world.try_named("b") is None
 

@@ -52,8 +52,10 @@ class Conversion:
         """The scenario's own names, with their kinds."""
         self._to_name: list[tuple[Shape, Meaning, list[int]]] = []
         self._entities: list[_Candidate] = []
-        self._targets: dict[str, _Candidate | str | list[int]] = {}
+        self._targets: dict[str, _Candidate | str | list[int] | list[list[int]]] = {}
         """What a reference to an object stands for, by its id."""
+        self._idle_lines: dict[str, Shape] = {}
+        """The named polylines to which nothing has referred."""
         self._name_counts: Counter[str] = Counter()
         self._bulks: dict[str, tuple[bool, bool]] = {}
 
@@ -72,6 +74,9 @@ class Conversion:
         for each in self._to_name:
             self._name(*each)
         self._hand_over_entities()
+        for line in self._idle_lines.values():
+            advice = "as a route, an entity needs a property that refers to one; these polylines are left out"
+            self._reading.omissions.add(line.place, f"a polyline names nothing; {advice}", line.name)
         if not painter.has("wall").any():
             self._warn(level.place, "no tile is a wall; give tiles the class wall, or name them in the map's `classes`")
         if artwork := self._illustrator.artwork():
@@ -141,7 +146,8 @@ class Conversion:
         painter, shape = self._painter, replace(shape, outline=self._ours(shape.outline))
         left, top, right, bottom = shape.outline.box
         centre = [math.floor((left + right) / 2), math.floor((top + bottom) / 2), floor]
-        self._targets[shape.id] = centre
+        corners = [[math.floor(each.real), math.floor(each.imag), floor] for each in shape.outline.points]
+        self._targets[shape.id] = centre if shape.outline.is_closed else corners
         if shape.solids and not meaning:
             painter.add_solids(tuple(map(self._ours, shape.solids)), floor, _ORIGIN, _ORIGIN, shape.place)
         if not matters:
@@ -170,6 +176,9 @@ class Conversion:
             return
         if kind == "area":
             where = [[columns[0], rows[0], floor], [columns[-1], rows[-1], floor]]
+            if not (meaning or shape.outline.is_closed):
+                self._idle_lines[shape.id] = shape
+                return
             if not shape.outline.is_box:
                 fate = "these are the boxes round their shapes" if meaning else "these shapes name nothing"
                 self._reading.omissions.add(shape.place, f"an area is an upright rectangle, so {fate}", shape.name)
@@ -252,6 +261,7 @@ class Conversion:
         if isinstance(value, complex):
             return [math.floor(value.real) - self._painter.left, math.floor(value.imag) - self._painter.top, floor]
         target = self._targets.get(value.id)
+        self._idle_lines.pop(value.id, None)
         if not isinstance(target, _Candidate):
             return target
         if not target.name or self._name_counts[target.name] > 1:

@@ -113,6 +113,7 @@ class Interpreter:
     def _doubt(self, class_: str, place: Place) -> None:
         if class_ not in self._doubts:
             advice = f"say what it is in the map's `classes`, as {{{class_}: wall}} or {{{class_}: {IGNORE}}}"
+            advice += ", or define a prototype of that name"
             if close := difflib.get_close_matches(word(class_), self._known(), 1, _NEAR_MISS):
                 advice = f"did you mean {close[0]}? If not, {advice}"
             self._doubts[class_] = Problem(place, f"the class '{class_}' means nothing here; {advice}")

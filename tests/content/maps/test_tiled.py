@@ -452,3 +452,18 @@ def test_a_format_that_is_not_read_is_named(name, contents, message):
 
 def test_the_stations_of_the_league_of_robot_runners_are_floor():
     assert drawing(write("w.map", "type octile\nheight 1\nwidth 4\nmap\nES@.\n")) == ["..#."]
+
+
+def test_a_reference_to_a_polyline_is_a_route():
+    line = '<object id="1" name="beat" x="5" y="5"><polyline points="0,0 20,0 20,10"/></object>'
+    keys = '<property name="route" type="object" value="1"/><property name="do" value="[{patrol: $route}]"/>'
+    guard = f'<object id="2" name="gus" type="ent" x="5" y="5"><properties>{keys}</properties><point/></object>'
+    floor = f'<layer width="4" height="2"><data encoding="csv">{cells(["...#", "...#"])}</data></layer>'
+    path = tmx(floor, f"<objectgroup>{line}{guard}</objectgroup>", size='width="4" height="2"')
+    play = Scene(load(path))
+    assert warnings_of(path) == []
+    for stop in [(1, 0, 0), (2, 0, 0), (2, 1, 0)]:
+        play.step()
+        assert play.at("gus") == stop
+    (warning,) = warnings_of(tmx(floor, f"<objectgroup>{line}</objectgroup>", size='width="4" height="2"'))
+    assert "polyline names nothing" in warning

@@ -81,7 +81,7 @@ class Look:
     frame: tuple[int, int] | None = field(default=None, doc="Of a sheet: the width and height of a frame, in pixels.")
     facings: tuple[Facing, ...] = field(default=(), doc="Of a sheet: the way that each row faces, from the top.")
     frames: dict[str, tuple[int, ...]] = field(
-        factory=dict, doc="Of a sheet: the first facing's frames for `idle`, `walk`, `use`, or the verb of a `Usable`."
+        factory=dict, doc="Of a sheet: the first facing's frames for `idle`, `walk`, `use`, `attack`, or a use's verb."
     )
     size: float = field(default=1.0, min=0.05, max=MAX_SIZE, doc="The image's width, in tiles.")
 

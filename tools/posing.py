@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..components.fighting import Arms
 from ..components.look import COMPASS
 from ..components.motion import Mover, Position, Route
 from ..components.reservations import Reservations, Standing
@@ -17,6 +18,7 @@ from ..systems.terrain.geometry import headings_of
 
 ACTIVITIES = "idle", "walk", "use"
 IDLE, WALK, USE = range(3)
+ATTACK = "attack"
 _SOUTH = COMPASS.index("south")
 _WAYS = np.array([[6, 3, 7], [2, -1, 0], [5, 1, 4]])
 """The place in `COMPASS` of each `[dy + 1, dx + 1]`."""
@@ -28,7 +30,7 @@ class Stances(NamedTuple):
     activity: Array
     progress: Array
     verbs: dict[int, str]
-    """Of those that are using something, by their places in the arrays."""
+    """Of those that are using something or have just struck, by their places in the arrays."""
 
 
 def stances(world: World, rows: Array) -> Stances:
@@ -45,6 +47,8 @@ def stances(world: World, rows: Array) -> Stances:
     for index, entity in enumerate(entities) if users else ():
         if entity in users:
             _note_use(world, entity, int(positions["tile"][rows[index]]), found, index)
+    if world.has_any(Arms):
+        _note_blows(world, entities, found)
     if world.has_any(Facing):
         directions = np.full(len(positions), -1)
         of_position, of_facing = world.rows(Position, Facing)
@@ -80,6 +84,18 @@ def _note_steps(
         is_on_its_way = route.walking and route.stalled == 0 and route.heading >= 0  # as in a slow step's last tick
         if position.tile != position.previous or mover.debt > 0 or is_on_its_way:
             activity[index], progress[index] = WALK, 1 - mover.debt / max(ticks, mover.debt + 1)
+
+
+def _note_blows(world: World, entities: list[Entity], found: Stances) -> None:
+    tilemap, arms = world.resource(TileMap), world.table(Arms)
+    blows = arms[arms["struck_at"] == world.tick]
+    ends = {entity: tiles for entity, *tiles in blows[["entity", "struck_from", "target_tile"]].tolist()}
+    for index, entity in enumerate(entities) if ends else ():
+        if entity in ends:
+            (x, y, _), (to_x, to_y, _) = map(tilemap.position_of, ends[entity])
+            found.verbs[index] = ATTACK
+            if (x, y) != (to_x, to_y):
+                found.facing[index] = _WAYS[np.sign(to_y - y) + 1, np.sign(to_x - x) + 1]
 
 
 def _note_use(world: World, ent: Entity, tile: int, found: Stances, index: int) -> None:

@@ -160,7 +160,7 @@ def _quads(canvas: Canvas, zoom: float, world: World, rows: Array, places: Array
 
 
 def _animated(world: World, rows: Array, places: Array, phase: float) -> tuple[Array, Array]:
-    """The facing and frame of each. A use is spread over its ticks, and the others loop."""
+    """The facing and frame of each. A use is spread over its ticks and a blow over one, and the others loop."""
     found, looks = stances(world, rows), world.cache(Wardrobe).looks
     beat = math.floor((world.tick - 1 + phase) * _FRAMES_A_TICK)
     kinds, which = np.unique(places * len(ACTIVITIES) + found.activity, return_inverse=True)
@@ -168,7 +168,8 @@ def _animated(world: World, rows: Array, places: Array, phase: float) -> tuple[A
     frames = np.array([loop[beat % len(loop)] for loop in loops], np.int64)[which]
     for index, verb in found.verbs.items():
         spread = _sheet(looks[places[index]]).frames_for(verb, ACTIVITIES[USE])
-        frames[index] = spread[max(math.ceil(found.progress[index] * len(spread)) - 1, 0)]
+        progress = found.progress[index] if found.activity[index] == USE else phase
+        frames[index] = spread[max(math.ceil(progress * len(spread)) - 1, 0)]
     return found.facing, frames
 
 
@@ -185,11 +186,27 @@ def _quad_of(canvas: Canvas, zoom: float, still: Still) -> tuple[float, ...]:
     return (x - 0.5) * scale, (y - 0.5) * scale, *edges, *texels, *still.stamp[-4:]
 
 
-def draw_speech(canvas: Canvas, zoom: float, ents: list[tuple[Entity, float, float]], said: dict[Entity, str]) -> None:
+def _height_of(world: World, entity: Entity, *, plain: bool) -> float:
+    """Tiles from the middle of its tile to the top of its picture."""
+    if plain or (sprite := sprite_of(world, entity)) is None:
+        return 0.5
+    _, top, _, across_y, _, down_y = (sprite.still(0, 0) if isinstance(sprite, Sheet) else sprite).stamp[:6]
+    return 0.5 - min(top + min(across_y, 0) + min(down_y, 0), 0)
+
+
+def draw_speech(
+    canvas: Canvas,
+    zoom: float,
+    world: World,
+    ents: list[tuple[Entity, float, float]],
+    said: dict[Entity, str],
+    *,
+    plain: bool,
+) -> None:
     for entity, x, y in ents:
         if entity in said:
             text = canvas.fitted(said[entity], 200, 12, True)
-            box = canvas.tag_box(x, y - zoom / 2 - 27, text, 12)
+            box = canvas.tag_box(x, y - zoom * _height_of(world, entity, plain=plain) - 27, text, 12)
             canvas.box(box.grown(2), theme.INK, 9)
             canvas.box(box.grown(1), theme.WHITE, 8)
             canvas.text(*box.middle, text, theme.INK, 12, bold=True, align=0.5)
@@ -209,7 +226,7 @@ def draw_details(
             canvas.text(x - 0.38 * zoom, y - 0.25 * zoom, "!", theme.WHITE, 10, bold=True, align=0.5)
     for entity, x, y in ents if names else ():
         name = canvas.fitted(world.name_of(entity), 120, 11, True)
-        box = canvas.tag_box(x, y - zoom / 2 - 8, name)
+        box = canvas.tag_box(x, y - zoom * _height_of(world, entity, plain=plain) - 8, name)
         if not any(map(box.overlaps, taken)):
             taken.append(box)
             canvas.tag(*box.middle, name, theme.mixed(theme.colour(look_of(world, entity)[1]), theme.WHITE, 0.6))

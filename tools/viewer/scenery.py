@@ -103,7 +103,7 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     if entity and len(marked) and world.has(entity, Mover):
         ents = [(entity, marked[0, 0], marked[0, 1]), *(each for each in ents if each[0] != entity)]
     draw_details(canvas, camera.zoom, world, ents, "names" in on, plain=stage.plain)
-    draw_speech(canvas, camera.zoom, ents, stage.memo(_lately_said))
+    draw_speech(canvas, camera.zoom, world, ents, stage.memo(_lately_said), plain=stage.plain)
     draw_layer_scales(canvas, stage, on)
 
 

@@ -18,6 +18,7 @@ from watching import SIZE, Desk, screen, x_server
 from entworld.components import Look
 from entworld.content import load, save
 from entworld.content.lint.scenario_warnings import warnings_about
+from entworld.tools.embedding import pose
 from entworld.tools.viewer import art_benchmark, lettering, picture, theme
 from entworld.tools.viewer.atlas import paint_text, text_width
 from entworld.tools.viewer.raster import render
@@ -319,3 +320,16 @@ def test_the_benchmark_of_art_draws_tiles_and_sprites(monkeypatch):
     assert [each.message[:17] for each in warnings_about(world)] == ["no tile is a wall"]
     assert len(picture(world).getcolors(10**6)) > 10 * len(picture(world, plain=True).getcolors(10**6))
     assert min(min(each) for each in art_benchmark.frame_times(5, 8, 1).values()) > 0
+
+
+def test_a_blow_shows_the_frames_of_attack_and_a_name_stands_above_a_tall_picture():
+    write("tall.png", png([[RED, GREEN]] * 2, 4))
+    look = {"image": "tall.png", "frame": [4, 8], "frames": {"attack": [1]}}
+    sword = {"weapons": {"sword": {"damage": 1, "best": [0, 1], "reach": 2}}}
+    anna = {"is": "ent", "at": [2, 3], "Look": look, "Armed": sword, "do": [{"attack": "bo"}]}
+    world = load({"map": {"size": [6, 5]}, "entities": {"anna": anna, "bo": {"is": "ent", "at": [1, 3], "Health": {}}}})
+    shot = Shot(world)
+    shot.desk.viewer.stage.switches["names"] = True
+    assert {shot.again().at(2.5, 2 + tenths / 10) for tenths in range(1, 10)} == {RED}
+    world.step()
+    assert shot.again().at(2.5, 2.5) == GREEN and pose(world, "anna").facing == "west"

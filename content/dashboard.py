@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from ..ecs import World
-from .measures import FieldMeasure, MetricMeasure
+from .measures import Measure
 
 _STEPS = 100
 
@@ -33,7 +33,7 @@ def round_step(low: float, high: float) -> float:
 class Dashboard:
     """A constant of the world, if its scenario has `charts` or `sliders`."""
 
-    charts: dict[str, list[MetricMeasure | FieldMeasure]] = field(default_factory=dict)
+    charts: dict[str, list[Measure]] = field(default_factory=dict)
     sliders: dict[str, Slider] = field(default_factory=dict)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..ecs import World
+from ..components.needs import Needs
+from ..ecs import Entity, World
 from ..ecs.definitions import component_options
 from ..ecs.fields import Field, fields_of
 from ..ecs.registry import Registry
@@ -27,8 +28,36 @@ class FieldMeasure:
     fields: tuple[Field, ...]
 
 
-def read_measure(registry: Registry, node: Node) -> MetricMeasure | FieldMeasure:
-    """`Hunger.level`, all of `Hunger`, a metric's name, or `census.ill` for one of its values."""
+@dataclass(frozen=True, slots=True)
+class NeedMeasure:
+    """The level of a need, which is no field but worked out from the tick."""
+
+    need: str
+
+    def __str__(self) -> str:
+        return f"Needs.{self.need}"
+
+    def levels(self, world: World) -> dict[Entity, float]:
+        owners = ((entity, own.entries.get(self.need)) for entity, own in world.query(Needs))
+        return {entity: need.level(world.tick) for entity, need in owners if need}
+
+    def check(self, world: World, node: Node) -> None:
+        if self.need not in (known := needs_in(world)):
+            raise node.error(unknown("need", self.need, known))
+
+
+Measure = MetricMeasure | FieldMeasure | NeedMeasure
+
+
+def needs_in(world: World) -> set[str]:
+    """The names of the needs that any entity or prototype has."""
+    given = (world.prototypes.get(name).active.get(Needs) for name, _ in world.registry["prototype"].items())
+    declared = {name for node in given if node for entries in node.mapping().values() for name in entries.mapping()}
+    return declared.union(*(own.entries for _, own in world.query(Needs)))
+
+
+def read_measure(registry: Registry, node: Node) -> Measure:
+    """`Hunger.level`, all of `Hunger`, `Needs.hunger`, a metric's name, or `census.ill` for one of its values."""
     owner, dot, wanted = node.text().partition(".")
     if qualified := registry["metric"].try_qualify(owner):
         return MetricMeasure(registry["metric"][qualified], wanted)
@@ -39,6 +68,8 @@ def read_measure(registry: Registry, node: Node) -> MetricMeasure | FieldMeasure
     cls = registry[kind][registry[kind].try_qualify(owner) or owner]
     fields = {each.name: each for each in fields_of(cls) if not each.options.derived}
     if dot and wanted not in fields:
+        if cls is Needs:
+            return NeedMeasure(wanted)
         raise node.error(unknown(f"{owner} field", wanted, fields))
     is_columnar = kind == "component" and component_options(cls).columnar
     return FieldMeasure(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...ecs.schema.nodes import Node
 from ..dashboard import dashboard_of
 from ..loading.assembly import POPULATE, Assembly, section
-from ..measures import FieldMeasure, MetricMeasure, read_measure
+from ..measures import FieldMeasure, Measure, NeedMeasure, read_measure
 
 _NUMBERS = (int, float, bool, int | None, float | None)
 
@@ -21,9 +21,18 @@ def read_charts(assembly: Assembly, node: Node) -> None:
         assembly.world.add_resource(replace(dashboard_of(assembly.world), charts=charts), constant=True)
 
 
-def _numeric(assembly: Assembly, node: Node) -> MetricMeasure | FieldMeasure:
+@section("charts", POPULATE + 41)
+def check_charted_needs(assembly: Assembly, node: Node) -> None:
+    """Once the entities are made."""
+    for each in (each for entry in node.mapping().values() for each in entry.items()):
+        with assembly.problems.gather():
+            if isinstance(measure := read_measure(assembly.world.registry, each), NeedMeasure):
+                measure.check(assembly.world, each)
+
+
+def _numeric(assembly: Assembly, node: Node) -> Measure:
     measure = read_measure(assembly.world.registry, node)
-    if isinstance(measure, MetricMeasure):
+    if not isinstance(measure, FieldMeasure):
         return measure
     if not (fields := tuple(each for each in measure.fields if each.type in _NUMBERS)):
         raise node.error(f"{node.text()} holds no number to draw; count what you need in a metric")

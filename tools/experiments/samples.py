@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from ...content.measures import MetricMeasure, read_measure
+from ...content.measures import MetricMeasure, NeedMeasure, read_measure
 from ...ecs import World
 from ...ecs.definitions import define, mark_of
 from ...ecs.schema.nodes import Node, error_at, unknown
@@ -38,7 +38,10 @@ def metric_values(world: World, function: Callable[[World], Any], part: str = ""
 
 
 def probe_for(world: World, name: str) -> Probe:
-    measure = read_measure(world.registry, Node.of(name, "--measure"))
+    measure = read_measure(world.registry, node := Node.of(name, "--measure"))
+    if isinstance(measure, NeedMeasure):
+        measure.check(world, node)
+        return lambda world: [(world.name_of(ent), name, level) for ent, level in measure.levels(world).items()]
     if isinstance(measure, MetricMeasure):
         return lambda world: [(None, *each) for each in metric_values(world, measure.function, measure.part).items()]
     owner, cls, chosen = measure.owner, measure.cls, [each.name for each in measure.fields]

@@ -1,6 +1,7 @@
 """The course of a run in numbers: the curves of its charts, and how high its layers have been."""
 
 import math
+import statistics
 from array import array
 from collections.abc import Hashable
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from ...components.layers import Layers
 from ...content.dashboard import dashboard_of
-from ...content.measures import FieldMeasure, MetricMeasure
+from ...content.measures import FieldMeasure, Measure, MetricMeasure, NeedMeasure
 from ...ecs import World
 from ...ecs.fields import Array
 from ..experiments.samples import metric_values
@@ -31,7 +32,7 @@ class History:
             values: dict[str, float] = {}
             for measure in measures:
                 try:
-                    values |= _of_metric(world, measure) if isinstance(measure, MetricMeasure) else _of(world, measure)
+                    values |= _of(world, measure)
                 except Exception as error:  # a chart must not end the run that it shows
                     self.faults[title] = f"{type(error).__name__}: {error}"
             self._put(title, world.tick, values)
@@ -61,6 +62,12 @@ class History:
         return 0.0 if math.isnan(peak) else peak
 
 
+def _of(world: World, measure: Measure) -> dict[str, float]:
+    if isinstance(measure, NeedMeasure):
+        return {f"mean {measure}": statistics.fmean(measure.levels(world).values() or [math.nan])}
+    return _of_metric(world, measure) if isinstance(measure, MetricMeasure) else _of_fields(world, measure)
+
+
 def _of_metric(world: World, measure: MetricMeasure) -> dict[str, float]:
     values = metric_values(world, measure.function, measure.part)
     for name, value in values.items():
@@ -69,7 +76,7 @@ def _of_metric(world: World, measure: MetricMeasure) -> dict[str, float]:
     return {name: math.nan if value is None else float(value) for name, value in values.items()}
 
 
-def _of(world: World, measure: FieldMeasure) -> dict[str, float]:
+def _of_fields(world: World, measure: FieldMeasure) -> dict[str, float]:
     """A resource's fields, or the means over all that have a component."""
     found = {}
     for each in measure.fields:

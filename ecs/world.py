@@ -259,7 +259,11 @@ class World(Population):
             if kind not in self._handlers:
                 self._handlers[kind] = [each for each in self.registry["on_event"] if options_of(each) in (None, kind)]
             for handler in self._handlers[kind]:
-                handler(self, event)
+                try:
+                    handler(self, event)
+                except Exception as error:
+                    error.add_note(f"in a handler of the event {kind}")
+                    raise
 
     def step(self, ticks: int = 1) -> list[Event]:
         """Advance by this many ticks, and return their events."""

@@ -2,53 +2,27 @@
 
 import difflib
 from collections.abc import Iterator
-from typing import Any, TypeVar
 
 from ...components.factions import Faction, factions_of
 from ...components.fighting import Armed, Health
-from ...components.minds import Mind, Orders
 from ...components.sounds import DOOR, SHOUT, STEPS, Hearing
 from ...components.things import Match
 from ...ecs import World
-from ...ecs.schema.nodes import Node, Problem, Problems
-from ...ecs.schema.prototypes import Blueprint
-from ...ecs.schema.reading import Reader
+from ...ecs.schema.nodes import Node, Problem
 from ...systems.alarms.steps import Hears, Noise
 from ...systems.fighting.steps import Attack
 from ...systems.perception.hearing import MakeNoise
 from ...systems.steps.conditions import Sees
 from ...systems.timeline import Timeline
-from ..loading.scenario import Scenario
+from .noting import NotingReader, readers_of_entities, readers_of_prototypes
 
-T = TypeVar("T")
 _ALIKE = 0.7
 
 
-class _NotingReader(Reader):
-    def __init__(self, world: World, blueprint: Blueprint) -> None:
-        super().__init__(world, None, trial=True)
-        self.blueprint, self._noted = blueprint, list[tuple[Node, Any]]()
-        for cls in [each for each in (Orders, Mind, Armed, Faction) if each in blueprint.active]:
-            with Problems().gather():  # a prototype may leave a field to its heirs
-                self.read(cls, blueprint.active[cls])
-
-    def record(self, cls: type[T], node: Node) -> T:
-        value = super().record(cls, node)
-        self._noted.append((node, value))
-        return value
-
-    def noted(self, cls: type[T]) -> list[tuple[Node, T]]:
-        return [each for each in self._noted if type(each[1]) is cls]
-
-
 def doubtful_fights(world: World) -> Iterator[Problem]:
-    entities = world.resource(Scenario).sections.get("entities")
-    if not entities or not any(map(world.has_any, (Faction, Health, Hearing))):
+    if not any(map(world.has_any, (Faction, Health, Hearing))):
         return
-    readers = {}
-    for name, node in entities.mapping().items():
-        entries = {key: entry for key, entry in node.mapping().items() if key != "count"}
-        readers[name] = _NotingReader(world, world.prototypes.resolve(Node(entries, node.place)))
+    readers = readers_of_entities(world)
     for name, reader in readers.items():
         for node, _ in reader.noted(Attack) if Armed not in reader.blueprint.active else ():
             yield Problem(node.place, f"{name} has no weapon, so its attack fails; give it `Armed`")
@@ -60,7 +34,7 @@ def doubtful_fights(world: World) -> Iterator[Problem]:
             yield Problem(node.place, f"nothing here makes the sound '{kind}'; did you mean {meant}?")
 
 
-def _without_enemies(world: World, reader: _NotingReader) -> Iterator[Problem]:
+def _without_enemies(world: World, reader: NotingReader) -> Iterator[Problem]:
     factions, sought = factions_of(world), list[tuple[Node, Match]]()
     sought += [(node, each.what) for node, each in reader.noted(Sees)]
     sought += [(node, each.who) for node, each in reader.noted(Attack)]
@@ -70,10 +44,9 @@ def _without_enemies(world: World, reader: _NotingReader) -> Iterator[Problem]:
                 yield Problem(node.place, f"nobody is hostile to {faction.name}; list its enemies under `factions`")
 
 
-def _kinds_of_sound(world: World, readers: list[_NotingReader]) -> set[str]:
-    prototypes = [_NotingReader(world, world.prototypes.get(name)) for name, _ in world.registry["prototype"].items()]
+def _kinds_of_sound(world: World, readers: list[NotingReader]) -> set[str]:
     made, timeline = {STEPS, DOOR, SHOUT}, world.try_resource(Timeline)
-    for reader in (*readers, *prototypes):
+    for reader in (*readers, *readers_of_prototypes(world)):
         made.update(each.kind for _, each in reader.noted(Noise))
         made.update(name for _, each in reader.noted(Armed) for name, weapon in each.weapons.items() if weapon.noise)
     actions = [each for due in timeline.entries.values() for each in due] if timeline else []

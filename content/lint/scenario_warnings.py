@@ -38,6 +38,7 @@ from ..loading.scenario import Scenario
 from ..sections.looks import image_called
 from .battle_warnings import idle_links, stacked_zones, unused_zones
 from .fight_warnings import doubtful_fights
+from .step_warnings import futile_steps, late_entries
 
 T = TypeVar("T")
 _MOST_OF_A_KIND = 10
@@ -54,6 +55,8 @@ def warnings_about(world: World) -> list[Problem]:
         _ents_that_cannot_act,
         _frames_off_their_sheets,
         doubtful_fights,
+        futile_steps,
+        late_entries,
     ] * world.has_any(TileMap)
     for kind in kinds + [unused_zones, stacked_zones, idle_links] * world.has_any(Battle):
         warnings = list(dict.fromkeys(kind(world)))

@@ -63,6 +63,10 @@ def import_plugin(node: Node) -> object:
         raise node.error(unknown("plugin", name, [*offered, *nearby])) from None
 
 
+def is_plugin_file(module_name: str) -> bool:
+    return module_name.startswith(_PREFIX)
+
+
 def _import_file(path: Path, asked_at: Place, importers: tuple[str, ...]) -> ModuleType:
     source, file = files.read_bytes(path, asked_at), str(Path(files.absolute(path)))
     with _blaming(path, file):
@@ -74,7 +78,7 @@ def _import_file(path: Path, asked_at: Place, importers: tuple[str, ...]) -> Mod
     }
     # A program that has imported the file itself must meet the same classes in the world.
     for module in list(sys.modules.values()):
-        if comes_from(module, path) and not module.__name__.startswith(_PREFIX):
+        if comes_from(module, path) and not is_plugin_file(module.__name__):
             return module
     digest = hashlib.sha256(source + repr([each.__name__ for each in siblings.values()]).encode()).hexdigest()
     name = _PREFIX + re.sub(r"\W", "_", f"{path.stem}_{digest[:8]}", flags=re.ASCII)

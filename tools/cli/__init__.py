@@ -66,6 +66,16 @@ def _users_frames(error: BaseException) -> list[str] | None:
     return traceback.format_list(theirs) if called_theirs else None
 
 
+def _from_the_plugin_on(error: BaseException) -> str | None:
+    """The traceback from where it enters a plugin's file, if it does."""
+    from ...content.loading.plugins import is_plugin_file
+
+    entry = error.__traceback__
+    while entry and not is_plugin_file(entry.tb_frame.f_globals.get("__name__", "")):
+        entry = entry.tb_next
+    return entry and "".join(traceback.format_exception(type(error), error, entry))
+
+
 def _status_of(arguments: list[str] | None) -> int:
     try:
         return int(entworld.main(arguments, "entworld", standalone_mode=False) or 0)
@@ -88,7 +98,11 @@ def _status_of(arguments: list[str] | None) -> int:
         if isinstance(error, BehaviourError) and (frames := _users_frames(error)) is not None:
             echo("".join([*frames, str(error)]), err=True)
             return CRASHED
-        if isinstance(error, OSError) and error.filename:
+        is_bad_file = isinstance(error, OSError) and error.filename
+        if story := _from_the_plugin_on(error):
+            echo(story, err=True, nl=False)
+            return BAD_INPUT if is_bad_file or isinstance(error, ContentError) else CRASHED
+        if isinstance(error, OSError) and is_bad_file:
             echo(f"{error.filename}: {error.strerror}", err=True)
         elif isinstance(error, ContentError):
             echo(str(error), err=True)

@@ -79,9 +79,9 @@ def blaming_commanders_on(typed: dict[str, str]) -> Iterator[None]:
     except ValueError as error:
         from ...ecs import ContentError  # only now, so that a command can still start without Numba
 
-        if not isinstance(error, ContentError):
-            raise
         flags = {f"--set battle.forces.{side}.commander": flag for side, flag in typed.items()}
+        if not (isinstance(error, ContentError) and any(each.place.file in flags for each in error.problems)):
+            raise
         raise ContentError(*dict.fromkeys(_at_flag(problem, flags) for problem in error.problems)) from None
 
 

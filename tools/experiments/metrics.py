@@ -8,12 +8,15 @@ from typing import Any
 
 from ...components.battle.plan import Battle
 from ...components.battle.state import SIDES
+from ...components.minds import Mind
 from ...components.motion import Mover, Position
 from ...components.tilemap import TileMap
 from ...components.units import units_of
 from ...ecs import Event, Identity, World
+from ...ecs.definitions import is_ours
 from ...ecs.schema.nodes import error_at, unknown
 from ...systems.reporting.event_text import summary
+from ...systems.timeline import Timeline
 from ..trace import plain
 from .columns import Columns, table_in_memory
 from .door_flow import DoorFlow, room_name
@@ -111,7 +114,7 @@ def _summary_row(world: World, result: dict[str, Any]) -> Row:
     statuses = [ent["status"] for ent in result.get("ents", {}).values()]
     battle = world.try_resource(Battle)
     out_of_time = battle and result["ending"] != "base" and world.tick >= battle.rules.time_limit
-    finish = result["ticks"] if result["finished"] and not (out_of_time or "failed" in statuses) else None
+    finish = _finish_tick(world, result) if result["finished"] and not (out_of_time or "failed" in statuses) else None
     row = {key: result[key] for key in ("seed", "hash", "ticks", "finished")}
     row |= {"finish_tick": finish, "finish_seconds": units_of(world).seconds(finish)}
     if world.has_any(TileMap):
@@ -123,6 +126,16 @@ def _summary_row(world: World, result: dict[str, Any]) -> Row:
         for name, value in metric_values(world, function).items():
             row[f"metric.{name}" if name in (*row, "run", "error", "arguments") else name] = value
     return row
+
+
+def _finish_tick(world: World, result: dict[str, Any]) -> int:
+    """A timeline that goes on after all ents are done keeps the run going, but adds nothing to their time."""
+    ends, timeline = [ent["ended_at"] for ent in result.get("ents", {}).values()], world.try_resource(Timeline)
+    only_ents_count = not world.has_any(Battle) and all(map(is_ours, world.registry["keeps_running"]))
+    if not (timeline and only_ents_count) or (None in ends and world.has_any(Mind)):
+        return world.tick
+    last: int = max((end for end in ends if end is not None), default=world.tick)
+    return last if last < timeline.last_tick <= world.tick else world.tick
 
 
 def _flattened(values: Mapping[str, Any], prefix: str = "") -> Row:

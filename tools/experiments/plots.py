@@ -70,10 +70,11 @@ def plot(
             axes.set_ylim(low, low + (high - low) / max(1 - 0.09 * len(series), 0.4))
             axes.set_xmargin(0.12)
         axes.grid(alpha=0.3)
-        if len(series) > _MOST_INSIDE:
+        named = len(axes.get_legend_handles_labels()[1]) if len(series) > 1 else 0
+        if named > _MOST_INSIDE:
             figure.set_figwidth(10)
             figure.legend(loc="outside right upper", fontsize="small")
-        elif len(series) > 1:
+        elif named:
             axes.legend()
         with replacing(Path(out)) as temporary:
             figure.savefig(temporary, dpi=110)

@@ -53,7 +53,7 @@ def command(
         save(world, outputs["save"])
     seconds = {"load": loading + compiling_in_run, "run": max(running - compiling_in_run, 0.0)}
     result = summary(world) | {"wall_seconds": seconds}
-    echo(to_json(result) if as_json else _in_words(result))
+    echo(to_json(result) if as_json else _in_words(world, result))
     if timings:
         for name, spent in world.timings().items():
             echo(f"{name:>20} {1000 * spent:10.1f} ms", err=True)
@@ -107,12 +107,16 @@ def _narrator() -> "Observer":
     return tell
 
 
-def _in_words(result: dict[str, Any]) -> str:
+def _in_words(world: "World", result: dict[str, Any]) -> str:
+    from ....systems.timeline import Timeline, timeline_not_spent
+
     words = f"{'Finished' if result['finished'] else 'Stopped'} after {result['ticks']} ticks"
     statuses = ["removed" if ent["reason"] == "removed" else ent["status"] for ent in result.get("ents", {}).values()]
     if statuses and "winner" not in result:  # soldiers have no lists to be done with
         counts = {status: statuses.count(status) for status in ("done", "failed", "removed", "running")}
         words += ": " + ", ".join(f"{count} {status}" for status, count in counts.items() if count)
+        if not (result["finished"] or counts["running"]) and timeline_not_spent(world):
+            words += f"; the timeline goes on until tick {world.resource(Timeline).last_tick}"
     if "winner" in result:
         words += f"; {result['winner']} wins" if result["winner"] else "; no winner"
     return f"{words}. Seed {result['seed']}, hash {result['hash']}."

@@ -52,6 +52,10 @@ def command(recipe: Recipe, vary: list[str], out: Path, picture: Path | None, **
         varied = varied_columns(rows)
         for estimate in estimates(rows, DEFAULT_RESULT, varied):
             echo(_in_words(varied, estimate))
+        if cut_short := sum(row.get("finished") is False for row in rows):
+            echo(f"{cut_short} of the runs ran out of ticks, with an ent, the timeline or a plugin still going on.")
+        if given_up := sum(bool(row.get("finished") and row.get("failed")) for row in rows):
+            echo(f"In {given_up} of the runs an ent failed. The table `ents` says why.")
         if picture:
             plot(rows, picture)
     if failed:

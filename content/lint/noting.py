@@ -1,0 +1,44 @@
+"""Reads content once more, to learn where each step and condition was written."""
+
+from typing import Any, TypeVar
+
+from ...components.factions import Faction
+from ...components.fighting import Armed
+from ...components.minds import Mind, Orders, Usable
+from ...ecs import World
+from ...ecs.schema.nodes import Node, Problems
+from ...ecs.schema.prototypes import Blueprint
+from ...ecs.schema.reading import Reader
+from ..loading.scenario import Scenario
+
+T = TypeVar("T")
+
+
+class NotingReader(Reader):
+    def __init__(self, world: World, blueprint: Blueprint) -> None:
+        super().__init__(world, None, trial=True)
+        self.blueprint, self._noted = blueprint, list[tuple[Node, Any]]()
+        for cls in [each for each in (Orders, Mind, Armed, Faction, Usable) if each in blueprint.active]:
+            with Problems().gather():  # a prototype may leave a field to its heirs
+                self.read(cls, blueprint.active[cls])
+
+    def record(self, cls: type[T], node: Node) -> T:
+        value = super().record(cls, node)
+        self._noted.append((node, value))
+        return value
+
+    def noted(self, *classes: type) -> list[tuple[Node, Any]]:
+        return [each for each in self._noted if type(each[1]) in classes]
+
+
+def readers_of_entities(world: World) -> dict[str, NotingReader]:
+    """For each entry of `entities`."""
+    entities, readers = world.resource(Scenario).sections.get("entities"), {}
+    for name, node in entities.mapping().items() if entities else ():
+        entries = {key: entry for key, entry in node.mapping().items() if key != "count"}
+        readers[name] = NotingReader(world, world.prototypes.resolve(Node(entries, node.place)))
+    return readers
+
+
+def readers_of_prototypes(world: World) -> list[NotingReader]:
+    return [NotingReader(world, world.prototypes.get(name)) for name, _ in world.registry["prototype"].items()]

@@ -1,16 +1,19 @@
 """The half of a world that holds entities, their names and their components."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import repeat
 from operator import itemgetter
-from typing import Any, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
 from .definitions import BulkHook, HookOptions, StandIn, component_options, is_ours, options_of
 from .fields import Array, Entity
 from .identity import Identity
 from .registry import Registry
 from .schema.nodes import Refused, unknown
+from .state.bulk import grouped
 from .store import Store
+from .tables import Packed, Table
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -26,7 +29,6 @@ class _Hooks:
         self._all: list[tuple[HookOptions, Hook]] = [(options_of(hook), hook) for hook in registry[kind]]
         self._chosen: dict[tuple[Types, Types], list[tuple[type, Hook]]] = {}
         self.are_ours = all(is_ours(hook) for _, hook in self._all)
-        self._stand_ins: dict[Types, list[tuple[int, StandIn]]] = {}
 
     def _matching(self, changing: Types, held: Types) -> list[tuple[HookOptions, Hook]]:
         return [each for each in self._all if each[0].component in changing and each[0].having in (None, *held)]
@@ -41,13 +43,10 @@ class _Hooks:
         hooks = [options.bulk for options, _ in self._matching(held, held)]
         return None if None in hooks else list(filter(None, hooks))
 
-    def stand_ins(self, added: Types) -> list[tuple[int, StandIn]]:
-        """By index into `added`. A replacement's hooks run earlier for it, so there are none if a user has hooks."""
-        if added not in self._stand_ins:
-            held = added + lacking(added, added)
-            hooks = self._matching(held, held) if self.are_ours else []
-            self._stand_ins[added] = [(added.index(each.component), each.instead) for each, _ in hooks if each.instead]
-        return self._stand_ins[added]
+    def stand_ins(self, held: Types) -> list[tuple[type, StandIn]]:
+        """A replacement's hooks run earlier for it, so there are none if a user has hooks."""
+        hooks = self._matching(held, held) if self.are_ours else []
+        return [(each.component, each.instead) for each, _ in hooks if each.instead]
 
     def are_ours_for(self, cls: type) -> bool:
         return all(is_ours(hook) for options, hook in self._all if options.component is cls)
@@ -62,6 +61,20 @@ def lacking(added: Types, held: Types) -> Types:
     return tuple(needed[len(added) :])
 
 
+class _Plan(NamedTuple):
+    """How to make an entity that is given components of certain types."""
+
+    stand_ins: list[tuple[type, StandIn]]
+    required: list[tuple[type, Callable[[], object]]]
+    tables: list[Table]
+    hooks: list[tuple[type, Hook]]
+
+
+@cache
+def _default_maker(cls: type) -> Callable[[], object]:
+    return repeat(Packed(cls())).__next__ if is_ours(cls) and component_options(cls).columnar else cls
+
+
 class Population:
     """Only a `World` is ever made."""
 
@@ -71,8 +84,9 @@ class Population:
         self._entities, self._tables = self._store.entities, self._store.tables
         self._by_name: dict[str, Entity] = {}
         self._chosen_names: set[str] = set()  # at least all that are in use and that no count gave
-        self._leaving: set[Entity] = set()
-        self._plans: dict[Types, tuple[Types, Types, list[tuple[type, Hook]]]] = {}
+        self._leaving: dict[Entity, bool] = {}  # and whether quietly
+        self._plans: dict[Types, _Plan] = {}
+        self._farewells: dict[Types, tuple[list[tuple[type, Hook]], list[BulkHook] | None]] = {}
         self._add_hooks, self._remove_hooks = _Hooks(registry, "on_add"), _Hooks(registry, "on_remove")
 
     def _note_departure(self, entity: Entity, name: str) -> None:
@@ -85,30 +99,38 @@ class Population:
 
     def create(self, *components: object, name: str | None = None) -> Entity:
         """Make an entity from component values."""
-        return self._create(None if name is None else Identity(name), components, is_chosen=True)
+        held: dict[type, Any] = {} if name is None else {Identity: Identity(name)}
+        return self._create(held | {type(each): each for each in components}, name, is_chosen=True)
 
-    def _create(self, identity: Identity | None, components: Any, *, is_chosen: bool) -> Entity:
-        if identity and identity.name in self._by_name:
-            raise Refused(f"the name '{identity.name}' is taken")
-        if identity:
-            components = (identity, *components)
-        if (plan := self._plans.get(added := tuple(map(type, components)))) is None:
-            required = lacking(added, added)
-            plan = self._plans[added] = required, added + required, self._add_hooks.of(*2 * [added + required])
-        required, types, hooks = plan
-        entity = self._store.create()
-        held = self._entities[entity]
-        try:
-            self._store.attach(entity, types, [*components, *[cls() for cls in required]] if required else components)
-        except Exception:
-            self._store.delete_one(entity)
-            raise
-        if identity:
-            self._by_name[identity.name] = entity
+    def _plan(self, given: Types) -> _Plan:
+        types = given + (required := lacking(given, given))
+        plan = self._plans[given] = _Plan(
+            self._add_hooks.stand_ins(types),
+            [(cls, _default_maker(cls)) for cls in required],
+            [self._store.table(cls) for cls in types if component_options(cls).columnar],
+            self._add_hooks.of(types, types),
+        )
+        return plan
+
+    def _create(self, held: dict[type, Any], name: str | None, is_chosen: bool) -> Entity:
+        """The entity keeps `held`, which has its `Identity` if it has a name."""
+        if name in self._by_name:
+            raise Refused(f"the name '{name}' is taken")
+        plan = self._plans.get(given := tuple(held)) or self._plan(given)
+        for cls, stand_in in plan.stand_ins:
+            if cls in held and (other := stand_in(self, held[cls])):  # type: ignore[arg-type]
+                del held[cls]
+                held[type(other)] = other
+                plan = self._plans.get(given := tuple(held)) or self._plan(given)
+        for cls, make in plan.required:
+            held[cls] = make()
+        entity = self._store.create(held, plan.tables)
+        if name is not None:
+            self._by_name[name] = entity
             if is_chosen:
-                self._chosen_names.add(identity.name)
+                self._chosen_names.add(name)
         try:
-            for cls, hook in hooks:
+            for cls, hook in plan.hooks:
                 if cls in held:
                     hook(self, entity)
         except Exception:
@@ -118,59 +140,56 @@ class Population:
 
     def remove(self, entity: Entity) -> None:
         """Remove an entity at once. Removing one that is already gone does nothing."""
-        if entity not in self._entities or entity in self._leaving:
+        if (held := self._entities.get(entity)) is None or entity in self._leaving:
             return
-        self._leaving.add(entity)
+        hooks, bulk_hooks = self._farewells.get(types := tuple(held)) or self._farewell(types)
+        self._leaving[entity] = bulk_hooks is not None
         try:
-            held = self._entities[entity]
-            types = tuple(held)
-            for cls, hook in self._remove_hooks.of(types, types):
+            for cls, hook in hooks:
                 if cls in held:
                     hook(self, entity)
             if Identity in held:
-                self._free_names((entity,))
+                self._free_names((held[Identity].name,))
             self._store.delete_one(entity)
         finally:
-            self._leaving.discard(entity)
+            del self._leaving[entity]
 
-    def _free_names(self, entities: Iterable[Entity]) -> None:
-        held, by_name, chosen = self._entities, self._by_name, self._chosen_names
-        for entity in entities:
-            del by_name[name := held[entity][Identity].name]
+    def _farewell(self, types: Types) -> tuple[list[tuple[type, Hook]], list[BulkHook] | None]:
+        self._farewells[types] = self._remove_hooks.of(types, types), self._remove_hooks.in_bulk(types)
+        return self._farewells[types]
+
+    def _free_names(self, names: Iterable[str]) -> None:
+        by_name, chosen = self._by_name, self._chosen_names
+        for name in names:
+            entity = by_name.pop(name)
             if name in chosen:
                 chosen.remove(name)
                 self._note_departure(entity, name)
 
-    def create_many(self, count: int, components: dict[type, Any]) -> list[Entity] | None:
+    def create_many(self, names: list[str], components: dict[type, Any]) -> list[Entity] | None:
         """Make entities from rows, or lists of plain values, with all that those require. None if a hook cannot."""
         if (hooks := self._add_hooks.in_bulk(tuple(components))) is None:
             return None
-        made = self._store.create_many(count, components)
-        self._by_name.update(zip([identity.name for identity in components.get(Identity, ())], made))
-        for hook in hooks if made else ():
+        made = self._store.create_many(len(names), components)
+        self._by_name.update(zip(names, made))
+        for hook in hooks:
             hook(self, made)  # type: ignore[arg-type]
         return made
 
     def remove_alike(self, entities: Iterable[Entity]) -> None:
-        alike: dict[Types, list[Entity]] = {}
-        present = sorted(self._entities.keys() & (set(entities) - self._leaving))
-        for entity, types in zip(present, map(tuple, map(self._entities.__getitem__, present))):
-            alike.setdefault(types, []).append(entity)
-        hooks = {types: self._remove_hooks.in_bulk(types) for types in alike}
+        present = sorted(self._entities.keys() & (set(entities) - self._leaving.keys()))
+        alike = grouped(present, list(map(tuple, map(self._entities.__getitem__, present))))
+        hooks = {types: (self._farewells.get(types) or self._farewell(types))[1] for types in alike}
         if None in hooks.values():
             for entity in present:
                 self.remove(entity)
             return
-        self._leaving.update(present)
-        try:
-            for types, group in alike.items():
-                for hook in hooks[types] or ():
-                    hook(self, group)  # type: ignore[arg-type]
-                if Identity in types:
-                    self._free_names(group)
-                self._store.delete(group)
-        finally:
-            self._leaving.difference_update(present)
+        for types, group in alike.items():
+            for hook in hooks[types] or ():
+                hook(self, group)  # type: ignore[arg-type]
+            if Identity in types:
+                self._free_names([self._entities[entity][Identity].name for entity in group])
+            self._store.delete(group)
 
     def users_hook_into(self, cls: type) -> bool:
         return not (self._add_hooks.are_ours_for(cls) and self._remove_hooks.are_ours_for(cls))
@@ -184,6 +203,10 @@ class Population:
     def is_leaving(self, entity: Entity) -> bool:
         """Whether the hooks that run are those of its removal."""
         return entity in self._leaving
+
+    def is_leaving_quietly(self, entity: Entity) -> bool:
+        """Whether, too, all those hooks have bulk forms, so that none of them looks at what the others leave."""
+        return self._leaving.get(entity, False)
 
     def named(self, name: str) -> Entity:
         if name not in self._by_name:
@@ -237,10 +260,11 @@ class Population:
         self._store.detach(entity, cls)
 
     def held_by(self, entity: Entity) -> dict[type, Any]:
-        if entity not in self._entities:
+        try:
+            return self._entities[entity]
+        except KeyError:
             hint = "; look names up with world.named" if isinstance(entity, str) else ""
-            raise LookupError(f"there is no entity {entity!r}{hint}")
-        return self._entities[entity]
+            raise LookupError(f"there is no entity {entity!r}{hint}") from None
 
     def get(self, entity: Entity, cls: type[A]) -> A:
         try:
@@ -272,13 +296,13 @@ class Population:
 
         The loop may change the world: what it removes is skipped, and what it adds waits for the next query.
         """
-        entities, pick, is_single = self._entities, itemgetter(*types), len(types) == 1
-        for entity in sorted(set.intersection(*map(self.holders, types))):
+        entities, pick = self._entities, itemgetter(*types)
+        for entity in sorted(set.intersection(*map(self.holders, types)) if types[1:] else self.holders(*types)):
             try:
                 found = pick(entities[entity])
             except KeyError:
                 continue
-            yield (entity, found) if is_single else (entity, *found)
+            yield (entity, found) if len(types) == 1 else (entity, *found)
 
     def holders(self, cls: type) -> set[Entity]:
         """Only for reading, and only until the next change."""
@@ -287,6 +311,10 @@ class Population:
     def table(self, cls: type) -> Array:
         """The record array of a columnar component. It is valid until such a component comes or goes."""
         return (self._tables[cls] if cls in self._tables else self._store.table(cls)).rows
+
+    def peek(self, cls: type, *fields: str) -> list[Array]:
+        """Columns of `table`, only for reading. It is cheaper while entities come and go and are used one by one."""
+        return self._store.table(cls).peek(*fields)
 
     def count(self, cls: type) -> int:
         return len(self.holders(cls))

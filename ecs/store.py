@@ -2,8 +2,10 @@
 
 import itertools
 import weakref
+from collections import deque
 from collections.abc import Collection, Iterable, Sequence
-from operator import itemgetter
+from functools import partial
+from operator import is_not
 from typing import Any
 
 import esper
@@ -59,38 +61,45 @@ class Store:
         esper.clear_cache()
         self.layout = None
 
-    def create(self) -> Entity:
-        self.layout, entity = None, self.counter.upcoming
+    def create(self, held: dict[type, Any], tables: Iterable[Table]) -> Entity:
+        """The new entity keeps `held`, in which the values that go into these tables are replaced by handles."""
+        self._change()
+        entity, holders = self.counter.upcoming, self.holders
         self.counter.upcoming = entity + 1
-        self.entities[entity] = {}
+        for table in tables:
+            try:
+                held[table.cls] = table.put(entity, held[table.cls], is_new=True)
+            except Exception:
+                for earlier in itertools.takewhile(partial(is_not, table), tables):
+                    earlier.drop(held[earlier.cls])
+                raise
+        self.entities[entity] = held
+        for cls in held:
+            try:
+                holders[cls].add(entity)
+            except KeyError:
+                holders[cls] = {entity}
         return entity
 
     def attach(self, entity: Entity, classes: Iterable[type], values: Iterable[object]) -> None:
         self._change()
-        held, holders, tables = self.entities[entity], self.holders, self.tables
+        held = self.entities[entity]
         for cls, value in zip(classes, values):
-            if cls in tables or (
-                cls not in holders and component_options(cls).columnar and self.table(cls) is not None
-            ):
-                value = tables[cls].put(entity, value)
-            held[cls] = value
-            if cls in holders:
-                holders[cls].add(entity)
-            else:
-                holders[cls] = {entity}
+            held[cls] = self.table(cls).put(entity, value) if component_options(cls).columnar else value
+            self.holders.setdefault(cls, set()).add(entity)
 
     def detach(self, entity: Entity, cls: type) -> None:
         self._change()
         value: object = esper.remove_component(entity, cls)
         if cls in self.tables:
-            self.tables[cls].drop((value,))
+            self.tables[cls].drop(value)
 
     def create_many(self, count: int, components: dict[type, Any]) -> list[Entity]:
-        """For each type there are its rows if it is columnar, and else a list of values."""
+        """For each type there are its rows if it is columnar, and else a list of values. There is at least one."""
         self._change()
         made = list(range(self.counter.upcoming, self.counter.upcoming + count))
         self.counter.upcoming += count
-        held: list[dict[type, Any]] = [{} for _ in made]
+        held: list[dict[type, Any]] = list(map(dict.copy, itertools.repeat(dict.fromkeys(components), count)))
         for cls, values in components.items():
             if component_options(cls).columnar:
                 values = self.table(cls).extend(made, values)
@@ -105,23 +114,23 @@ class Store:
         holders, tables = self.holders, self.tables
         for cls, value in self.entities.pop(entity).items():
             if cls in tables:
-                tables[cls].drop((value,))
-            if len(others := holders[cls]) > 1:
-                others.remove(entity)
-            else:
+                tables[cls].drop(value)
+            (others := holders[cls]).remove(entity)
+            if not others:
                 del holders[cls]
-        self.doomed.discard(entity)
+        if self.doomed:
+            self.doomed.discard(entity)
 
     def delete(self, entities: Sequence[Entity]) -> None:
         """They must all have the same types of components."""
         self._change()
-        held = list(map(self.entities.pop, entities))
-        for cls in held[0]:
+        for cls in self.entities[entities[0]]:
             if cls in self.tables:
-                self.tables[cls].drop(map(itemgetter(cls), held))
+                self.tables[cls].drop_many(entities)
             self.holders[cls].difference_update(entities)
             if not self.holders[cls]:
                 del self.holders[cls]
+        deque(map(self.entities.pop, entities), maxlen=0)
         if self.doomed:
             self.doomed.difference_update(entities)
 

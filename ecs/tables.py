@@ -1,11 +1,11 @@
 """Columnar components: one record array each, with rows in entity order, and handles to single rows."""
 
+import struct
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from functools import cache
 from itertools import repeat
-from operator import is_
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from .definitions import component_options, is_ours
 from .fields import Array, Entity, Field, fields_of, values_getter
 
 _COLUMN_TYPES = {bool: np.bool_, int: np.int64, float: np.float64}
-_FEW_GAPS, _FEW_FIELDS = 64, 6
+_STRUCT_CODES = {np.dtype(code): code for code in "?bBhHiIqQfd"}
+_FEW_GAPS = 64
 _new = object.__new__
 
 
@@ -55,8 +56,24 @@ def _cells(column: Array) -> Any:
     return column.data if column.ndim == 1 and column.dtype.char in "?bBhHiIlLqQfd" else column
 
 
-def _is_writable(value: object) -> bool:
-    return type(value) is np.ndarray and value.flags.writeable
+@cache
+def _packer(dtype: np.dtype[np.void]) -> Callable[..., None] | None:
+    """Writes a record of plain numbers in a third of NumPy's time."""
+    codes, end = "=", 0
+    for column, offset, *_ in (dtype.fields or {}).values():
+        if (code := _STRUCT_CODES.get(column)) is None:
+            return None
+        codes, end = f"{codes}{offset - end}x{code}", offset + column.itemsize
+    return struct.Struct(codes).pack_into
+
+
+class Packed:
+    """A value that many rows are going to get, such as a prototype's, with its bytes."""
+
+    __slots__ = ("row", "value")
+
+    def __init__(self, value: object) -> None:
+        self.value, self.row = value, rows_like(value, 1).tobytes()
 
 
 class Table:
@@ -65,19 +82,18 @@ class Table:
     def __init__(self, cls: type) -> None:
         self.cls = cls
         self.version = 0  # rises whenever rows come, go or move
-        self.epoch = 0  # rises only when some row moves, which is all that a handle must know
+        self.epoch = 0  # rises when handles must look for their rows again
         self.dependants: dict[tuple[int, object], dict[Any, Array]] = {}  # cached rows, to be dropped when they do
-        self._entities: list[Entity] = []
+        self._count = 0  # with the dropped rows
         self._dropped: set[Entity] = set()
         self._rows: Array | None = None
         self._dtype = row_type(cls)
+        self._size, self._pack = self._dtype.itemsize, _packer(self._dtype)
         self._names = [declared.name for declared in fields_of(cls)]
         self._values_of = values_getter(self._names)
         self._derived = [(f.name, f.make_default) for f in fields_of(cls) if f.options.derived]
         self._bounded = _bounded_fields(cls)
         self._handle_class = _handle_class(cls)
-        self._last_put: tuple[tuple[Any, ...], bytes | None] = (object(),), None
-        self._is_wide = len(self._names) > _FEW_FIELDS
         self._allocate(16)
 
     def _allocate(self, capacity: int) -> None:
@@ -92,7 +108,7 @@ class Table:
 
     def _reserve(self, rows: int) -> None:
         if rows > len(self._bytes):
-            old = self._bytes[: len(self._entities)]
+            old = self._bytes[: self._count]
             self._allocate(max(rows, 2 * len(self._bytes)))
             self._bytes[: len(old)] = old
 
@@ -104,107 +120,111 @@ class Table:
             cached.pop(key, None)
 
     def __len__(self) -> int:
-        return len(self._entities) - len(self._dropped)
+        return self._count - len(self._dropped)
 
     @property
     def rows(self) -> Array:
         if self._rows is None:
             self._close_gaps()
-            self._rows = self._records[: len(self._entities)]
+            self._rows = self._records[: self._count]
         return self._rows
-
-    @property
-    def entities(self) -> list[Entity]:
-        self._close_gaps()
-        return self._entities
 
     def _close_gaps(self) -> None:
         if not self._dropped:
             return
-        count, size = len(self._entities), self._dtype.itemsize
+        count, size = self._count, self._size
         if len(self._dropped) <= _FEW_GAPS:
-            gaps = sorted(bisect_left(self._entities, entity) for entity in self._dropped)
+            gaps = sorted(bisect_left(self._entity_cells, entity, 0, count) for entity in self._dropped)
             for closed, (gap, end) in enumerate(zip(gaps, [*gaps[1:], count])):
                 start = (gap - closed) * size
                 self._memory[start : start + (end - gap - 1) * size] = self._memory[(gap + 1) * size : end * size]
-            for gap in reversed(gaps):
-                del self._entities[gap]
         else:
-            entities, is_kept = self._records["entity"][:count], np.ones(count, np.bool_)
-            is_kept[entities.searchsorted(np.fromiter(self._dropped, np.int32, len(self._dropped)))] = False
-            self._bytes[: len(self)] = self._bytes[:count].compress(is_kept, axis=0)
-            self._entities = entities[: len(self)].tolist()
+            self._bytes[: len(self)] = self._bytes[:count].compress(self._are_kept(), axis=0)
+        self._count = len(self)
         self._dropped.clear()
         self.version += 1
         self.epoch += 1
 
+    def _are_kept(self) -> Array:
+        dropped, are_kept = np.fromiter(self._dropped, np.int32, len(self._dropped)), np.ones(self._count, np.bool_)
+        dropped.sort()
+        are_kept[self._records["entity"][: self._count].searchsorted(dropped)] = False
+        return are_kept
+
+    def peek(self, *names: str) -> list[Array]:
+        """Columns of `rows`, only for reading. The gaps stay, so no handle has to look for its row again."""
+        kept = self._are_kept() if self._dropped else slice(None)
+        return [self._records[name][: self._count][kept] for name in names]
+
     def row_of(self, entity: Entity) -> int:
         """An index into `columns` and `cells`, but into `rows` only if that has been fetched since the last change."""
-        row = bisect_left(self._entities, entity)
-        if row == len(self._entities) or self._entities[row] != entity or entity in self._dropped:
+        row = bisect_left(self._entity_cells, entity, 0, self._count)
+        if row == self._count or self._entity_cells[row] != entity or entity in self._dropped:
             raise LookupError(f"entity {entity} no longer has a {self.cls.__name__}")
         return row
 
-    def put(self, entity: Entity, value: object) -> Any:
-        """Returns a handle to the row."""
-        values = self._values_of(value)
-        last_values, last_row = self._last_put
-        is_repeat = self._is_wide and all(map(is_, values, last_values))
-        if is_repeat and last_row:  # as with the defaults of a prototype, which saves converting each field
-            row, size = self._open_row(entity), len(last_row)
-            self._memory[row * size : (row + 1) * size], self._entity_cells[row] = last_row, entity
+    def put(self, entity: Entity, value: Any, *, is_new: bool = False) -> Any:
+        """For an entity that has no row. One that `is_new` comes after all others. Returns a handle to the row."""
+        if self._count == len(self._entity_cells):
+            self._reserve(self._count + 1)
+        if is_new:
+            row, self._count = self._count, self._count + 1
         else:
-            for declared in self._bounded:
-                _check_bounds(self.cls, declared, getattr(value, declared.name))
             row = self._open_row(entity)
+        self._rows_moved()
+        start = row * self._size
+        try:
+            if type(value) is Packed:
+                self._memory[start : start + self._size], self._entity_cells[row] = value.row, entity
+            else:
+                for declared in self._bounded:
+                    _check_bounds(self.cls, declared, getattr(value, declared.name))
+                try:
+                    self._pack(self._memory, start, entity, *self._values_of(value))  # type: ignore[misc]
+                except (struct.error, TypeError, OverflowError):  # NumPy converts more, and has the better messages
+                    self._records[row] = (entity, *self._values_of(value))
+        except Exception:
             self._entity_cells[row] = entity
-            try:
-                self._records[row] = (entity, *values)
-            except Exception:
-                self._dropped.add(entity)
-                raise
-            if self._is_wide:
-                is_fixed = is_repeat and list not in map(type, values) and not any(map(_is_writable, values))
-                self._last_put = values, self._bytes[row].tobytes() if is_fixed else None
+            self._dropped.add(entity)
+            raise
         handle: Any = _new(self._handle_class)
         handle._table, handle._entity, handle._row, handle._epoch = self, entity, row, self.epoch
         return handle
 
     def _open_row(self, entity: Entity) -> int:
-        entities = self._entities
-        count = len(entities)
-        row = bisect_left(entities, entity) if count and entity <= entities[-1] else count
-        if row == count or entities[row] != entity:
-            if count == len(self._bytes):
-                self._reserve(count + 1)
-            if row < count:
-                size, self.epoch = self._dtype.itemsize, self.epoch + 1
-                self._memory[(row + 1) * size : (count + 1) * size] = self._memory[row * size : count * size]
-            entities.insert(row, entity)
-        elif entity in self._dropped:
-            self._dropped.remove(entity)
-        else:
+        count, size = self._count, self._size
+        row = bisect_left(self._entity_cells, entity, 0, count)
+        if row < count and self._entity_cells[row] == entity:
+            self._dropped.discard(entity)
             return row
-        self._rows_moved()
+        if row < count:
+            self._memory[(row + 1) * size : (count + 1) * size] = self._memory[row * size : count * size]
+            self.epoch += 1
+        self._count += 1
         return row
 
     def extend(self, entities: Sequence[Entity], rows: Array) -> list[Any]:
-        """Add rows for entities that are newer than all others. Returns their handles."""
-        count = len(self._entities)
-        self._reserve(count + len(rows))
-        self._bytes[count : count + len(rows)] = rows.view(np.uint8).reshape(len(rows), -1)
-        self._records["entity"][count : count + len(rows)] = entities
-        self._entities += entities
+        """Add rows for new entities, which follow each other. Returns their handles."""
+        first, end = self._count, self._count + len(rows)
+        self._reserve(end)
+        self._bytes[first:end] = rows.view(np.uint8).reshape(len(rows), -1)
+        self._records["entity"][first:end] = np.arange(entities[0], entities[0] + len(rows))
+        self._count = end
         self._rows_moved()
-        return self.handles(entities, count)
+        return self.handles(entities, first)
 
-    def drop(self, handles: Iterable[Any]) -> None:
-        dropped = self._dropped
-        for handle in handles:
-            handle._epoch = -1
-            dropped.add(handle._entity)
+    def drop(self, handle: Any) -> None:
+        handle._epoch = -1
+        self._dropped.add(handle._entity)
         self._rows_moved()
-        if len(self._dropped) > len(self._entities) // 2 + _FEW_GAPS:  # nobody may ever ask for its rows
+        if 2 * len(self._dropped) > self._count + _FEW_GAPS:  # nobody may ever ask for its rows
+            self._close_gaps()
+
+    def drop_many(self, entities: Iterable[Entity]) -> None:
+        self._dropped.update(entities)
+        self.epoch += 1
+        self._rows_moved()
+        if 2 * len(self._dropped) > self._count + _FEW_GAPS:
             self._close_gaps()
 
     def copy_rows(self) -> Array:
@@ -217,7 +237,7 @@ class Table:
     def load_rows(self, rows: Array, *, same_entities: bool) -> None:
         if not same_entities:
             self._reserve(len(rows))
-            self._entities, self._dropped, self.epoch = rows["entity"].tolist(), set(), self.epoch + 1
+            self._count, self._dropped, self.epoch = len(rows), set(), self.epoch + 1
             self._rows_moved()
         self._close_gaps()
         self._bytes[: len(rows)] = np.ascontiguousarray(rows).view(np.uint8).reshape(-1, self._dtype.itemsize)
@@ -236,7 +256,7 @@ def rows_like(value: object, count: int) -> Array:
     cls: type = type(value)
     row = np.zeros(1, row_type(cls))
     row[0] = (0, *(getattr(value, declared.name) for declared in fields_of(cls)))
-    return np.tile(row.view(np.uint8), count).view(row.dtype)
+    return np.frombuffer(bytearray(row.tobytes()) * count, row.dtype)
 
 
 def cells_at(handle: Any) -> tuple[list[Any], int]:

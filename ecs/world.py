@@ -14,7 +14,7 @@ from .definitions import Action, options_of
 from .events import Event
 from .fields import Entity, fields_of
 from .gc_pause import gc_paused
-from .identity import Identity, identities
+from .identity import Identity, identities, identity
 from .population import Population
 from .randomness import Streams
 from .registry import Registry
@@ -94,8 +94,8 @@ class World(Population):
 
     def spawn(self, prototype: str | list[str], /, *, name: str | None = None, **content: Any) -> Entity:
         """Make an entity from a prototype. Keywords are its keys in YAML: `at=(3, 4)`, `Hunger={...}`."""
-        if made := self.moulds.cast(self, prototype, content):
-            return self._assemble(*made, name, None)
+        if (mould := self.moulds.mould(self, prototype, content)) and (held := mould.cast(self, content)) is not None:
+            return self._assemble(mould.fixed, held, name, mould.stem)
         return self.build(self.prototypes.resolve(spawn_node(prototype, content)), name)
 
     def build(
@@ -107,18 +107,18 @@ class World(Population):
         reader: Reader | None = None,
     ) -> Entity:
         """Make an entity from a blueprint. With no name it is `stem-1`, `stem-2` and so on."""
-        return self._assemble(blueprint, self.prototypes.build(blueprint, reader or Reader(self)), name, stem)
+        held = self.prototypes.parts(blueprint, reader or Reader(self))
+        return self._assemble(blueprint, held, name, stem or blueprint.stem)
 
-    def _assemble(self, blueprint: Blueprint, components: list[Any], name: str | None, stem: str | None) -> Entity:
-        stem, serials = stem or blueprint.stem, self._ledger.serials
+    def _assemble(self, blueprint: Blueprint, held: dict[type, Any], name: str | None, stem: str) -> Entity:
+        serials = self._ledger.serials
         serial, called = serials.get(stem, 0), name
         while called is None or (name is None and called in self._by_name):
             serial += 1
             called = f"{stem}-{serial}"
-        for index, stand_in in self._add_hooks.stand_ins(tuple(map(type, components))):
-            components[index] = stand_in(self, components[index]) or components[index]
+        held[Identity] = identity(called, blueprint.lineage)
         try:
-            entity = self._create(Identity(called, blueprint.lineage), components, is_chosen=name is not None)
+            entity = self._create(held, called, name is not None)
         except Refused as refusal:
             problem = Problem(blueprint.place, f"{called}: {refusal}")
             raise (Obstructed if refusal.passing else ContentError)(problem) from None
@@ -132,7 +132,7 @@ class World(Population):
         names = [f"{stem}-{serial}" for serial in range(first, first + count)]
         if not self._chosen_names.isdisjoint(names):
             return None
-        made = self.create_many(count, {Identity: identities(names, repeat(blueprint.lineage)), **components})
+        made = self.create_many(names, {Identity: identities(names, repeat(blueprint.lineage)), **components})
         if made:
             self._ledger.serials[stem] = first + count - 1
         return made
@@ -340,7 +340,7 @@ class World(Population):
         if snapshot.ground and self.ground and snapshot.ground != self.ground:
             raise ValueError("this snapshot is of a world with another map or battle")
         if not snapshots.put_back(self._store, snapshot):
-            self._by_name = {identity.name: entity for entity, identity in sorted(snapshot.identities.items())}
+            self._by_name = {each.name: entity for entity, each in sorted(snapshot.identities.items())}
             self._chosen_names = set(self._by_name)
         self.tick = snapshot.tick
         self._resources = {cls: thaw(frozen) for cls, frozen in snapshot.resources.items()}

@@ -2,7 +2,7 @@
 
 from ...ecs.registry import BASE_PACK
 from ...ecs.schema.nodes import Node, unknown
-from ...ecs.schema.prototypes import Blueprint, IncompleteBlueprint
+from ...ecs.schema.prototypes import Blueprint, IncompleteBlueprint, SharingReader
 from ...ecs.schema.reading import Reader
 from ...systems.timeline import read_count
 from ..loading.assembly import POPULATE, Assembly, check_entity_count, section
@@ -59,9 +59,11 @@ def _check_given_fields(assembly: Assembly, blueprint: Blueprint) -> None:
 
 
 def blueprint_of(assembly: Assembly, entity: Node) -> Blueprint:
-    entries = {key: entry for key, entry in entity.mapping().items() if key != "count"}
+    if "count" in entity.mapping():
+        entries = {key: entry for key, entry in entity.value.items() if key != "count"}
+        entity = Node(entries, entity.place, entity.key_place)
     try:
-        return assembly.world.prototypes.resolve(Node(entries, entity.place, entity.key_place))
+        return assembly.world.prototypes.resolve(entity)
     except IncompleteBlueprint as error:
         assembly.problems.found.extend(error.problems)
         _check_given_fields(assembly, error.blueprint)
@@ -70,7 +72,7 @@ def blueprint_of(assembly: Assembly, entity: Node) -> Blueprint:
 
 @section("entities", POPULATE + 20)
 def make_entities(assembly: Assembly, node: Node) -> None:
-    world, reader = assembly.world, assembly.reader
+    world, reader = assembly.world, SharingReader(assembly.world, assembly.names)
     for name, entity in node.mapping().items() if assembly.is_populated else ():
         if assembly.problems.are_enough:
             break

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..fields import Field
 from .nodes import ContentError, Node
-from .prototypes import Blueprint
+from .prototypes import Blueprint, Maker
 from .reading import Reader, bounds_of, content_fields
 
 if TYPE_CHECKING:
@@ -54,37 +54,46 @@ class Varying:
 @dataclass(slots=True)
 class Mould:
     fixed: Blueprint
+    stem: str
     varying: list[Varying]
-    makers: list[Callable[[], Any]] | None = None
+    makers: list[tuple[type, Maker]] | None = None
+
+    def cast(self, world: "World", content: dict[str, Any]) -> dict[type, Any] | None:
+        """The parts of a new entity, or None if the reader is needed."""
+        if (held := self._cast_varying(world, content)) is None:
+            return None
+        if self.makers is None:
+            held |= world.prototypes.parts(self.fixed, Reader(world))
+            self.makers = world.prototypes.makers(self.fixed)
+        else:
+            for cls, make in self.makers:
+                held[cls] = make()
+        return held
+
+    def sample(self, world: "World", content: dict[str, Any]) -> dict[type, Any] | None:
+        """Components to make many from, so None also if it draws anything."""
+        reader, held = Reader(world, trial=True), self._cast_varying(world, content)
+        fixed = world.prototypes.build(self.fixed, reader)
+        return None if held is None or reader.draws else held | {type(each): each for each in fixed}
+
+    def _cast_varying(self, world: "World", content: dict[str, Any]) -> dict[type, Any] | None:
+        held = {}
+        for each in self.varying:
+            values = each.inherited.copy()
+            for keyword, key, declared, read in each.given:
+                if (value := read(world, content[keyword] if key is None else content[keyword][key])) is None:
+                    return None
+                values[declared.name] = value
+            try:
+                held[each.cls] = each.cls(**values)
+            except (ValueError, TypeError):
+                return None
+        return held
 
 
 class Moulds:
     def __init__(self) -> None:
         self._known: dict[tuple[object, ...], Mould | None] = {}
-
-    def cast(self, world: "World", prototype: object, content: dict[str, Any]) -> tuple[Blueprint, list[Any]] | None:
-        """The components of a new entity, or None if the reader is needed."""
-        if (mould := self.mould(world, prototype, content)) is None:
-            return None
-        if (components := _cast_varying(world, mould, content)) is None:
-            return None
-        if mould.makers is None:
-            components += world.prototypes.build(mould.fixed, Reader(world))
-            mould.makers = world.prototypes.makers(mould.fixed)
-        else:
-            for make in mould.makers:
-                components.append(make())
-        return mould.fixed, components
-
-    def sample(self, world: "World", prototype: str, content: dict[str, Any]) -> tuple[Mould, dict[type, Any]] | None:
-        """The same to make many from, so None also if it draws anything."""
-        if (mould := self.mould(world, prototype, content)) is None:
-            return None
-        reader, components = Reader(world, trial=True), _cast_varying(world, mould, content)
-        fixed = world.prototypes.build(mould.fixed, reader)
-        return (
-            None if components is None or reader.draws else (mould, {type(each): each for each in components + fixed})
-        )
 
     def mould(self, world: "World", prototype: object, content: dict[str, Any]) -> Mould | None:
         if type(prototype) is not str:
@@ -100,21 +109,6 @@ class Moulds:
             except ContentError:
                 return None
         return known
-
-
-def _cast_varying(world: "World", mould: Mould, content: dict[str, Any]) -> list[Any] | None:
-    components = []
-    for each in mould.varying:
-        values = each.inherited.copy()
-        for keyword, key, declared, read in each.given:
-            if (value := read(world, content[keyword] if key is None else content[keyword][key])) is None:
-                return None
-            values[declared.name] = value
-        try:
-            components.append(each.cls(**values))
-        except (ValueError, TypeError):
-            return None
-    return components
 
 
 def _make_mould(world: "World", prototype: str, content: dict[str, Any]) -> Mould | None:
@@ -138,4 +132,4 @@ def _make_mould(world: "World", prototype: str, content: dict[str, Any]) -> Moul
         if reader.draws or not is_shareable or len(readers) < len(keys):
             return None
         varying.append(Varying(cls, inherited, [(*keys[key], declared[key], readers[key]) for key in keys]))
-    return Mould(whole, varying)
+    return Mould(whole, whole.stem, varying)

@@ -13,6 +13,7 @@ import numpy as np
 from .distributions import DISTRIBUTIONS
 
 _PLAIN = frozenset({int, str, float})
+_CONTAINERS = frozenset({list, tuple, dict})
 MAX_NESTING = 64
 MAX_PROBLEMS = 200
 _NULLS = ("~", "null", "Null", "NULL")
@@ -126,31 +127,9 @@ class Node:
     """Whether YAML has joined the lines of this text into one."""
 
     @classmethod
-    def of(cls, data: Any, place: Place | str, depth: int = 0, *, quoted: bool = True) -> "Node":
+    def of(cls, data: Any, place: Place | str, *, quoted: bool = True) -> "Node":
         """Wrap plain Python data. Unless `quoted`, its text is read as if it came from YAML."""
-        if isinstance(data, Node):
-            return data
-        at = Place(place) if isinstance(place, str) else place
-        if depth > MAX_NESTING:
-            raise error_at(at, f"nested more than {MAX_NESTING} deep")
-        if type(data) in _PLAIN:
-            return cls(data, at, None, quoted)
-
-        def child(value: Any, suffix: str) -> Node:
-            inside = at if at.line else Place(at.file + suffix, 0, 0, at.pack)
-            if type(value) in _PLAIN and depth < MAX_NESTING:
-                return cls(value, inside, None, quoted)
-            return cls.of(value, inside, depth + 1, quoted=quoted)
-
-        if isinstance(data, (np.generic, np.ndarray)) and data.ndim < 2:
-            data = data.tolist()
-        elif hasattr(type(data), "as_content"):
-            data = data.as_content()
-        if isinstance(data, (list, tuple)):
-            return cls([child(value, f"[{index}]") for index, value in enumerate(data)], at)
-        if isinstance(data, (dict, Mapping)):
-            return cls({str(key): child(value, f".{key}") for key, value in data.items()}, at)
-        return cls(str(data) if isinstance(data, PurePath) else data, at, quoted=quoted)
+        return _wrapped(data, Place(place) if isinstance(place, str) else place, MAX_NESTING, quoted)
 
     @property
     def is_null(self) -> bool:
@@ -175,23 +154,25 @@ class Node:
         return self.error(f"expected {what}, found {'nothing' if self.value is None else found}")
 
     def text(self) -> str:
+        if type(self.value) is str:
+            return self.value
         if isinstance(self.value, bool) or not isinstance(self.value, str | int | float):
             raise self.expected("text")
         return str(self.value)
 
     def items(self) -> list["Node"]:
         """The entries of a list. One value stands for a list of one, and nothing for an empty list."""
-        if self.is_list:
+        if isinstance(self.value, list):
             return list(self.value)
         return [] if self.is_null else [self]
 
     def mapping(self, *allowed: str) -> dict[str, "Node"]:
         """The entries of a mapping. With `allowed`, any other key is an error."""
-        if self.is_null:
-            return {}
-        if not self.is_mapping:
-            raise self.expected("a mapping")
         entries: dict[str, Node] = self.value
+        if not isinstance(entries, dict):
+            if self.is_null:
+                return {}
+            raise self.expected("a mapping")
         if allowed and (strays := [key for key in entries if key not in allowed]):
             errors = (entries[key].key_error(unknown("key", key, allowed)) for key in strays)
             raise ContentError(*(error.problems[0] for error in errors))
@@ -199,7 +180,9 @@ class Node:
 
     def merged_with(self, later: "Node") -> "Node":
         """The one rule of merging: mappings merge, and anything else, a distribution too, is replaced."""
-        if not (self.is_mapping and later.is_mapping) or (later.value and later.value.keys() <= DISTRIBUTIONS.keys()):
+        if not (isinstance(self.value, dict) and self.value and isinstance(later.value, dict)):
+            return later
+        if later.value and later.value.keys() <= DISTRIBUTIONS.keys():
             return later
         entries = dict(self.value)
         for key, value in later.value.items():
@@ -223,3 +206,31 @@ class Node:
         if self.is_list:
             return [value.plain() for value in self.value]
         return None if self.is_null else self.value
+
+
+def _wrapped(data: Any, at: Place, levels_left: int, quoted: bool) -> Node:
+    if (kind := type(data)) is Node:
+        return data  # type: ignore[no-any-return]
+    if levels_left < 0:
+        raise error_at(at, f"nested more than {MAX_NESTING} deep")
+    if kind in _PLAIN:
+        return Node(data, at, None, quoted)
+    if kind not in _CONTAINERS and isinstance(data, (np.generic, np.ndarray)) and data.ndim < 2:
+        data = data.tolist()
+    elif kind not in _CONTAINERS and hasattr(kind, "as_content"):
+        data = data.as_content()
+    file, pack, levels_left = at.file, at.pack, levels_left - 1
+    if isinstance(data, (list, tuple)):
+        items: list[Node] = []
+        for value in data:
+            inside = at if at.line else Place(f"{file}[{len(items)}]", 0, 0, pack)
+            items.append(_wrapped(value, inside, levels_left, quoted))
+        return Node(items, at)
+    if isinstance(data, (dict, Mapping)):
+        entries = {}
+        for key, value in data.items():
+            entries[str(key)] = _wrapped(
+                value, at if at.line else Place(f"{file}.{key}", 0, 0, pack), levels_left, quoted
+            )
+        return Node(entries, at)
+    return Node(str(data) if isinstance(data, PurePath) else data, at, quoted=quoted)

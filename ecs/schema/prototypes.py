@@ -1,18 +1,25 @@
 """Prototypes: inheritance, short forms, and turning the result into components."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import repeat
+from typing import TYPE_CHECKING, Any
 
 from ..definitions import component_options
+from ..fields import Options
 from ..registry import Registry, bare
 from ..state.freezing import copier, freeze
-from .nodes import ContentError, Node, Place, Problems, unknown
+from ..tables import Packed
+from .nodes import ContentError, Node, Place, Problem, Problems, unknown
 from .patches import OPERATIONS, edited, edits
 from .reading import Reader, read_bool
 
+if TYPE_CHECKING:
+    from ..world import World
+
 MAX_INHERITANCE = 64
+Maker = Callable[[], Any]
 
 
 @dataclass(slots=True)
@@ -22,9 +29,8 @@ class Blueprint:
     lineage: tuple[str, ...]
     components: dict[type, Node]
     place: Place
-    is_used: bool = False
-    fixed_values: dict[type, tuple[Node, Callable[[], Any]]] = field(default_factory=dict)
-    """Components that come out the same each time: the node, and what makes its value."""
+    fixed_values: dict[type, tuple[Node, Maker | None]] = field(default_factory=dict)
+    """Components that draw nothing: the node, and from its second use on what makes its value."""
 
     @property
     def stem(self) -> str:
@@ -101,26 +107,18 @@ class Prototypes:
         blueprint, problems = Blueprint((), {}, node.key_place or node.place), Problems()
         for parent_node in entries["is"].items() if "is" in entries else ():
             with problems.gather():
-                parent = self._parent(parent_node, heirs)
-                is_first = not blueprint.lineage
-                blueprint.lineage = (
-                    parent.lineage if is_first else (*dict.fromkeys(parent.lineage + blueprint.lineage),)
-                )
-                if len(blueprint.lineage) > MAX_INHERITANCE:
-                    raise parent_node.error(f"this inherits from more than {MAX_INHERITANCE} prototypes")
-                if is_first:
-                    blueprint.components = dict(parent.components)
-                for cls, value in () if is_first else parent.components.items():
-                    _overlay(blueprint, cls, value)
+                _inherit(blueprint, self._parent(parent_node, heirs), parent_node)
         given: dict[tuple[type, str], str] = {}
         for key, entry in entries.items():
             if key != "is":
-                with problems.gather():
+                try:
                     cls, value = self._long_form(key, entry)
-                    for name in value.value if value.is_mapping else ():
+                    for name in value.value or ():
                         if (other := given.setdefault((cls, name), key)) != key:
                             raise entry.key_error(f"'{key}' and '{other}' set the same thing; keep one")
                     _overlay(blueprint, cls, value)
+                except ContentError as error:
+                    problems.found += error.problems
         if problems.found:
             raise IncompleteBlueprint(blueprint, problems)
         return blueprint
@@ -141,10 +139,9 @@ class Prototypes:
         return self.get(name, heirs)
 
     def _long_form(self, key: str, entry: Node) -> tuple[type, Node]:
+        if short := self.short_forms().get(key):
+            return short[0], Node({short[1]: entry}, entry.place, entry.key_place)
         components, key_place = self.registry["component"], entry.key_place or entry.place
-        if key in self.short_forms():
-            cls, name = self.short_forms()[key]
-            return cls, Node({name: entry}, entry.place, entry.key_place)
         qualified = components.try_qualify(key, key_place.pack)
         if qualified is None:
             public = [each.__name__ for each in components if not component_options(each).internal]
@@ -163,38 +160,66 @@ class Prototypes:
 
     def build(self, blueprint: Blueprint, reader: Reader) -> list[Any]:
         """New components for one entity."""
-        built, problems = [], Problems()
+        return [each.value if type(each) is Packed else each for each in self.parts(blueprint, reader).values()]
+
+    def parts(self, blueprint: Blueprint, reader: Reader) -> dict[type, Any]:
+        """The same by their types, and `Packed` where they can be."""
+        built = {}
+        problems: list[Problem] = []
         parent = self._resolved[blueprint.lineage[0]] if blueprint.lineage else blueprint
         for cls, node in blueprint.components.items():
-            owner = parent if parent.components.get(cls) is node else blueprint
-            if (known := owner.fixed_values.get(cls)) and known[0] is node:
-                built.append(known[1]())
+            known = (parent if parent.components.get(cls) is node else blueprint).fixed_values
+            read_before, make = known.get(cls, (None, None))
+            if make and read_before is node:
+                built[cls] = make()
             elif node.is_mapping:
-                with problems.gather():
-                    built.append(_read_component(cls, node, reader, owner))
-        blueprint.is_used = parent.is_used = True
-        problems.raise_any()
+                try:
+                    draws, built[cls] = reader.draws, reader.read(cls, node)
+                except ContentError as error:
+                    problems += error.problems
+                    continue
+                if reader.draws == draws:
+                    known[cls] = node, _maker_of(built[cls]) if read_before is node else None
+        if problems:
+            raise ContentError(*problems)
         return built
 
-    def makers(self, blueprint: Blueprint) -> list[Callable[[], Any]] | None:
-        """What makes each component, once `build` has found that none of them varies."""
-        parent = self._resolved[blueprint.lineage[0]] if blueprint.lineage else blueprint
-        owners = {
-            cls: parent if parent.components.get(cls) is node else blueprint for cls, node in blueprint.active.items()
-        }
-        if all(cls in owner.fixed_values for cls, owner in owners.items()):
-            return [owner.fixed_values[cls][1] for cls, owner in owners.items()]
-        return None
+    def makers(self, blueprint: Blueprint) -> list[tuple[type, Maker]] | None:
+        """What makes each component, once `parts` has found that none of them varies."""
+        parent, found = self._resolved[blueprint.lineage[0]] if blueprint.lineage else blueprint, []
+        for cls, node in blueprint.active.items():
+            _, make = (parent if parent.components.get(cls) is node else blueprint).fixed_values.get(cls, (None, None))
+            if make is None:
+                return None
+            found.append((cls, make))
+        return found
 
 
-def _read_component(cls: type, node: Node, reader: Reader, owner: Blueprint) -> Any:
-    """What a blueprint fixes is kept from its second use on, however many entities share it."""
-    draws, value = reader.draws, reader.read(cls, node)
-    if owner.is_used and reader.draws == draws:
-        is_copied_by_its_table = component_options(cls).columnar
-        with suppress(TypeError):  # a Python object that only a snapshot would mind
-            owner.fixed_values[cls] = node, (lambda: value) if is_copied_by_its_table else copier(freeze(value))
-    return value
+def _maker_of(value: object) -> Maker | None:
+    cls: type = type(value)
+    with suppress(TypeError):  # a Python object that only a snapshot would mind
+        return repeat(Packed(value)).__next__ if component_options(cls).columnar else copier(freeze(value))
+    return None
+
+
+class SharingReader(Reader):
+    """For many entities in a row. It copies what they inherit inside a component that each of them adds to."""
+
+    def __init__(self, world: "World", coming_names: Collection[str]) -> None:
+        super().__init__(world, coming_names)
+        self._names = coming_names
+        self._known: dict[int, tuple[Node, object, Maker | None]] = {}
+
+    def entry(self, kind: Any, node: Node, options: Options) -> Any:
+        _, read_as, make = self._known.get(id(node), (None, None, None))
+        is_again = read_as is kind and self.coming_names is self._names
+        if make and is_again:
+            return make()
+        draws, value = self.draws, self.read(kind, node, options)
+        if self.draws == draws and node.is_mapping and self.coming_names is self._names:
+            with suppress(TypeError):
+                self._known[id(node)] = node, kind, copier(freeze(value)) if is_again else None
+        return value
 
 
 class IncompleteBlueprint(ContentError):
@@ -206,6 +231,17 @@ class IncompleteBlueprint(ContentError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ContentError, self.problems
+
+
+def _inherit(blueprint: Blueprint, parent: Blueprint, named_by: Node) -> None:
+    is_first = not blueprint.lineage
+    blueprint.lineage = parent.lineage if is_first else (*dict.fromkeys(parent.lineage + blueprint.lineage),)
+    if len(blueprint.lineage) > MAX_INHERITANCE:
+        raise named_by.error(f"this inherits from more than {MAX_INHERITANCE} prototypes")
+    if is_first:
+        blueprint.components = parent.components.copy()
+    for cls, value in () if is_first else parent.components.items():
+        _overlay(blueprint, cls, value)
 
 
 def _overlay(blueprint: Blueprint, cls: type, node: Node) -> None:

@@ -9,7 +9,7 @@ import math
 import re
 import types
 import typing
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from enum import Enum
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -19,7 +19,7 @@ import numpy as np
 from ..fields import Field, Options, fields_of
 from .distributions import draw
 from .hints import unaliased
-from .nodes import ContentError, Node, Problems, unknown
+from .nodes import ContentError, Node, Problem, Problems, unknown
 
 if TYPE_CHECKING:
     from ..world import World
@@ -39,8 +39,9 @@ def content_fields(cls: Any) -> dict[str, Field]:
 
 
 @cache
-def _required_fields(cls: Any) -> list[Field]:
-    return [each for each in fields_of(cls) if not each.make_default]
+def _required_fields(cls: Any) -> dict[str, str]:
+    """Their keys, by their names."""
+    return {each.name: each.key for each in fields_of(cls) if not each.make_default}
 
 
 def read_bool(node: Node) -> bool:
@@ -106,27 +107,11 @@ class Reader:
         return name in (self.coming_names or ()) or self.world._knows_name(name)
 
     def read(self, kind: Any, node: Node, options: Options = _UNBOUNDED) -> Any:
-        if kind is int or kind is float:
-            return self._number(kind, node, options)
-        if kind is str:
-            return node.text()
-        if kind is bool:
-            return read_bool(node)
-        if kind is Any or kind is object:
-            return _guess(node)
-        if kind in (list, dict, set, tuple):
-            return self._generic(kind, (), node, options)
-        if type(kind) is not type and (meant := unaliased(kind)) is not kind:
-            return self.read(meant, node, options)
-        if type(kind) is not type and (origin := typing.get_origin(kind)):
-            return self._generic(origin, typing.get_args(kind), node, options)
-        if hasattr(kind, "read"):
-            return kind.read(node, self)
-        if isinstance(kind, type) and issubclass(kind, Enum):
-            return self._choice({member.name.lower(): member for member in kind}, node)
-        if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-            return self.record(kind, node)
-        raise node.error(f"a value of type {getattr(kind, '__name__', kind)} cannot be given in content")
+        return (_WAYS.get(id(kind)) or _learn_way(kind))[1](self, node, options)
+
+    def entry(self, kind: Any, node: Node, options: Options) -> Any:
+        """Read a value of a dict."""
+        return self.read(kind, node, options)
 
     def record(self, cls: type[T], node: Node) -> T:
         """Read a mapping as a dataclass, reporting every faulty field."""
@@ -134,7 +119,8 @@ class Reader:
             return node.value
         values = self.given_fields(cls, node)
         required = _required_fields(cls)  # type: ignore[arg-type]
-        if missing := [each.key for each in required if each.name not in values]:
+        if not values.keys() >= required.keys():
+            missing = [key for name, key in required.items() if name not in values]
             raise node.error(f"{cls.__name__} needs {' and '.join(map(repr, missing))}")
         try:
             return cls(**values)
@@ -142,26 +128,30 @@ class Reader:
             raise node.error(str(error)) from None
 
     def given_fields(self, cls: type, node: Node) -> dict[str, Any]:
-        declared, values, problems = content_fields(cls), {}, Problems()
-        if declared and not (node.is_mapping or node.is_null):
-            raise node.expected(f"a mapping with keys from {', '.join(declared)}")
+        fields, values = content_fields(cls), {}
+        problems: list[Problem] = []
+        if fields and type(node.value) is not dict and not (node.is_mapping or node.is_null):
+            raise node.expected(f"a mapping with keys from {', '.join(fields)}")
         for key, entry in node.mapping().items():
-            with problems.gather():
-                if key.isdecimal() and entry.value is None:
+            try:
+                if entry.value is None and key.isdecimal():
                     raise entry.key_error("a comma separates entries; write a fraction with a point, as 0.5")
-                if key not in declared:
-                    raise entry.key_error(unknown(f"{cls.__name__} field", key, declared))
-                values[declared[key].name] = self.read(declared[key].type, entry, declared[key].options)
-        problems.raise_any()
+                if (declared := fields.get(key)) is None:
+                    raise entry.key_error(unknown(f"{cls.__name__} field", key, fields))
+                values[declared.name] = self.read(declared.type, entry, declared.options)
+            except ContentError as error:
+                problems += error.problems
+        if problems:
+            raise ContentError(*problems)
         return values
 
     def abbreviated(self, cls: type[T], node: Node) -> T:
         """Read a dataclass, or else just the value of its first field: `wait: 3` for `wait: {ticks: 3}`."""
-        keys = list(content_fields(cls))  # type: ignore[arg-type]
-        if not keys or node.is_null or (node.is_mapping and (not node.value or set(keys) & set(node.value))):
+        keys = content_fields(cls).keys()  # type: ignore[arg-type]
+        if not keys or node.is_null or (node.is_mapping and not (node.value and keys.isdisjoint(node.value))):
             return self.record(cls, node)
         try:
-            return self.record(cls, Node({keys[0]: node}, node.place))
+            return self.record(cls, Node({next(iter(keys)): node}, node.place))
         except ContentError:
             if node.is_mapping and any(difflib.get_close_matches(key, keys, cutoff=0.8) for key in node.value):
                 return self.record(cls, node)  # its fields were meant after all, and this names the misspelt one
@@ -178,18 +168,25 @@ class Reader:
         else:
             raise node.expected(f"one {kind}, as `name: arguments`")
         cls = self.world.registry[kind].find(name, arguments.key_place or arguments.place)
-        if "read_arguments" in vars(cls):
+        if "read_arguments" in cls.__dict__:
             return cls.read_arguments(arguments, self)
         return self.abbreviated(cls, arguments)
 
     def each(self, kind: Any, nodes: list[Node], options: Options = _UNBOUNDED) -> list[Any]:
-        values, problems = [], Problems()
+        return self._each(self.read, kind, nodes, options)
+
+    def _each(self, read: Callable[..., Any], kind: Any, nodes: Iterable[Node], options: Options) -> list[Any]:
+        values, problems = [], None
         for node in nodes:
-            with problems.gather():
-                values.append(self.read(kind, node, options))
-            if problems.are_enough:
-                break
-        problems.raise_any()
+            try:
+                values.append(read(kind, node, options))
+            except ContentError as error:
+                problems = problems or Problems()
+                problems.found += error.problems
+                if problems.are_enough:
+                    break
+        if problems:
+            problems.raise_any()
         return values
 
     def _number(self, kind: type, node: Node, options: Options) -> float:
@@ -204,43 +201,103 @@ class Reader:
             raise node.expected(f"at least {low}" if value < low else f"at most {high}")
         return value
 
-    def _choice(self, choices: dict[str, T], node: Node) -> T:
+    def _dict(self, key_kind: Any, value_kind: Any, node: Node, options: Options) -> dict[Any, Any]:
+        entries = node.mapping()
+        keys = self.each(key_kind, [Node(key, entry.key_place or entry.place) for key, entry in entries.items()])
+        return dict(zip(keys, self._each(self.entry, value_kind, entries.values(), options)))
+
+    def _tuple(self, kinds: tuple[Any, ...], node: Node, options: Options) -> tuple[Any, ...]:
+        if not node.is_list or len(node.value) != len(kinds):
+            raise node.expected(f"a list of {len(kinds)} values")
+        return tuple(self.read(kind, item, options) for kind, item in zip(kinds, node.value))
+
+    def _array(self, node: Node, options: Options) -> Any:
+        values = self.each(float, node.items(), options)
+        if options.shape and options.shape != (len(values),):
+            raise node.expected(f"a list of {options.shape[0]} numbers")
+        return np.array(values, options.dtype)
+
+
+Way = Callable[[Reader, Node, Options], Any]
+_WAYS: dict[int, tuple[Any, Way]] = {}
+"""How to read each type. They go by identity, since unions are equal whatever their order."""
+_MOST_WAYS = 4096
+
+
+def _learn_way(kind: Any) -> tuple[Any, Way]:
+    if len(_WAYS) >= _MOST_WAYS:
+        _WAYS.clear()
+    return _WAYS.setdefault(id(kind), (kind, _way_of(unaliased(kind))))
+
+
+def _way_of(kind: Any) -> Way:
+    if kind is int or kind is float:
+        return lambda reader, node, options: reader._number(kind, node, options)
+    if kind is str:
+        return lambda _, node, __: node.text()
+    if kind is bool:
+        return lambda _, node, __: read_bool(node)
+    if kind is Any or kind is object:
+        return lambda _, node, __: _guess(node)
+    if origin := kind if kind in (list, dict, set, tuple) else typing.get_origin(kind):
+        return _generic_way(origin, typing.get_args(kind))
+    if hasattr(kind, "read"):
+        return lambda reader, node, _: kind.read(node, reader)
+    if isinstance(kind, type) and issubclass(kind, Enum):
+        return _choice_among({member.name.lower(): member for member in kind})
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        return lambda reader, node, _: reader.record(kind, node)
+    return _refusal_of(kind)
+
+
+def _generic_way(origin: Any, arguments: tuple[Any, ...]) -> Way:
+    if origin is Literal:
+        return _choice_among({str(choice): choice for choice in arguments})
+    if origin in (typing.Union, types.UnionType):
+        return _first_that_fits(arguments)
+    if origin is dict:
+        key_kind, value_kind = arguments or (str, Any)
+        return lambda reader, node, options: reader._dict(key_kind, value_kind, node, options)
+    if origin is tuple and arguments and arguments[-1] is not Ellipsis:
+        return lambda reader, node, options: reader._tuple(arguments, node, options)
+    if origin in (list, tuple, set, frozenset):
+        kind = arguments[0] if arguments else Any
+        return lambda reader, node, options: origin(reader._each(reader.read, kind, node.items(), options))
+    return Reader._array if origin is np.ndarray else _refusal_of(origin)
+
+
+def _choice_among(choices: dict[str, Any]) -> Way:
+    def read(_: Reader, node: Node, __: Options) -> Any:
         for text in (node.text(), node.text().strip().lower()):
             if text in choices:
                 return choices[text]
         raise node.error(unknown("value", node.text(), choices))
 
-    def _generic(self, origin: Any, arguments: tuple[Any, ...], node: Node, options: Options) -> Any:
-        if origin is Literal:
-            return self._choice({str(choice): choice for choice in arguments}, node)
-        if origin in (typing.Union, types.UnionType):
-            return self._union(arguments, node, options)
-        if origin is dict:
-            key_kind, value_kind = arguments or (str, Any)
-            entries = node.mapping()
-            keys = [Node(key, entry.key_place or entry.place) for key, entry in entries.items()]
-            return dict(zip(self.each(key_kind, keys), self.each(value_kind, list(entries.values()), options)))
-        if origin is tuple and arguments and arguments[-1] is not Ellipsis:
-            if not node.is_list or len(node.value) != len(arguments):
-                raise node.expected(f"a list of {len(arguments)} values")
-            return tuple(self.read(kind, item, options) for kind, item in zip(arguments, node.value))
-        if origin in (list, tuple, set, frozenset):
-            return origin(self.each(arguments[0] if arguments else Any, node.items(), options))
-        if origin is np.ndarray:
-            values = self.each(float, node.items(), options)
-            if options.shape and options.shape != (len(values),):
-                raise node.expected(f"a list of {options.shape[0]} numbers")
-            return np.array(values, options.dtype)
-        raise node.error(f"a value of type {origin.__name__} cannot be given in content")
+    return read
 
-    def _union(self, kinds: tuple[Any, ...], node: Node, options: Options) -> Any:
-        if node.is_null and type(None) in kinds:
+
+def _first_that_fits(kinds: tuple[Any, ...]) -> Way:
+    *earlier, last = (kind for kind in kinds if kind is not type(None))
+    is_optional = type(None) in kinds
+
+    def read(reader: Reader, node: Node, options: Options) -> Any:
+        if is_optional and node.is_null:
             return None
-        *earlier, last = (kind for kind in kinds if kind is not type(None))
         for kind in earlier:
-            with Problems().gather():
-                return self.read(kind, node, options)
-        return self.read(last, node, options)
+            try:
+                return reader.read(kind, node, options)
+            except ContentError:
+                continue
+        return reader.read(last, node, options)
+
+    return read
+
+
+def _refusal_of(kind: Any) -> Way:
+    def refuse(_: Reader, node: Node, __: Options) -> None:
+        raise node.error(f"a value of type {getattr(kind, '__name__', kind)} cannot be given in content")
+
+    return refuse
 
 
 def _guess(node: Node) -> Any:

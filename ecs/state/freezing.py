@@ -193,13 +193,14 @@ def copier(frozen: Any) -> Callable[[], Any]:
 def _is_immutable(frozen: Any) -> bool:
     if type(frozen) is not tuple:
         return type(frozen) in ATOMS
-    cls = frozen[0].cls
-    is_frozen = (
-        is_plain_dataclass(cls)
-        and cls.__dataclass_params__.frozen
-        and not any(map(_is_derived, dataclasses.fields(cls)))
-    )
-    return (is_frozen or issubclass(cls, Enum | int | tuple | frozenset)) and all(map(_is_immutable, frozen[1:]))
+    return _is_sealed(frozen[0].cls) and all(map(_is_immutable, frozen[1:]))
+
+
+@cache
+def _is_sealed(cls: Any) -> bool:
+    if is_plain_dataclass(cls):
+        return cls.__dataclass_params__.frozen and not any(map(_is_derived, dataclasses.fields(cls)))
+    return issubclass(cls, Enum | int | tuple | frozenset)
 
 
 @cache

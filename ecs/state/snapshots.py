@@ -96,8 +96,8 @@ def put_back(store: Store, snapshot: Snapshot) -> bool:
         table = store.table(cls)
         table.load_rows(snapshot.tables.get(cls, table.rows[:0]), same_entities=False)
     for cls in snapshot.tables:
-        table = store.tables[cls]
-        store.replace(cls, table.entities, table.handles(table.entities, 0))
+        entities = snapshot.tables[cls]["entity"].tolist()
+        store.replace(cls, entities, store.tables[cls].handles(entities, 0))
     for cls, values in plain.items():
         store.replace(cls, snapshot.plain[cls], values)
     store.layout = snapshot.layout

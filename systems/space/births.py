@@ -75,9 +75,9 @@ def _in_bulk(
     world: World, prototype: str, count: int, tiles: Array | None, content: dict[str, Any]
 ) -> list[Entity] | None:
     """None if they need more than rows and values: room on a tile, a draw, a hook, or an error."""
-    if (cast := world.moulds.sample(world, prototype, _nth(content, 0))) is None:
+    mould = world.moulds.mould(world, prototype, first := _nth(content, 0))
+    if mould is None or (samples := mould.sample(world, first)) is None:
         return None
-    mould, samples = cast
     if tiles is not None:
         samples.pop(Placement, None)
     samples |= {cls: cls() for cls in lacking(tuple(samples), tuple(samples))}

@@ -17,7 +17,6 @@ from ..perception.vision import scenery_of
 from ..reservations import tell_that_it_has_moved, tell_that_they_have_moved
 from ..terrain.editing import is_watched
 from ..terrain.geometry import coordinates
-from ..terrain.litter import Litter
 from ..terrain.placing import are_inconspicuous, check_free, litter_worth_keeping, put_at, takes_up_room
 from .arguments import NO_ROW, Entities, Positions, entity_array, position_rows, tile_array
 
@@ -88,7 +87,7 @@ class _Ground:
         if is_ent:
             self.occupants[start], self.occupants[tile] = NO_ENTITY, entity
             take_up_spot(world, entity)
-        elif litter := world.cached(Litter):
+        elif litter := litter_worth_keeping(world, 1):
             litter.remove(start, entity)
             litter.add(tile, entity)
 

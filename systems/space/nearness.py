@@ -31,6 +31,7 @@ def near(world: World, where: Entity | Where, radius: int, *components: type, si
     else:
         centre, tile = NO_ENTITY, read_position(world, where, "near")
     space, litter = world.cache(_Surroundings), world.cache(Litter)
+    litter.unread = 0
     if type(radius) is not int or not 0 <= radius < space.stride:
         radius = whole_radius(world, radius)
     if radius == 0:

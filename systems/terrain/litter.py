@@ -17,9 +17,9 @@ class Litter:
     """A cache. What changes many positions at once drops it, and what changes one keeps it up."""
 
     def __init__(self, world: World) -> None:
-        tilemap, positions = world.resource(TileMap), world.table(Position)
-        is_thing = tilemap.occupant[positions["tile"]] != positions["entity"]
-        tiles, things = positions["tile"][is_thing], positions["entity"][is_thing]
+        tilemap, (tiles, entities) = world.resource(TileMap), world.peek(Position, "tile", "entity")
+        is_thing = tilemap.occupant[tiles] != entities
+        tiles, things = tiles[is_thing], entities[is_thing]
         self.on_tile: dict[int, list[Entity]] = {}
         """In entity order. No list is empty."""
         for tile, thing in zip(tiles.tolist(), things.tolist()):
@@ -31,6 +31,8 @@ class Litter:
         self._cells = self.sole.data
         self.stirred: set[int] = set()
         """The tiles on which something may have come into view since this was made."""
+        self.unread = 0
+        """Changes that nobody could see, since it was last known to be of use."""
 
     def add(self, tile: int, thing: Entity) -> None:
         if (here := self.on_tile.get(tile)) is None:

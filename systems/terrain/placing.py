@@ -20,6 +20,8 @@ from .litter import Litter, things_on
 from .regions import goal_tiles
 
 _QUICK_DRAWS = 8
+_FEW, _TILES_FOR_A_THING = 200, 100
+"""Making the index costs as much as for so many more things, and for one more with so many tiles."""
 _SHARE_KEPT_UP = 8
 """For more than one in so many things, a new index is quicker, and it may not be needed at all."""
 
@@ -138,9 +140,13 @@ def _lift_many(world: World, things: list[Entity]) -> None:
 
 
 def litter_worth_keeping(world: World, changes: int) -> Litter | None:
-    if changes * _SHARE_KEPT_UP > world.count(Position):
-        world.forget(Litter)
-    return world.cached(Litter)
+    """While the map is not watched: the index, if there is one and it is to be told of so many more changes."""
+    if (litter := world.cached(Litter)) is not None:
+        litter.unread += changes
+        if litter.unread * _SHARE_KEPT_UP > len(litter.on_tile) + len(litter.sole) // _TILES_FOR_A_THING + _FEW:
+            world.forget(Litter)
+            return None
+    return litter
 
 
 def are_inconspicuous(world: World, entities: list[Entity]) -> bool:
@@ -153,19 +159,25 @@ def are_inconspicuous(world: World, entities: list[Entity]) -> bool:
 
 @hook("on_add", Position, bulk=_lay_many)
 def enter_map(world: World, entity: Entity) -> None:
-    tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
+    tilemap, held = world.resource(TileMap), world.held_by(entity)
+    tile = held[Position].tile
     was_ever_open = 0 <= tile < len(tilemap.tiles) and (tilemap.drawn.item(tile) or tilemap.varied.item(tile))
     if not (was_ever_open or (_can_be_in_a_wall(world, entity) and _is_on_the_map(tilemap, tile))):
         positions = world.table(Position)  # so that the hooks of its removal get a tile that they can look up
         positions["tile"][positions["entity"] == entity] = NOWHERE
         world.discard(entity, Position)
         raise Refused("this Position is a wall or off the map; use the action `place`")
-    if world.has(entity, Mover):
+    if Mover in held:
         tilemap.occupant[tile] = entity
         if (litter := world.cached(Litter)) and entity in litter.on_tile.get(tile, ()):  # made by an earlier hook
             litter.remove(tile, entity)
         if tilemap.closed.item(tile):
             swing(world, tile, closed=False)
+        return
+    is_blocking = Item in held and held[Item].blocks
+    if not is_blocking and not is_watched(world):
+        if litter := litter_worth_keeping(world, 1):
+            litter.add(tile, entity)
         return
     litter = world.cache(Litter)
     if is_watched(world):
@@ -173,7 +185,7 @@ def enter_map(world: World, entity: Entity) -> None:
             litter.remove(tile, entity)
         about_to_change(world, tile)
     litter.add(tile, entity)
-    if takes_up_room(world, entity):
+    if is_blocking:
         _recount_blockers(world, tile)
 
 
@@ -182,6 +194,10 @@ def leave_map(world: World, entity: Entity) -> None:
     tilemap, tile = world.resource(TileMap), world.get(entity, Position).tile
     if tilemap.occupant.item(tile) == entity:
         tilemap.occupant[tile] = NO_ENTITY
+        return
+    if world.is_leaving_quietly(entity) and is_open_state(tilemap.states.item(tile)) and not is_watched(world):
+        if (litter := litter_worth_keeping(world, 1)) and entity in litter.on_tile.get(tile, ()):
+            litter.remove(tile, entity)
         return
     litter = world.cache(Litter)
     if entity in litter.on_tile.get(tile, ()):

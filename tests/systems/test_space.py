@@ -234,6 +234,18 @@ def test_hooks_hear_of_each_that_comes_and_goes_in_bulk():
     assert heard == [1, 2, -1, -2]
 
 
+def test_a_hook_that_looks_round_at_a_death_leaves_no_trace_of_the_dead():
+    @on_remove(Energy)
+    def mourn(world, entity):
+        near(world, (1, 1), 1)
+
+    world = world_of(plugins=[mourn])
+    dying, other = (world.spawn("bug", at=(1, 1)) for _ in range(2))
+    world.forget(Litter)
+    world.remove(dying)
+    assert near(world, (1, 1), 0) == [other]
+
+
 def test_a_handle_follows_its_row_and_fails_once_that_is_gone():
     world = world_of()
     bugs = spawn_many(world, "bug", 200, Energy={"level": np.arange(200) / 2})

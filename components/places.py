@@ -67,12 +67,20 @@ def _is_digits(node: Node) -> bool:
     return type(node.value) is str and not node.quoted and node.value.isdecimal()
 
 
+def _why_no_place(world: World, name: str) -> str:
+    names = world.resource(Names)
+    if name in names.rooms or name in names.areas:
+        return f"'{name}' is {'a room' if name in names.rooms else 'an area'}, and this takes one tile"
+    message = unknown("place", name, [*names.places, *names.doors])
+    return f"{message} ({name} is an entity: give its position)" if world.try_named(name) else message
+
+
 def read_tile(node: Node, reader: Reader) -> int:
     tilemap = _map_for(node, reader.world)
     if isinstance(node.value, str):
         names = reader.world.resource(Names)
         if not (tile := _named_tile(names, node.value)):
-            raise node.error(unknown("place", node.value, [*names.places, *names.doors]))
+            raise node.error(_why_no_place(reader.world, node.value))
         return tile
     if isinstance(node.value, Tile):
         if not 0 < node.value < len(tilemap.tiles):

@@ -1,5 +1,6 @@
 """The half of a world that holds entities, their names and their components."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import repeat
@@ -75,6 +76,11 @@ def _default_maker(cls: type) -> Callable[[], object]:
     return repeat(Packed(cls())).__next__ if is_ours(cls) and component_options(cls).columnar else cls
 
 
+def _doubt_name(name: str, call: str) -> None:
+    """Events give names, so this slip is easy. It is no error, since programs that make it have always run."""
+    warnings.warn(f"world.{call} takes an entity, and ignores the name '{name}'; use world.named", stacklevel=3)
+
+
 class Population:
     """Only a `World` is ever made."""
 
@@ -141,6 +147,8 @@ class Population:
     def remove(self, entity: Entity) -> None:
         """Remove an entity at once. Removing one that is already gone does nothing."""
         if (held := self._entities.get(entity)) is None or entity in self._leaving:
+            if isinstance(entity, str):
+                _doubt_name(entity, "remove")
             return
         hooks, bulk_hooks = self._farewells.get(types := tuple(held)) or self._farewell(types)
         self._leaving[entity] = bulk_hooks is not None
@@ -195,7 +203,9 @@ class Population:
         return not (self._add_hooks.are_ours_for(cls) and self._remove_hooks.are_ours_for(cls))
 
     def exists(self, entity: Entity) -> bool:
-        return entity in self._entities
+        if not (found := entity in self._entities) and isinstance(entity, str):
+            _doubt_name(entity, "exists")
+        return found
 
     def has_had(self, entity: Entity) -> bool:
         return 0 < entity < self._store.counter.upcoming
@@ -246,7 +256,9 @@ class Population:
 
     def discard(self, entity: Entity, cls: type) -> None:
         """Take a component from an entity, if it has one."""
-        if self.has(entity, cls):
+        if isinstance(entity, str):
+            _doubt_name(entity, "discard")
+        elif self.has(entity, cls):
             for other in self._entities[entity]:
                 if cls in component_options(other).requires:
                     raise ValueError(
@@ -274,11 +286,18 @@ class Population:
             raise LookupError(f"{self.name_of(entity)} has no {cls.__name__}") from None
 
     def try_get(self, entity: Entity, cls: type[A]) -> A | None:
-        held = self._entities.get(entity)
-        return held.get(cls) if held else None
+        if held := self._entities.get(entity):
+            return held.get(cls)
+        if isinstance(entity, str):
+            _doubt_name(entity, "try_get")
+        return None
 
     def has(self, entity: Entity, cls: type) -> bool:
-        return cls in self._entities.get(entity, ())
+        if held := self._entities.get(entity):
+            return cls in held
+        if isinstance(entity, str):
+            _doubt_name(entity, "has")
+        return False
 
     def components(self, entity: Entity) -> dict[type, Any]:
         return dict(sorted(self.held_by(entity).items(), key=lambda item: item[0].__name__))

@@ -223,3 +223,17 @@ def test_a_bare_number_is_told_what_to_give_and_one_who_has_left_is_no_misspelli
     world.remove(ent)
     with pytest.raises(LookupError, match="p-1 is not in the world now"):
         world.named("p-1")
+
+
+@pytest.mark.parametrize("call", ["remove", "exists", "has", "try_get", "discard"])
+def test_a_name_in_the_place_of_an_entity_is_not_ignored_in_silence(call):
+    world = load(HALL)
+    with pytest.warns(UserWarning, match=f"world.{call} takes an entity") as warned:
+        assert not getattr(world, call)("p-1", *[Position] * (call not in ("remove", "exists")))
+    assert [each.filename for each in warned] == [__file__] and world.has(world.named("p-1"), Position)
+
+
+@pytest.mark.parametrize(("name", "words"), [("hall", "'hall' is a room"), ("p-1", "p-1 is an entity")])
+def test_a_name_that_is_no_place_is_told_what_it_is(name, words):
+    with pytest.raises(ContentError, match=words):
+        find_path(load(HALL), (0, 0), name)

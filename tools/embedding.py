@@ -33,9 +33,7 @@ _REHEARSAL_TICKS = 80
 _OWN_TICKS = 30
 
 
-class Tiles(NamedTuple):
-    """Copies of the map, each as `[floor, y, x]`."""
-
+class _Ground(NamedTuple):
     terrain: Array
     """Values of `Terrain`."""
     cost: Array
@@ -45,6 +43,12 @@ class Tiles(NamedTuple):
     """Whether an ent could step there with nothing to clear or unlock. Other ents do not count."""
     room: Array
     """A number for each room, and -1 for walls and doors."""
+
+
+class Tiles(_Ground):
+    """Copies of the map, each as `[floor, y, x]`. As a tuple it lacks `closed`, for the same reason as a `Pose`."""
+
+    closed: Array = np.zeros((0, 0, 0), np.bool_)
 
 
 class _Whereabouts(NamedTuple):
@@ -79,7 +83,9 @@ def tiles(world: World) -> Tiles:
     records = tilemap.tiles
     room = np.where(np.isin(records["terrain"], (Terrain.WALL, Terrain.DOOR)), NO_ROOM, tilemap.room)
     layers = records["terrain"], records["cost"], records["locked"], plain_costs(records) != IMPASSABLE, room
-    return Tiles(*(tilemap.by_floor(layer).copy() for layer in layers))
+    found = Tiles(*(tilemap.by_floor(layer).copy() for layer in layers))
+    found.closed = tilemap.by_floor(tilemap.closed).astype(np.bool_)
+    return found
 
 
 def room_at(world: World, where: Where) -> str | None:

@@ -104,7 +104,8 @@ def _search_doors(
     return positions_of(tilemap, path) if len(path) else None, guide
 
 
-def route_of(world: World, entity: Entity) -> Array:
+def route_of(world: World, entity: Entity | str) -> Array:
     """Rows of x, y, floor along which an ent would go on if it were alone."""
+    entity = world.named(entity) if isinstance(entity, str) else entity
     goal = world.get(entity, Destination).goal
     return positions_of(world.resource(TileMap), believed_path(world, entity, goal))

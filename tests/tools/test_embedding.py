@@ -6,6 +6,7 @@ import pytest
 
 from entworld.components import Terrain
 from entworld.content import ContentError, load
+from entworld.systems.pathfinding import route_of
 from entworld.tools.embedding import pose, poses, room_at, tiles, warm_up
 from entworld.tools.testing import scene
 
@@ -142,3 +143,15 @@ def test_a_pose_faces_diagonally_and_is_still_a_tuple_of_six():
     assert list(stances(play, 3))[::2] == [("south_west", "walk", 0.71), ("south_west", "idle", 0)]
     _name, _prototype, _is_ent, at, _previous, _heading = pose(play.world, "anna")
     assert at == (1, 1, 0)
+
+
+def test_a_game_can_read_which_doors_are_closed_and_a_route_by_name():
+    anna = {"is": "walker", "at": [0, 0], "do": [{"go_to": [3, 0]}]}
+    doors = {"gate": {"at": [2, 0], "closed": True}}
+    world = load({"map": {"floors": {"ground": "..+."}, "doors": doors}, "entities": {"anna": anna}})
+    world.step()
+    before = tiles(world)
+    assert route_of(world, "anna")[:, 0].tolist() == [1, 2, 3]
+    world.step()
+    assert before.closed.tolist() == [[[False, False, True, False]]] and not tiles(world).closed.any()
+    assert len(before) == 5

@@ -146,3 +146,12 @@ def test_a_slow_door_under_a_queue_passes_one_ent_for_each_crossing_time(tmp_pat
 def test_a_battle_that_its_time_limit_decides_has_a_winner_but_no_finishing_time(tmp_path, limit, finish):
     (row,) = measured(load(lane(rules={"time_limit": limit})), tmp_path)["run"]
     assert (row["finish_tick"], row["forces.blue.won"], row["forces.red.won"]) == (finish, True, False)
+
+
+@pytest.mark.parametrize(
+    ("rows", "tiles"),
+    [([".++.", ".++."], 2), ([".+++."], 1), (["...", "+++", "+++", "..."], 3), (["....", ".++.", ".++.", ".##."], 2)],
+)
+def test_a_door_in_a_thick_wall_is_no_wider_for_that(tmp_path, rows, tiles):
+    (door,) = measured(scene("\n".join(rows), {}, units=UNITS).world, tmp_path, tables=["doors"])["doors"]
+    assert door["width_metres"] == tiles * UNITS["metres_per_tile"]

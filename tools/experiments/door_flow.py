@@ -32,6 +32,12 @@ def room_name(world: World, tile: int) -> str | None:
     return None if room == NO_ROOM else names_of(world).room(room)
 
 
+def _width(tilemap: TileMap, door: list[int]) -> int:
+    """The tiles of its widest open side. A door in a thick wall has more behind them."""
+    beside = tilemap.tiles["terrain"][[tilemap.sides(tile) for tile in door]]
+    return max(int(np.isin(beside, (Terrain.WALL, Terrain.DOOR), invert=True).sum(axis=0).max()), 1)
+
+
 class DoorFlow:
     """An ent has passed when it steps out into another room than it came from, or leaves the world there."""
 
@@ -49,7 +55,7 @@ class DoorFlow:
                 beside = tilemap.sides(known)
                 tiles += [t for t in beside if tilemap.tiles["terrain"][t] == Terrain.DOOR and t not in tiles]
             names = (name for name, named in world.resource(Names).doors.items() if named in tiles)
-            door = _Door(next(names, f"door at {list(tilemap.position_of(min(tiles)))}"), len(tiles))
+            door = _Door(next(names, f"door at {list(tilemap.position_of(min(tiles)))}"), _width(tilemap, tiles))
             self._doors = dict.fromkeys(tiles, door) | self._doors
         return self._doors[tile]
 

@@ -9,7 +9,7 @@ from .terrain.geometry import plain_costs
 from .terrain.placing import costs_of, put_at
 
 GOT_ON = wording("got_on", "{who} gets onto {what}")
-GOT_OFF = wording("got_off", None)
+GOT_OFF = wording("got_off", "{who} gets off its seat or bed", told=False)
 
 
 @system(Phase.ACT, after="handling", needs=(Intent, TileMap))

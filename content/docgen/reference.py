@@ -48,7 +48,8 @@ class Reference:
         parts += ["## Types", "What the fields above hold.", *self._type_entries()]
         parts += [
             "## Events",
-            "Each has `tick`, `kind` and `who`, and the details that its sentence shows.",
+            "Each has `tick`, `kind` and `who`, and the details that its sentence shows. `who` and `what` are names.\n"
+            "`entered` also comes when an ent steps back from a doorway into the room that it was in.",
             self._events(),
         ]
         parts += ["## Systems", "In the order in which they run.", self._systems()]
@@ -110,7 +111,8 @@ class Reference:
 
     def _events(self) -> str:
         events = visible(self._registry, "wording").items()
-        return _table(("Kind", "Sentence"), [(f"`{kind}`", each.template or "(not told)") for kind, each in events])
+        rows = [(f"`{kind}`", each.template, "" if each.is_told else "no") for kind, each in events]
+        return _table(("Kind", "Sentence", "In the log"), rows)
 
     def _systems(self) -> str:
         stages = arrange(self._registry, {})

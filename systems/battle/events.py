@@ -9,7 +9,7 @@ from ..reporting.event_text import wording
 from .outcome import side_name
 
 REINFORCED = wording("reinforced", "{who} joins the battle")
-FELL = wording("fell", None)
+FELL = wording("fell", "the soldier {who} falls", told=False)
 WIPED_OUT = wording("wiped_out", "{who} is wiped out in zone {zone}")
 CAPTURED = wording("captured", "{who} takes zone {zone}")
 DECIDED = wording("decided", "{result}")

@@ -31,9 +31,9 @@ from .sequence import Do
 DONE = wording("done", "{who} is done")
 FAILED = wording("failed", "{who} fails: {reason}")
 BEGAN = wording("began", "{who} turns to: {behaviour}")
-REPEATED = wording("repeated", None)
+REPEATED = wording("repeated", "{who} starts again on: {behaviour}", told=False)
 RESUMED = wording("resumed", "{who} goes back to: {behaviour}")
-ENDED = wording("ended", None)
+ENDED = wording("ended", "{who} is through with: {behaviour}", told=False)
 GAVE_UP = wording("gave_up", "{who} gives up {behaviour}: {reason}")
 STOPPED = wording("stopped", "{who} stops: {behaviour}")
 

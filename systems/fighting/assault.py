@@ -21,8 +21,8 @@ from ..reporting.event_text import wording
 from .armoury import NO_ROW, Combatants, combatants_of, force_of_shots, row_of
 from .ballistics import GOOD_SHOT, range_in_sight
 
-FELLED = wording("felled", None)
-UNARMED = wording("unarmed", None)
+FELLED = wording("felled", "{who} knows that its target has died", told=False)
+UNARMED = wording("unarmed", "{who} has no weapon left to attack with", told=False)
 HELD_UP = 2
 """Stalled ticks after which an ent makes do with a poor blow."""
 _NEXT_TO = 2

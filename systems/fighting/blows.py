@@ -17,7 +17,7 @@ from ..reporting.event_text import wording
 from .armoury import NO_ROW, Combatants, combatants_of, cover_of, force_of_shots, row_of
 from .ballistics import range_in_sight, share_stopped
 
-HIT = wording("hit", None)
+HIT = wording("hit", "{who} hits {what} with {weapon} for {damage}", told=False)
 
 
 @system(Phase.ACT, after=("movement", "handling"), before="turning", needs=(Arms, Health, TileMap))

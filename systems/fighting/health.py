@@ -18,8 +18,8 @@ from ..reporting.event_text import wording
 from ..timeline import entity_called
 from .assault import end_assaults_on
 
-WOUNDED = wording("wounded", None)
-HEALED = wording("healed", None)
+WOUNDED = wording("wounded", "{who} is wounded, down to {health}", told=False)
+HEALED = wording("healed", "{who} is healed, up to {health}", told=False)
 DIED = wording("died", "{who} dies")
 
 

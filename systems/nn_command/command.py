@@ -24,7 +24,7 @@ Commander: TypeAlias = Callable[[Situation], ArrayLike]
 """Gives coefficients from 0 to 1: `[match, road]`, one for each road, or one for all."""
 C = TypeVar("C", bound=Commander)
 
-COMMANDED = wording("commanded", None)
+COMMANDED = wording("commanded", "{who} sets its roads to {coefficients}", told=False)
 
 
 def commander(function: C) -> C:

@@ -21,8 +21,8 @@ from .scanning import is_in_view, list_near, scan_space
 from .sightings import list_by_room
 from .vision import Scenery, scenery_of
 
-SPOTTED = wording("spotted", None)
-LOST_SIGHT = wording("lost_sight", None)
+SPOTTED = wording("spotted", "{who} now has an enemy in view: {what}", told=False)
+LOST_SIGHT = wording("lost_sight", "{who} no longer has an enemy in view", told=False)
 
 
 @helper

@@ -20,7 +20,7 @@ from .bitmaps import bitmap_of, list_square
 from .earshot import ROUNDING, Flood, flood_space, spread
 from .vision import scenery_of
 
-HEARD = wording("heard", None)
+HEARD = wording("heard", "{who} hears the sound {what} from {at}", told=False)
 SOUND = np.dtype([(name, np.int32) for name in ("kind", "tile", "range", "maker", "familiar_to")])
 
 

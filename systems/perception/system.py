@@ -28,7 +28,7 @@ from .stocks import Stocks
 from .vision import Scenery, scenery_of
 
 Glimpses = dict[int, Glimpse]
-SAW = wording("saw", None)
+SAW = wording("saw", "{who} notices {what}", told=False)
 
 
 @system(Phase.SENSE, needs=(Sight, TileMap))

@@ -16,7 +16,7 @@ from .earshot import ROUNDING, earshot
 from .hearing import make_sound
 from .queries import believed_glimpse, in_view, sees_rooms, sees_tile
 
-TOLD = wording("told", None)
+TOLD = wording("told", "{who} hears news, shouted by {by}", told=False)
 
 
 class Sighting(NamedTuple):

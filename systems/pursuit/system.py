@@ -15,7 +15,7 @@ from ..reporting.event_text import wording
 from .aiming import Chase, aim, exact_goal
 
 CAUGHT = wording("caught", "{who} catches {what}")
-LOST = wording("lost", None)
+LOST = wording("lost", "{who} loses its target", told=False)
 MOST_TARGETS_REMEMBERED = 16
 
 

@@ -15,13 +15,14 @@ Report = Callable[[World], dict[str, Any]]
 
 @dataclass
 class Wording:
-    template: str | None
+    template: str
     by_nobody: str | None = None
+    is_told: bool = True
 
 
-def wording(kind: str, template: str | None, by_nobody: str | None = None) -> Wording:
-    """Declare the sentence for a kind of event, such as "{who} opens {what}". None keeps it out of stories."""
-    return define(Wording(template, by_nobody), "wording", kind)
+def wording(kind: str, template: str, by_nobody: str | None = None, *, told: bool = True) -> Wording:
+    """Declare the sentence for a kind of event, such as "{who} opens {what}". If not `told`, logs leave it out."""
+    return define(Wording(template, by_nobody, told), "wording", kind)
 
 
 def reports(function: Report) -> Report:
@@ -33,11 +34,13 @@ def sentence(world: World, event: Event) -> str | None:
     """An event in words, or None for one that is too frequent to tell."""
     wordings = world.registry["wording"]
     if name := wordings.try_qualify(event.kind):
-        template: str | None = (event.who is None and wordings[name].by_nobody) or wordings[name].template
-        if template and "what" in event.details and "{what}" not in template:
+        if not wordings[name].is_told:
+            return None
+        template: str = (event.who is None and wordings[name].by_nobody) or wordings[name].template
+        if "what" in event.details and "{what}" not in template:
             template += " ({what})"
         with suppress(KeyError):  # a user's own event of the same kind
-            return template and template.format(who=event.who, **event.details)
+            return template.format(who=event.who, **event.details)
     details = [f"{key}={value}" for key, value in event.details.items()]
     return " ".join([*([event.who] if event.who else []), event.kind.replace("_", " "), *details])
 

@@ -12,7 +12,7 @@ from ..brain import Actor, Outcome
 from ..reporting.event_text import wording
 from .things import Handle
 
-USING = wording("using", None)
+USING = wording("using", "{who} begins a use of {ticks} ticks: {verb} {what}", told=False)
 
 
 def announce_use(world: World, entity: Entity, thing: Entity, verb: str, ticks: int) -> None:

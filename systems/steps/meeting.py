@@ -16,7 +16,7 @@ from ..perception.queries import believed_ents
 from ..reporting.event_text import wording
 from .searching import RoomSearch
 
-MET = wording("met", None)
+MET = wording("met", "{who} reaches {what}, whom it was going to", told=False)
 TOURS = 3
 """How often it tours the rooms before it gives up. Its target moves, so once may not be enough."""
 MOST_LOSSES = 12

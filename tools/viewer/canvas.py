@@ -220,7 +220,7 @@ class Canvas:
         self.texts.append((text, Box(x - align * width, y - size / 2, width, size)))
         return width
 
-    def label(self, box: Box, y: float, text: str, colour: Colour, largest: int) -> bool:
+    def label(self, box: Box, y: float, text: str, colour: Colour, largest: int, *, backed: bool = False) -> bool:
         """Text in the middle of a box and near y, as large as fits on two lines. Returns whether it does fit."""
         for size in range(largest, _SMALLEST_TEXT - 1, -1) if box.width > _SMALLEST_TEXT else ():
             lines = self.wrapped(text, box.width, size)
@@ -228,7 +228,10 @@ class Canvas:
             if len(lines) <= 2 and " ".join(lines) == text and 2 * half <= box.height:
                 top = min(max(y - half, box.y), box.bottom - 2 * half)
                 for number, line in enumerate(lines):
-                    self.text(box.middle[0], top + (number + 0.5) * size, line, colour, size, align=0.5)
+                    middle = box.middle[0], top + (number + 0.5) * size
+                    if backed:
+                        self.box(self.tag_box(*middle, line, size), theme.faded(theme.BACKDROP, 0.6), size / 4)
+                    self.text(*middle, line, colour, size, align=0.5)
                 return True
         return False
 

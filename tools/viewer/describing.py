@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...components.fighting import Weapon
 from ...components.grounds import GroundCosts
 from ...components.places import Goal, Reach, Tile
 from ...components.things import Match
@@ -17,6 +18,7 @@ from ...ecs.definitions import component_options, mark_of
 from ...ecs.fields import fields_of
 from ...ecs.registry import bare
 from ...systems.brain.behaviours import name_of
+from ...systems.steps.conditions import AllOf, AnyOf
 from .rows import Heading, Pair, Row, Words
 
 _MOST_PARTS, _DEEPEST = 8, 3
@@ -69,6 +71,13 @@ def words(world: World, value: Any, depth: int = 0) -> str:
         return _listed(
             [f"{key}: {words(world, each, depth + 1)}" for key, each in islice(value.items(), _MOST_PARTS + 1)]
         )
+    if isinstance(value, AllOf | AnyOf) and depth < _DEEPEST:
+        parts = [words(world, each, depth + 1) for each in value.conditions[: _MOST_PARTS + 1]]
+        joined = _listed(parts, " and " if isinstance(value, AllOf) else " or ")
+        return f"({joined})" if depth and len(parts) > 1 else joined
+    if isinstance(value, Weapon):
+        near, far = value.best
+        return f"{value.damage:g} a second at {near:g} to {far:g} m, reach {value.reach:g} m{', melee' * value.melee}"
     if isinstance(value, list | tuple | set | frozenset):
         return _listed([words(world, each, depth + 1) for each in islice(value, _MOST_PARTS + 1)])
     if dataclasses.is_dataclass(value) and not isinstance(value, Match | type):
@@ -76,8 +85,8 @@ def words(world: World, value: Any, depth: int = 0) -> str:
     return str(value)
 
 
-def _listed(parts: list[str]) -> str:
-    return ", ".join([*parts[:_MOST_PARTS], *["…"] * (len(parts) > _MOST_PARTS)]) or "none"
+def _listed(parts: list[str], between: str = ", ") -> str:
+    return between.join([*parts[:_MOST_PARTS], *["…"] * (len(parts) > _MOST_PARTS)]) or "none"
 
 
 def _field_words(world: World, record: object, name: str, kind: object, depth: int) -> str:

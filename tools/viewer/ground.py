@@ -223,12 +223,13 @@ class Ground:
         for points, leads_away in ((tos, False), (froms, True)):
             canvas.icon(points[camera.sees(points, camera.zoom)], camera.zoom, paint_link_end, leads_away)
 
-    def draw_names(self, canvas: Canvas, camera: Camera) -> None:
-        size = min(max(round(camera.zoom * 0.45), 11), 15)
+    def draw_names(self, canvas: Canvas, camera: Camera, *, on_art: bool) -> None:
+        """Art can be of any colour, so there they get a backing."""
+        size, colour = min(max(round(camera.zoom * 0.45), 11), 15), theme.TEXT if on_art else _LABEL
         for name, place, row in self._labels:
             box = camera.box_on_screen(place)
             if box.overlaps(camera.viewport):
-                canvas.label(box.grown(-1.5), box.y + (row - place.y) * camera.zoom, name, _LABEL, size)
+                canvas.label(box.grown(-1.5), box.y + (row - place.y) * camera.zoom, name, colour, size, backed=on_art)
 
 
 def _spoken(name: str) -> str:

@@ -80,7 +80,7 @@ def _draw_tiles(canvas: Canvas, stage: Stage, on: list[str]) -> None:
     if stage.selected and stage.selected.kind == "road":
         siege.draw_marked_road(canvas, stage, stage.selected.number)
     if "names" in on and (camera.zoom >= DETAILED or not stage.match):
-        stage.ground.draw_names(canvas, camera)
+        stage.ground.draw_names(canvas, camera, on_art=art is not None)
     selected_route(canvas, stage)
     marked = np.zeros((0, 2))
     if entity and not world.has(entity, Squad):

@@ -18,8 +18,10 @@ def floors_of(layers: list[Layer], choice: Node | None, notes: Notes) -> tuple[d
     is_mixed, is_named = len(groups) < len(tiled_layers), len({each.name for each in groups}) == len(groups)
     are_floors = choice.text() == "floors" if choice else is_named and not is_mixed
     if not choice and len(tiled_layers) > 1 and groups:
-        read, other = ("floors", "layers") if are_floors else ("layers of one floor", "floors")
-        notes.add(groups[0].place, f"groups are read as {read}; the map's `groups: {other}` would change that")
+        read = "floors" if are_floors else "layers of one floor"
+        notes.add(
+            groups[0].place, f"groups are read as {read}; settle it in `map`, by `groups: floors` or `groups: layers`"
+        )
     if not (groups and are_floors):
         return {"ground": [leaf for layer in layers for leaf in _inheriting(layer)]}, []
     loose = [leaf for layer in layers if all(layer is not each for each in groups) for leaf in _inheriting(layer)]

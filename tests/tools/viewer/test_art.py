@@ -333,3 +333,13 @@ def test_a_blow_shows_the_frames_of_attack_and_a_name_stands_above_a_tall_pictur
     assert {shot.again().at(2.5, 2 + tenths / 10) for tenths in range(1, 10)} == {RED}
     world.step()
     assert shot.again().at(2.5, 2.5) == GREEN and pose(world, "anna").facing == "west"
+
+
+def test_the_name_of_a_room_stands_out_from_art_of_any_colour():
+    write("grey.png", png([[(118, 110, 94)]], 10))
+    tmx(layer(*[1] * 18, size=(6, 3)), tileset=TILESET.replace("tiles.png", "grey.png"), size=(6, 3))
+    shot = Shot(load({"map": {"file": "m.tmx", "rooms": {"armoury": [0, 0]}}}))
+    without = np.asarray(shot.image.convert("L"), int)
+    shot.desk.viewer.stage.switches["names"] = True
+    change = (np.asarray(shot.again().image.convert("L"), int) - without)[without == without[len(without) // 2, 200]]
+    assert change.max() > 60 and change.min() < -30

@@ -5,7 +5,7 @@ import pytest
 from battlefield import commanded, lane
 from watching import CYAN, MAGENTA, Desk, at, eventually, marked, middle_of, pixels_of, two_rooms
 
-from entworld.components import Look, TileMap
+from entworld.components import Armed, Look, Mind, TileMap
 from entworld.components.battle.siege import Battleground
 from entworld.components.battle.state import Board
 from entworld.content import load
@@ -18,6 +18,7 @@ from entworld.systems.squad_tactics import why
 from entworld.tools.testing import scene
 from entworld.tools.viewer.bindings import help_sections
 from entworld.tools.viewer.canvas import Box
+from entworld.tools.viewer.describing import words
 from entworld.tools.viewer.inspector import inspect
 from entworld.tools.viewer.overlays import door_graph
 from entworld.tools.viewer.stage import Pick
@@ -290,3 +291,13 @@ def test_a_mark_at_no_position_names_its_overlay():
     overlay(world, "scent").circle((1, 2, "attic"))
     with pytest.raises(ContentError, match=r"overlay scent: .*'attic'"):
         Desk(world)
+
+
+def test_conditions_and_weapons_read_as_phrases():
+    when = {"holds": "key", "any": [{"hurt": 0.5}, {"hears": "bell"}]}
+    knife = {"knife": {"damage": 12, "best": [0, 1.5], "reach": 2, "melee": True}}
+    anna = {"is": "ent", "at": "A", "Armed": {"weapons": knife}, "behaviours": {"b": {"when": when, "do": ["wander"]}}}
+    world = scene("A.", {"anna": anna | {"Health": {}, "Hearing": {}}}).world
+    mind, armed = (world.get(world.named("anna"), each) for each in (Mind, Armed))
+    assert words(world, mind.behaviours["b"].when) == "holds key and (hurt 0.5 or hears bell)"
+    assert words(world, armed.weapons) == "knife: 12 a second at 0 to 1.5 m, reach 2 m, melee"

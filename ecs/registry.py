@@ -28,6 +28,8 @@ class Catalogue(Generic[T]):
         self._entries: dict[str, T] = {}
         self._owners: dict[str, list[str]] = {}
         self._aliases: dict[str, str] = {}
+        self.giving_way: set[str] = set()
+        """The base pack's names that, from any other pack, mean its definition only if there is no other."""
 
     def add(self, pack: str, name: str, entry: T) -> str:
         if pack not in self._packs:
@@ -63,6 +65,8 @@ class Catalogue(Generic[T]):
             return name if name in self._entries else self._aliases.get(name)
         if len(owners) == 1:
             return f"{owners[0]}:{name}"
+        if name in self.giving_way and pack != BASE_PACK:
+            owners = [owner for owner in owners if owner != BASE_PACK]
         here = self._packs.index(pack) if pack in self._packs else len(self._packs)
 
         def remoteness(owner: str) -> tuple[bool, int]:

@@ -7,6 +7,7 @@ from ...ecs.schema.nodes import ContentError, Node, Problem, Problems
 from ...ecs.schema.reading import read_bool
 from ...systems import builtin
 from .documents import Document, beside, merge
+from .first_names import let_later_names_give_way
 from .parameters import Substitution, parameters
 from .plugins import comes_from, import_plugin, names_file, resolve_plugins
 
@@ -31,6 +32,7 @@ def read_rulebook(documents: list[Document], plugins: object, trust: bool, probl
     packs = dict.fromkeys(each.pack for each in reversed(documents) if not each.is_settings)
     registry.packs += [pack for pack in reversed(packs) if pack not in (BASE_PACK, PLUGIN_PACK)]
     registry.take_up(builtin.definitions(), BASE_PACK)
+    let_later_names_give_way(registry)
     _take_up_plugins(registry, documents, resolve_plugins(plugins), trust, problems)
 
     rulebook = Rulebook(registry, documents, dict(merge(documents).mapping()))

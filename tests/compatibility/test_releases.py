@@ -56,6 +56,15 @@ def test_names_parameters_and_flags(stored):
     assert set((stored / "surface.txt").read_text("utf-8").splitlines()) - surface() == set()
 
 
+@pytest.mark.parametrize("kind", ["component", "step", "condition", "action", "system", "score"])
+def test_only_names_that_came_after_the_first_release_give_way_to_a_mods(kind):
+    def listed(lines):
+        return {found[1] for line in lines if (found := re.fullmatch(rf"{kind}s: (\w+)", line))}
+
+    first, now = listed((RELEASES[0] / "surface.txt").read_text("utf-8").splitlines()), listed(surface())
+    assert first and load("house").registry[kind].giving_way & now == now - first
+
+
 def test_keys_and_columns(stored):
     outputs = [path.name for path in stored.iterdir() if path.suffix in (".json", ".jsonl", ".csv")]
     outputs.remove("solutions.csv")

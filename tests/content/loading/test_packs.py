@@ -1,7 +1,7 @@
 import pytest
 from drafts import CORRIDOR, errors_in, errors_of, get, load_text, on_a_corridor, write
 
-from entworld.components import Foresight, Inventory, Item, Mind, Mover, Needs, Orders
+from entworld.components import Foresight, Health, Inventory, Item, Mind, Mover, Needs, Orders
 from entworld.content import load
 from entworld.content.io import files
 from entworld.content.loading.scenario import Scenario
@@ -155,3 +155,33 @@ def test_a_recorded_load_is_repeated_without_its_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "shared")
     with files.serving(bundle):
         assert load("town").hash() == expected
+
+
+NAMESAKES = """
+    from entworld.ecs import component
+    from entworld.systems.brain import Behaviour, behaviour
+
+    @component
+    class Health:
+        hearts: int = 3
+
+    @behaviour
+    class Attack(Behaviour):
+        def start(self, me):
+            me.emit("swung")
+            return me.done()
+
+    @behaviour
+    class Say(Behaviour):
+        def start(self, me):
+            return me.fail("hoarse")
+"""
+
+
+def test_a_built_in_name_that_is_newer_than_the_first_release_gives_way_to_a_mods():
+    write("mod/rules.py", NAMESAKES)
+    write("mod/pack.yaml", "plugins: [rules.py]")
+    anna = "{is: ent, at: [0, 0], Health: {hearts: 5}, 'base:Health': {points: 7}, do: [attack, {say: hello}]}"
+    world = load_text(f"{CORRIDOR}entities: {{anna: {anna}}}", mods=["mod"], trust=True)
+    assert {"swung", "said"} <= {event.kind for event in world.step(3)}
+    assert get(world, "anna", Health).points == 7

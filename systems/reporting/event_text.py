@@ -34,13 +34,12 @@ def sentence(world: World, event: Event) -> str | None:
     """An event in words, or None for one that is too frequent to tell."""
     wordings = world.registry["wording"]
     if name := wordings.try_qualify(event.kind):
-        if not wordings[name].is_told:
-            return None
         template: str = (event.who is None and wordings[name].by_nobody) or wordings[name].template
         if "what" in event.details and "{what}" not in template:
             template += " ({what})"
         with suppress(KeyError):  # a user's own event of the same kind
-            return template.format(who=event.who, **event.details)
+            words = template.format(who=event.who, **event.details)
+            return words if wordings[name].is_told else None
     details = [f"{key}={value}" for key, value in event.details.items()]
     return " ".join([*([event.who] if event.who else []), event.kind.replace("_", " "), *details])
 

@@ -66,3 +66,13 @@ def test_the_picture_has_floors_and_locked_doors():
 def test_a_marker_stands_once():
     with pytest.raises(ContentError, match=r"A marks both \[0, 0, 0\] and \[2, 0, 0\]"):
         scene("A.A")
+
+
+def test_a_users_event_is_told_although_ours_of_that_kind_are_not():
+    play = errand()
+    play.world.emit("hit", play.world.named("anna"), by="a stone")
+    play.world.emit("hit", play.world.named("anna"), what="bert", weapon="club", damage=3)
+    play.step()
+    with pytest.raises(AssertionError, match="anna hit by=a stone") as failure:
+        play.expect("said")
+    assert "club" not in str(failure.value)

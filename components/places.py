@@ -123,16 +123,6 @@ def read_position(world: World, where: Where, role: str) -> int:
     return plain_position(world, where) or read_tile(Node.of(where, role), Reader(world, trial=True))
 
 
-def locate(world: World, tilemap: TileMap, where: Any, role: str) -> tuple[int, int, int, int]:
-    """As `read_position`, with x, y and floor before the tile."""
-    if (type(where) is tuple or type(where) is list) and len(where) == 2 and len(tilemap.floors) == 1:
-        x, y = where
-        if type(x) is int and type(y) is int and 0 <= x < tilemap.width and 0 <= y < tilemap.height:
-            return x, y, 0, tilemap.tile_at(x, y)
-    tile = read_position(world, where, role)
-    return *tilemap.position_of(tile), tile
-
-
 def plain_position(world: World, where: Any) -> int:
     """Nodes take longer to make than a path to find, so they are kept for what is odd or wrong. That gives NOWHERE."""
     tilemap, parts = world.try_resource(TileMap), where.tolist() if type(where) is np.ndarray else where

@@ -1,14 +1,16 @@
 """The half of a world that holds entities, their names and their components."""
 
 import warnings
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import repeat
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar, overload
 
+from .batches import IndexedMaker, Naming, Placeholder
 from .definitions import BulkHook, HookOptions, StandIn, component_options, is_ours, options_of
-from .fields import Array, Entity
+from .fields import NO_ENTITY, Array, Entity
 from .identity import Identity
 from .registry import Registry
 from .schema.nodes import Refused, unknown
@@ -22,6 +24,8 @@ C = TypeVar("C")
 Hook = Callable[..., None]
 Types = tuple[type, ...]
 
+_GONE = (type(None),)  # for the types of an entity that is not there
+
 
 class _Hooks:
     """The hooks of one kind, in the order in which they were declared."""
@@ -29,6 +33,7 @@ class _Hooks:
     def __init__(self, registry: Registry, kind: str) -> None:
         self._all: list[tuple[HookOptions, Hook]] = [(options_of(hook), hook) for hook in registry[kind]]
         self._chosen: dict[tuple[Types, Types], list[tuple[type, Hook]]] = {}
+        self._in_bulk: dict[Types, list[BulkHook] | None] = {}
         self.are_ours = all(is_ours(hook) for _, hook in self._all)
 
     def _matching(self, changing: Types, held: Types) -> list[tuple[HookOptions, Hook]]:
@@ -41,8 +46,10 @@ class _Hooks:
         return chosen
 
     def in_bulk(self, held: Types) -> list[BulkHook] | None:
-        hooks = [options.bulk for options, _ in self._matching(held, held)]
-        return None if None in hooks else list(filter(None, hooks))
+        if held not in self._in_bulk:
+            hooks = [options.bulk for options, _ in self._matching(held, held)]
+            self._in_bulk[held] = None if None in hooks else list(filter(None, hooks))
+        return self._in_bulk[held]
 
     def stand_ins(self, held: Types) -> list[tuple[type, StandIn]]:
         """A replacement's hooks run earlier for it, so there are none if a user has hooks."""
@@ -88,7 +95,8 @@ class Population:
         self.registry = registry
         self._store = Store()
         self._entities, self._tables = self._store.entities, self._store.tables
-        self._by_name: dict[str, Entity] = {}
+        self._listed: dict[str, Entity] = {}  # by name
+        self._first_unlisted = NO_ENTITY
         self._chosen_names: set[str] = set()  # at least all that are in use and that no count gave
         self._leaving: dict[Entity, bool] = {}  # and whether quietly
         self._plans: dict[Types, _Plan] = {}
@@ -99,7 +107,7 @@ class Population:
         """Called once a name that was chosen is free again."""
 
     def _knows_name(self, name: str) -> bool:
-        return name in self._by_name
+        return name in self._by_name()
 
     # Entities
 
@@ -120,7 +128,7 @@ class Population:
 
     def _create(self, held: dict[type, Any], name: str | None, is_chosen: bool) -> Entity:
         """The entity keeps `held`, which has its `Identity` if it has a name."""
-        if name in self._by_name:
+        if name in (self._by_name() if self._first_unlisted else self._listed):
             raise Refused(f"the name '{name}' is taken")
         plan = self._plans.get(given := tuple(held)) or self._plan(given)
         for cls, stand_in in plan.stand_ins:
@@ -132,7 +140,7 @@ class Population:
             held[cls] = make()
         entity = self._store.create(held, plan.tables)
         if name is not None:
-            self._by_name[name] = entity
+            self._listed[name] = entity
             if is_chosen:
                 self._chosen_names.add(name)
         try:
@@ -157,7 +165,7 @@ class Population:
                 if cls in held:
                     hook(self, entity)
             if Identity in held:
-                self._free_names((held[Identity].name,))
+                self._free_name(entity, held[Identity].name)
             self._store.delete_one(entity)
         finally:
             del self._leaving[entity]
@@ -166,38 +174,52 @@ class Population:
         self._farewells[types] = self._remove_hooks.of(types, types), self._remove_hooks.in_bulk(types)
         return self._farewells[types]
 
-    def _free_names(self, names: Iterable[str]) -> None:
-        by_name, chosen = self._by_name, self._chosen_names
-        for name in names:
-            entity = by_name.pop(name)
-            if name in chosen:
-                chosen.remove(name)
-                self._note_departure(entity, name)
+    def _free_name(self, entity: Entity, name: str) -> None:
+        if not 0 < self._first_unlisted <= entity:
+            del self._listed[name]
+        if name in self._chosen_names:
+            self._chosen_names.remove(name)
+            self._note_departure(entity, name)
 
-    def create_many(self, names: list[str], components: dict[type, Any]) -> list[Entity] | None:
-        """Make entities from rows, or lists of plain values, with all that those require. None if a hook cannot."""
-        if (hooks := self._add_hooks.in_bulk(tuple(components))) is None:
+    def _by_name(self) -> dict[str, Entity]:
+        """The names of those made in bulk are listed only now."""
+        if first := self._first_unlisted:
+            since, everyone = range(first, self._store.counter.upcoming), self.holders(Identity)
+            unlisted = everyone.intersection(since) if len(since) < len(everyone) else filter(first.__le__, everyone)
+            self._listed.update({self.name_of(entity): entity for entity in sorted(unlisted)})
+            self._first_unlisted = NO_ENTITY
+        return self._listed
+
+    def create_many(
+        self, count: int, naming: Naming, components: dict[type, Array | IndexedMaker]
+    ) -> list[Entity] | None:
+        """Make entities from rows and makers, which include all that they require. None if a hook cannot."""
+        if (hooks := self._add_hooks.in_bulk((Identity, *components))) is None:
             return None
-        made = self._store.create_many(len(names), components)
-        self._by_name.update(zip(names, made))
+        made = self._store.create_many(count, naming, components)
+        self._first_unlisted = self._first_unlisted or made[0]
         for hook in hooks:
             hook(self, made)  # type: ignore[arg-type]
         return made
 
-    def remove_alike(self, entities: Iterable[Entity]) -> None:
-        present = sorted(self._entities.keys() & (set(entities) - self._leaving.keys()))
-        alike = grouped(present, list(map(tuple, map(self._entities.__getitem__, present))))
-        hooks = {types: (self._farewells.get(types) or self._farewell(types))[1] for types in alike}
-        if None in hooks.values():
-            for entity in present:
+    def remove_alike(self, entities: list[Entity]) -> None:
+        """They are in order, and none is given twice."""
+        holdings: Iterable[Any] = map(self._entities.get, entities, repeat(_GONE))
+        kinds = [held.batch.types if type(held) is Placeholder else (*held,) for held in holdings]
+        alike = grouped(entities, kinds)
+        alike.pop(_GONE, None)
+        hooks = {types: self._remove_hooks.in_bulk(types) for types in alike}
+        if None in hooks.values() or self._leaving:
+            for entity in entities:
                 self.remove(entity)
             return
         for types, group in alike.items():
             for hook in hooks[types] or ():
                 hook(self, group)  # type: ignore[arg-type]
-            if Identity in types:
-                self._free_names([self._entities[entity][Identity].name for entity in group])
-            self._store.delete(group)
+            listed = group[: bisect_left(group, self._first_unlisted)] if self._first_unlisted else group
+            for entity in listed if Identity in types else ():
+                self._free_name(entity, self.name_of(entity))
+            self._store.delete(group, types)
 
     def users_hook_into(self, cls: type) -> bool:
         return not (self._add_hooks.are_ours_for(cls) and self._remove_hooks.are_ours_for(cls))
@@ -219,21 +241,22 @@ class Population:
         return self._leaving.get(entity, False)
 
     def named(self, name: str) -> Entity:
-        if name not in self._by_name:
+        if (entity := self.try_named(name)) is None:
             if self._knows_name(name):
                 raise LookupError(f"{name} is not in the world now; try_named gives None for it")
-            raise LookupError(unknown("entity", name, self._by_name))
-        return self._by_name[name]
+            raise LookupError(unknown("entity", name, self._by_name()))
+        return entity
 
     def try_named(self, name: str) -> Entity | None:
-        return self._by_name.get(name)
+        return self._listed.get(name) or self._by_name().get(name)
 
     def names(self) -> list[str]:
-        return list(self._by_name)
+        return list(self._by_name())
 
     def name_of(self, entity: Entity) -> str:
         try:
-            return self._entities[entity][Identity].name  # type: ignore[no-any-return]
+            held: Any = self._entities[entity]
+            return held.name if type(held) is Placeholder else held[Identity].name
         except KeyError:
             return f"#{entity}"
 
@@ -315,13 +338,13 @@ class Population:
 
         The loop may change the world: what it removes is skipped, and what it adds waits for the next query.
         """
-        entities, pick = self._entities, itemgetter(*types)
-        for entity in sorted(set.intersection(*map(self.holders, types)) if types[1:] else self.holders(*types)):
+        entities, pick, is_single = self._entities, itemgetter(*types), len(types) == 1
+        for entity in sorted(self.holders(*types) if is_single else set.intersection(*map(self.holders, types))):
             try:
                 found = pick(entities[entity])
             except KeyError:
                 continue
-            yield (entity, found) if len(types) == 1 else (entity, *found)
+            yield (entity, found) if is_single else (entity, *found)
 
     def holders(self, cls: type) -> set[Entity]:
         """Only for reading, and only until the next change."""

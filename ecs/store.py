@@ -11,6 +11,7 @@ from typing import Any
 import esper
 import numpy as np
 
+from .batches import Batch, IndexedMaker, Naming
 from .definitions import component_options
 from .fields import Array, Entity
 from .tables import Table
@@ -94,19 +95,18 @@ class Store:
         if cls in self.tables:
             self.tables[cls].drop(value)
 
-    def create_many(self, count: int, components: dict[type, Any]) -> list[Entity]:
-        """For each type there are its rows if it is columnar, and else a list of values. There is at least one."""
+    def create_many(self, count: int, naming: Naming, components: dict[type, Array | IndexedMaker]) -> list[Entity]:
+        """For each type there are its rows if it is columnar, and else its maker. The count is at least 1."""
         self._change()
-        made = list(range(self.counter.upcoming, self.counter.upcoming + count))
-        self.counter.upcoming += count
-        held: list[dict[type, Any]] = list(map(dict.copy, itertools.repeat(dict.fromkeys(components), count)))
-        for cls, values in components.items():
-            if component_options(cls).columnar:
-                values = self.table(cls).extend(made, values)
-            for own, value in zip(held, values):
-                own[cls] = value
-            self.holders.setdefault(cls, set()).update(made)
-        self.entities.update(zip(made, held))
+        first = self.counter.upcoming
+        made, self.counter.upcoming = list(range(first, first + count)), first + count
+        makers = {
+            cls: each if callable(each) else self.table(cls).extend(first, each) for cls, each in components.items()
+        }
+        batch, members = Batch(self.entities, first, naming, makers), set(made)
+        batch.add_to_esper(made)
+        for cls in batch.types:
+            self.holders.setdefault(cls, set()).update(members)
         return made
 
     def delete_one(self, entity: Entity) -> None:
@@ -121,12 +121,13 @@ class Store:
         if self.doomed:
             self.doomed.discard(entity)
 
-    def delete(self, entities: Sequence[Entity]) -> None:
-        """They must all have the same types of components."""
+    def delete(self, entities: Sequence[Entity], types: Iterable[type]) -> None:
+        """They are in order, and all have just these types of components."""
         self._change()
-        for cls in self.entities[entities[0]]:
+        as_array = np.fromiter(entities, np.int32, len(entities))
+        for cls in types:
             if cls in self.tables:
-                self.tables[cls].drop_many(entities)
+                self.tables[cls].drop_many(as_array)
             self.holders[cls].difference_update(entities)
             if not self.holders[cls]:
                 del self.holders[cls]

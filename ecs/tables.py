@@ -2,7 +2,7 @@
 
 import struct
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cache
 from itertools import repeat
@@ -16,6 +16,8 @@ from .fields import Array, Entity, Field, fields_of, values_getter
 _COLUMN_TYPES = {bool: np.bool_, int: np.int64, float: np.float64}
 _STRUCT_CODES = {np.dtype(code): code for code in "?bBhHiIqQfd"}
 _FEW_GAPS = 64
+_SHARE_CLOSED_AT_ONCE = 16
+"""When more than one row in so many goes, closing the gaps costs less than marking them."""
 _new = object.__new__
 
 
@@ -132,23 +134,32 @@ class Table:
     def _close_gaps(self) -> None:
         if not self._dropped:
             return
+        if len(self._dropped) > _FEW_GAPS:
+            self._keep(self._are_kept())
+            return
         count, size = self._count, self._size
-        if len(self._dropped) <= _FEW_GAPS:
-            gaps = sorted(bisect_left(self._entity_cells, entity, 0, count) for entity in self._dropped)
-            for closed, (gap, end) in enumerate(zip(gaps, [*gaps[1:], count])):
-                start = (gap - closed) * size
-                self._memory[start : start + (end - gap - 1) * size] = self._memory[(gap + 1) * size : end * size]
-        else:
-            self._bytes[: len(self)] = self._bytes[:count].compress(self._are_kept(), axis=0)
-        self._count = len(self)
+        gaps = sorted(bisect_left(self._entity_cells, entity, 0, count) for entity in self._dropped)
+        for closed, (gap, end) in enumerate(zip(gaps, [*gaps[1:], count])):
+            start = (gap - closed) * size
+            self._memory[start : start + (end - gap - 1) * size] = self._memory[(gap + 1) * size : end * size]
+        self._shrink_to(len(self))
+
+    def _keep(self, are_kept: Array) -> None:
+        kept = self._bytes[: self._count].compress(are_kept, axis=0)
+        self._bytes[: len(kept)] = kept
+        self._shrink_to(len(kept))
+
+    def _shrink_to(self, count: int) -> None:
+        self._count = count
         self._dropped.clear()
         self.version += 1
         self.epoch += 1
 
     def _are_kept(self) -> Array:
-        dropped, are_kept = np.fromiter(self._dropped, np.int32, len(self._dropped)), np.ones(self._count, np.bool_)
-        dropped.sort()
-        are_kept[self._records["entity"][: self._count].searchsorted(dropped)] = False
+        are_kept = np.ones(self._count, np.bool_)
+        if self._dropped:
+            dropped = np.sort(np.fromiter(self._dropped, np.int32, len(self._dropped)))
+            are_kept[self._records["entity"][: self._count].searchsorted(dropped)] = False
         return are_kept
 
     def peek(self, *names: str) -> list[Array]:
@@ -203,15 +214,21 @@ class Table:
         self._count += 1
         return row
 
-    def extend(self, entities: Sequence[Entity], rows: Array) -> list[Any]:
-        """Add rows for new entities, which follow each other. Returns their handles."""
-        first, end = self._count, self._count + len(rows)
+    def extend(self, first: Entity, rows: Array) -> Callable[[int], Any]:
+        """Add rows for new entities, which follow each other. Returns what makes the handle of each, by its index."""
+        start, end = self._count, self._count + len(rows)
         self._reserve(end)
-        self._bytes[first:end] = rows.view(np.uint8).reshape(len(rows), -1)
-        self._records["entity"][first:end] = np.arange(entities[0], entities[0] + len(rows))
-        self._count = end
+        self._bytes[start:end] = rows.view(np.uint8).reshape(len(rows), -1)
+        self._records["entity"][start:end] = np.arange(first, first + len(rows))
+        self._count, epoch = end, self.epoch
         self._rows_moved()
-        return self.handles(entities, first)
+
+        def handle_at(index: int) -> Any:
+            handle: Any = _new(self._handle_class)
+            handle._table, handle._entity, handle._row, handle._epoch = self, first + index, start + index, epoch
+            return handle
+
+        return handle_at
 
     def drop(self, handle: Any) -> None:
         handle._epoch = -1
@@ -220,12 +237,16 @@ class Table:
         if 2 * len(self._dropped) > self._count + _FEW_GAPS:  # nobody may ever ask for its rows
             self._close_gaps()
 
-    def drop_many(self, entities: Iterable[Entity]) -> None:
-        self._dropped.update(entities)
-        self.epoch += 1
+    def drop_many(self, entities: Array) -> None:
+        """They are in order."""
         self._rows_moved()
-        if 2 * len(self._dropped) > self._count + _FEW_GAPS:
-            self._close_gaps()
+        if _SHARE_CLOSED_AT_ONCE * (len(entities) + len(self._dropped)) > self._count:
+            are_kept = self._are_kept()
+            are_kept[self._records["entity"][: self._count].searchsorted(entities)] = False
+            self._keep(are_kept)
+        else:
+            self._dropped.update(entities.tolist())
+            self.epoch += 1
 
     def copy_rows(self) -> Array:
         """The rows as they are now, with derived fields at their defaults."""
@@ -242,11 +263,14 @@ class Table:
         self._close_gaps()
         self._bytes[: len(rows)] = np.ascontiguousarray(rows).view(np.uint8).reshape(-1, self._dtype.itemsize)
 
-    def handles(self, entities: Sequence[Entity], first_row: int) -> list[Any]:
-        """For entities whose rows follow each other."""
+    def handles(
+        self,
+        entities: Sequence[Entity],
+    ) -> list[Any]:
+        """For the entities of all the rows."""
         made: list[Any] = list(map(_new, repeat(self._handle_class, len(entities))))
         epoch = self.epoch
-        for row, (handle, entity) in enumerate(zip(made, entities), first_row):
+        for row, (handle, entity) in enumerate(zip(made, entities)):
             handle._table, handle._entity, handle._row, handle._epoch = self, entity, row, epoch
         return made
 

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import repeat
 from typing import Any, TypeVar
 
 import esper
 import numpy as np
 
 from . import pipeline
+from .batches import IndexedMaker, Naming
 from .definitions import Action, options_of
 from .events import Event
-from .fields import Entity, fields_of
+from .fields import NO_ENTITY, Array, Entity, fields_of
 from .gc_pause import gc_paused
-from .identity import Identity, identities, identity
+from .identity import Identity, identity
 from .population import Population
 from .randomness import Streams
 from .registry import Registry
@@ -113,7 +113,7 @@ class World(Population):
     def _assemble(self, blueprint: Blueprint, held: dict[type, Any], name: str | None, stem: str) -> Entity:
         serials = self._ledger.serials
         serial, called = serials.get(stem, 0), name
-        while called is None or (name is None and called in self._by_name):
+        while called is None or (name is None and called in self._by_name()):
             serial += 1
             called = f"{stem}-{serial}"
         held[Identity] = identity(called, blueprint.lineage)
@@ -126,13 +126,16 @@ class World(Population):
             serials[stem] = serial
         return entity
 
-    def build_many(self, blueprint: Blueprint, count: int, components: dict[type, Any]) -> list[Entity] | None:
+    def build_many(
+        self, blueprint: Blueprint, count: int, components: dict[type, Array | IndexedMaker]
+    ) -> list[Entity] | None:
         """As `create_many`, with the names that `build` would give. None also if one of those is taken."""
         stem, first = blueprint.stem, self._ledger.serials.get(blueprint.stem, 0) + 1
-        names = [f"{stem}-{serial}" for serial in range(first, first + count)]
-        if not self._chosen_names.isdisjoint(names):
+        naming, chosen = Naming(stem, first, blueprint.lineage), self._chosen_names
+        may_clash = len(chosen) > count or any(name.startswith(stem) for name in chosen)
+        if may_clash and not chosen.isdisjoint(map(naming.name, range(count))):
             return None
-        made = self.create_many(names, {Identity: identities(names, repeat(blueprint.lineage)), **components})
+        made = self.create_many(count, naming, components)
         if made:
             self._ledger.serials[stem] = first + count - 1
         return made
@@ -153,7 +156,7 @@ class World(Population):
         """Whether the entity exists or once did, or an action that is queued will make it."""
         stem, _, serial = name.rpartition("-")
         return (
-            name in self._by_name
+            self.try_named(name) is not None
             or name in self._ledger.departed
             or name in self._ledger.departed_lately
             or (serial.isdecimal() and int(serial) <= self._ledger.serials.get(stem, -1))
@@ -340,8 +343,8 @@ class World(Population):
         if snapshot.ground and self.ground and snapshot.ground != self.ground:
             raise ValueError("this snapshot is of a world with another map or battle")
         if not snapshots.put_back(self._store, snapshot):
-            self._by_name = {each.name: entity for entity, each in sorted(snapshot.identities.items())}
-            self._chosen_names = set(self._by_name)
+            self._listed = {each.name: entity for entity, each in sorted(snapshot.identities.items())}
+            self._chosen_names, self._first_unlisted = set(self._listed), NO_ENTITY
         self.tick = snapshot.tick
         self._resources = {cls: thaw(frozen) for cls, frozen in snapshot.resources.items()}
         self._ledger, self._delivered = self._resources[Ledger], 0

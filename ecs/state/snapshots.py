@@ -97,7 +97,7 @@ def put_back(store: Store, snapshot: Snapshot) -> bool:
         table.load_rows(snapshot.tables.get(cls, table.rows[:0]), same_entities=False)
     for cls in snapshot.tables:
         entities = snapshot.tables[cls]["entity"].tolist()
-        store.replace(cls, entities, store.tables[cls].handles(entities, 0))
+        store.replace(cls, entities, store.tables[cls].handles(entities))
     for cls, values in plain.items():
         store.replace(cls, snapshot.plain[cls], values)
     store.layout = snapshot.layout

@@ -15,6 +15,7 @@ from ...ecs.fields import Array
 Entities = Iterable[Entity] | Array
 Positions = Sequence[Any] | Array
 NO_ROW = -1
+WHOLE = (int, np.integer)
 
 
 def entity_array(entities: Entities, role: str) -> Array:

@@ -41,12 +41,9 @@ def spawn_many(world: World, prototype: str, at: Positions | int, /, **content: 
         for key, values in fields.items() if isinstance(fields, Mapping) else ():
             if isinstance(values, np.ndarray) and values.shape[:1] != (count,):
                 raise error_at("spawn_many", f"{keyword}.{key} has the shape {values.shape}, for {count} entities")
-    made = (
-        (_in_bulk(world, prototype, count, tiles, content) or _singly(world, prototype, count, tiles, content))
-        if count
-        else []
-    )
-    return np.array(made, np.int32)
+    if count and (made := _in_bulk(world, prototype, count, tiles, content)):
+        return np.arange(made[0], made[0] + count, dtype=np.int32)
+    return np.array(_singly(world, prototype, count, tiles, content), np.int32)
 
 
 def _nth(content: dict[str, Any], index: int) -> dict[str, Any]:
@@ -98,7 +95,7 @@ def _in_bulk(
 
 
 def _many_like(sample: Any, count: int, varying: Varying | None, content: dict[str, Any]) -> Any:
-    """Rows or a list of a component. None if some value is not plainly in order."""
+    """Rows of a component, or its maker. None if some value is not plainly in order."""
     cls: type = type(sample)
     own = {}
     for keyword, key, declared, _ in varying.given if varying else ():
@@ -117,19 +114,24 @@ def _many_like(sample: Any, count: int, varying: Varying | None, content: dict[s
             rows[name] = values
         return rows
     copy = copier(freeze(sample))
-    made = [copy() for _ in range(count)]
-    for name, values in own.items():
-        for component, value in zip(made, values.astype(type(getattr(sample, name))).tolist()):
-            object.__setattr__(component, name, value)
-    return made
+    columns = {name: values.astype(type(getattr(sample, name))) for name, values in own.items()}
+
+    def make(index: int) -> Any:
+        component = copy()
+        for name, values in columns.items():
+            object.__setattr__(component, name, values.item(index))
+        return component
+
+    return make
 
 
 @gc_paused()
 def remove_many(world: World, entities: Entities) -> None:
     """`world.remove` for each."""
-    listed = entity_array(entities, "remove_many").tolist()
-    if not world.has_any(TileMap) or are_inconspicuous(world, listed):
+    given = entity_array(entities, "remove_many")
+    listed = (given if (given[1:] > given[:-1]).all() else np.unique(given)).tolist()
+    if not world.has_any(TileMap) or are_inconspicuous(world, given):
         world.remove_alike(listed)
     else:
-        for entity in sorted(listed):
+        for entity in listed:
             world.remove(entity)

@@ -5,7 +5,7 @@ from typing import Any, cast
 import numpy as np
 
 from ...components.motion import Mover, Position
-from ...components.places import Where, locate
+from ...components.places import Where, read_position
 from ...components.reservations import Reservations
 from ...components.things import Delivered, Held, Item
 from ...components.tilemap import Grid, TileMap, is_open, is_open_state
@@ -17,8 +17,10 @@ from ..perception.vision import scenery_of
 from ..reservations import tell_that_it_has_moved, tell_that_they_have_moved
 from ..terrain.editing import is_watched
 from ..terrain.geometry import coordinates
-from ..terrain.placing import are_inconspicuous, check_free, litter_worth_keeping, put_at, takes_up_room
-from .arguments import NO_ROW, Entities, Positions, entity_array, position_rows, tile_array
+from ..terrain.placing import are_inconspicuous, check_free, holders_among, litter_worth_keeping, put_at, takes_up_room
+from .arguments import NO_ROW, WHOLE, Entities, Positions, entity_array, position_rows, tile_array
+
+_PAIRS = (tuple, list)
 
 
 def move(world: World, entities: Entity | Entities, positions: Where | Positions) -> None:
@@ -26,7 +28,7 @@ def move(world: World, entities: Entity | Entities, positions: Where | Positions
 
     If a tile is a wall, or is taken and the entity needs room, it raises `Refused` and changes nothing.
     """
-    if isinstance(entities, (int, np.integer)):
+    if isinstance(entities, WHOLE):
         world.cache(_Ground).move(world, int(entities), positions)
         return
     moved, tiles = entity_array(entities, "move"), tile_array(world, cast(Positions, positions), "move")
@@ -69,9 +71,17 @@ class _Ground:
         self.tilemap = tilemap = world.resource(TileMap)
         self.occupants, self.states, self.closed = tilemap.occupant.data, tilemap.states.data, tilemap.closed.data
         self.has_users_hooks, self.lines = world.users_hook_into(Position), world.resource(Reservations).lines
+        self.width, self.height = tilemap.width, 0 if tilemap.floors[1:] else tilemap.height  # of what x and y can name
+        self.row_starts = [tilemap.tile_at(0, y) for y in range(self.height)]
 
     def move(self, world: World, entity: Entity, where: Any) -> None:
-        x, y, floor, tile = locate(world, self.tilemap, where, "move")
+        tile = floor = 0
+        if type(where) in _PAIRS and len(where) == 2:
+            x, y = where
+            if type(x) is type(y) is int and 0 <= x < self.width and 0 <= y < self.height:
+                tile = self.row_starts[y] + x
+        if not tile:
+            x, y, floor = self.tilemap.position_of(tile := read_position(world, where, "move"))
         held = world.held_by(entity)
         is_plain = Position in held and Delivered not in held and not (Item in held and held[Item].blocks)
         is_free = is_open_state(self.states[tile]) and not self.closed[tile]
@@ -88,27 +98,24 @@ class _Ground:
             self.occupants[start], self.occupants[tile] = NO_ENTITY, entity
             take_up_spot(world, entity)
         elif litter := litter_worth_keeping(world, 1):
-            litter.remove(start, entity)
-            litter.add(tile, entity)
+            litter.move(entity, start, tile)
 
 
 def _slip_many(world: World, entities: Array, tiles: Array) -> bool:
-    ground, listed = world.cache(_Ground), entities.tolist()
-    if ground.has_users_hooks or not are_inconspicuous(world, listed):
-        return False
-    if world.has_any(Delivered) and not world.holders(Delivered).isdisjoint(listed):
+    ground = world.cache(_Ground)
+    if ground.has_users_hooks or not are_inconspicuous(world, entities) or holders_among(world, Delivered, entities):
         return False
     table, rows = world.table(Position), position_rows(world, entities)
     starts, is_ent = np.empty_like(tiles), np.empty(len(tiles), np.bool_)
     if not _relocate(scenery_of(world).grid, ground.tilemap.occupant, table, rows, tiles, starts, is_ent):
         return False
-    tell_that_they_have_moved(world, listed)
+    if ground.lines:
+        tell_that_they_have_moved(world, entities.tolist())
     if is_ent.any():
         take_up_spots(world, entities[is_ent], tiles[is_ent])
     if not is_ent.all() and (litter := litter_worth_keeping(world, len(tiles))):
         for thing, start, tile in zip(*(each[~is_ent].tolist() for each in (entities, starts, tiles))):
-            litter.remove(start, thing)
-            litter.add(tile, thing)
+            litter.move(thing, start, tile)
     return True
 
 

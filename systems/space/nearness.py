@@ -10,7 +10,7 @@ from ...ecs.fields import NO_ENTITY, Array
 from ...ecs.jit.kernels import inlined
 from ..perception.vision import Scenery, has_line_of_sight, scenery_of
 from ..terrain.litter import Litter
-from .arguments import Entities, Positions, check_components, rows_with, tiles_meant, whole_radius
+from .arguments import WHOLE, Entities, Positions, check_components, rows_with, tiles_meant, whole_radius
 
 
 class _Surroundings:
@@ -26,7 +26,7 @@ def near(world: World, where: Entity | Where, radius: int, *components: type, si
 
     They come row by row. With `sight`, walls and shut doors hide what is behind them.
     """
-    if isinstance(where, (int, np.integer)) and type(where) is not Tile:
+    if isinstance(where, WHOLE) and type(where) is not Tile:
         centre, tile = where, world.get(where, Position).tile
     else:
         centre, tile = NO_ENTITY, read_position(world, where, "near")

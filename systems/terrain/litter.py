@@ -51,6 +51,15 @@ class Litter:
             here.remove(thing)
             self._cells[tile] = SEVERAL if len(here) > 1 else here[0]
 
+    def move(self, thing: Entity, start: int, tile: int) -> None:
+        on_tile = self.on_tile
+        if tile in on_tile or len(on_tile[start]) > 1:
+            self.remove(start, thing)
+            self.add(tile, thing)
+        else:
+            on_tile[tile], self._cells[start], self._cells[tile] = on_tile.pop(start), NO_ENTITY, thing
+            self.stirred.add(tile)
+
 
 def things_on(world: World, tile: int) -> Sequence[Entity]:
     return world.cache(Litter).on_tile.get(tile, ())

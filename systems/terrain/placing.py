@@ -149,12 +149,15 @@ def litter_worth_keeping(world: World, changes: int) -> Litter | None:
     return litter
 
 
-def are_inconspicuous(world: World, entities: list[Entity]) -> bool:
+def holders_among(world: World, cls: type, entities: Array) -> set[Entity]:
+    return world.holders(cls).intersection(entities.tolist()) if world.has_any(cls) else set()
+
+
+def are_inconspicuous(world: World, entities: Array) -> bool:
     """Whether they can come, go and move with no change but to the spatial index."""
-    if is_watched(world) or not world.holders(Opaque).isdisjoint(entities):
+    if is_watched(world) or holders_among(world, Opaque, entities):
         return False
-    items = world.holders(Item)
-    return not any(world.get(each, Item).blocks for each in items.intersection(entities)) if items else True
+    return not any(world.get(each, Item).blocks for each in holders_among(world, Item, entities))
 
 
 @hook("on_add", Position, bulk=_lay_many)

@@ -1,9 +1,11 @@
+import esper
 import numpy as np
 import pytest
 
 from entworld.components import Inventory, Mover, Position, TileMap
 from entworld.content import ContentError, load, save
 from entworld.ecs import Identity, Refused, component, field, on_add, on_remove, resource
+from entworld.ecs.batches import Naming
 from entworld.ecs.schema.moulds import spawn_node
 from entworld.ecs.world import MOST_DEPARTED
 from entworld.systems import space
@@ -232,6 +234,58 @@ def test_hooks_hear_of_each_that_comes_and_goes_in_bulk():
     world = world_of(plugins=hooks)
     remove_many(world, spawn_many(world, "bug", [(0, 0), (1, 1)]))
     assert heard == [1, 2, -1, -2]
+
+
+FIRST_USES = {
+    "get": lambda world, elf: world.get(elf, Mood).notes.append("hello"),
+    "write": lambda world, elf: setattr(world.get(elf, Energy), "level", 9),
+    "add": lambda world, elf: world.add(elf, Mood(cheer=-1)),
+    "discard": lambda world, elf: world.discard(elf, Energy),
+    "remove": lambda world, elf: world.remove(elf),
+    "move": lambda world, elf: move(world, elf, (4, 4)),
+    "names": lambda world, elf: (world.name_of(elf), world.named("elf-3"), world.try_named("elf-1"), world.names()),
+    "spawn": lambda world, elf: (world.spawn("elf", name="elf-1"), world.spawn("elf"), world.names()),
+    "query": lambda world, elf: [(each, mood.cheer, it.level) for each, mood, it in world.query(Mood, Energy)],
+    "esper's query": lambda world, elf: sorted((each, mood.cheer) for each, mood in esper.get_component(Mood)),
+    "esper's lookup": lambda world, elf: (esper.has_component(elf, Mood), len(esper.components_for_entity(elf))),
+    "esper's removal": lambda world, elf: (esper.delete_entity(elf), world.step()),
+}
+
+
+@pytest.mark.parametrize("use", FIRST_USES)
+def test_those_made_in_bulk_are_like_any_others_at_their_first_use(use):
+    def play(plugins):
+        world, numbers = world_of(plugins=plugins), np.arange(5)
+        elves = spawn_many(world, "elf", [(x, 0) for x in range(5)], Energy={"level": numbers}, Mood={"cheer": numbers})
+        numbers[:] = 0
+        remove_many(world, [elves[1], elves[0], elves[1], 999])
+        return FIRST_USES[use](world, int(elves[3])), world.hash(), world.names()
+
+    assert play([]) == play([watch_positions])
+
+
+def test_births_and_deaths_in_bulk_make_no_components(monkeypatch):
+    world, named = world_of(), []
+    monkeypatch.setattr(Naming, "name", lambda naming, index: named.append(index) or f"bug-{index}")
+    bugs = spawn_many(world, "bug", [(0, 0)] * 50)
+    move(world, bugs, space.positions(world, bugs) + np.array([1, 1, 0]))
+    remove_many(world, bugs[10:])
+    assert not named and world.count(Energy) == len(world.table(Energy)) == 10
+    assert world.get(int(bugs[7]), Position).x == 1 and named == [7]
+
+
+def test_names_of_a_batch_are_kept_apart_from_chosen_ones_and_follow_a_restore():
+    world = world_of()
+    chosen, start = world.spawn("bug", name="bug-2"), world.snapshot()
+    spawn_many(world, "bug", 2)
+    late = spawn_many(world, "bug", 2)
+    with pytest.raises(ContentError, match="'bug-5' is taken"):
+        world.spawn("bug", name="bug-5")
+    remove_many(world, [late[0], *spawn_many(world, "bug", 1)])
+    assert world.names() == ["bug-2", "bug-1", "bug-3", "bug-5"] and world.named("bug-2") == chosen
+    spawn_many(world, "bug", 3)
+    world.restore(start)
+    assert world.names() == ["bug-2"]
 
 
 def test_a_hook_that_looks_round_at_a_death_leaves_no_trace_of_the_dead():

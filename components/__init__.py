@@ -6,13 +6,14 @@ from .battle.state import Soldier, SoldierType, Squad, SquadType
 from .factions import Faction
 from .fighting import Ammunition, Armed, Health, Supply, Weapon
 from .look import Look
+from .matches import Match, Someone
 from .minds import Mind, Orders, Usable
 from .motion import Act, Intent, Mover, Planner, Position
 from .needs import Needs
 from .places import Goal, Reach, Tile
 from .senses import Direction, Facing, Memory, Opaque, Sight
 from .sounds import Hearing, Noisy
-from .things import Inventory, Item, Match, Someone
+from .things import Inventory, Item
 from .tilemap import Terrain, TileMap
 from .work import Blueprint
 

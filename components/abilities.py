@@ -8,9 +8,10 @@ from ..ecs import Entity, component, field
 from ..ecs.fields import Options
 from ..ecs.schema.nodes import Node
 from ..ecs.schema.reading import Reader
+from .matches import Match
 from .minds import Tasks
 from .senses import ALL_ROUND, Sight
-from .things import Inventory, Match
+from .things import Inventory
 from .tilemap import NOWHERE
 
 MAX_HORIZON = 4

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, get_args
 from ..ecs import component, field
 from ..ecs.schema.nodes import Node
 from ..ecs.schema.reading import Reader
+from .senses import Direction
 
 Shape = Literal[
     "", "person", "soldier", "cat", "dot", "square", "diamond", "star", "flag", "fire",
@@ -16,9 +17,6 @@ Shape = Literal[
     "key", "watering_can", "apple", "flute", "violin", "accordion", "book", "egg", "meal", "bowl", "sack", "house",
     "ammunition", "medical_kit", "barricade", "log", "stone", "wheat", "bread", "blueprint",
 ]  # fmt: skip
-Facing = Literal["east", "south", "west", "north", "south_east", "south_west", "north_west", "north_east"]
-COMPASS: tuple[Facing, ...] = get_args(Facing)
-"""By the number of the way."""
 MAX_SIZE = 16
 _SHAPES = frozenset(get_args(Shape))
 _COLOUR = re.compile(r"#([0-9a-fA-F]{3}){1,2}")
@@ -65,7 +63,7 @@ def _are_whole(values: Any, least: int) -> bool:
 _SHEET_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
     "image": (lambda value: isinstance(value, str), "a file's name"),
     "frame": (lambda value: value is None or (_are_whole(value, 1) and len(value) == 2), "a width and a height"),
-    "facings": (lambda value: all(each in COMPASS for each in value), f"some of {', '.join(COMPASS)}"),
+    "facings": (lambda value: all(isinstance(each, Direction) for each in value), "members of Direction"),
     "frames": (lambda value: all(_are_whole(each, 0) for each in dict(value).values()), "lists of frames, from 0"),
     "size": (lambda value: 0 < value <= MAX_SIZE, f"more than 0, and at most {MAX_SIZE}"),
 }
@@ -79,7 +77,7 @@ class Look:
     colour: str = field(default="", doc='As "#rgb" or "#rrggbb", in quotes. By default, the shape\'s own.')
     image: ImageName = field(default="", doc="A picture or a sprite sheet, in place of the shape.")
     frame: tuple[int, int] | None = field(default=None, doc="Of a sheet: the width and height of a frame, in pixels.")
-    facings: tuple[Facing, ...] = field(default=(), doc="Of a sheet: the way that each row faces, from the top.")
+    facings: tuple[Direction, ...] = field(default=(), doc="Of a sheet: the way that each row faces, from the top.")
     frames: dict[str, tuple[int, ...]] = field(
         factory=dict, doc="Of a sheet: the first facing's frames for `idle`, `walk`, `use`, `attack`, or a use's verb."
     )

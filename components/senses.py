@@ -56,6 +56,9 @@ class Direction(IntEnum):
     NORTH_EAST = 7
 
 
+DIRECTION_NAMES = tuple(each.name.lower() for each in Direction)
+
+
 @component(columnar=True, requires=(Mover,), short={"facing": "direction"})
 class Facing:
     """The way that an ent last stepped or turned. An ent with a cone of sight always has this."""

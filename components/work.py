@@ -7,8 +7,9 @@ from ..ecs import Entity, PrototypeName, component, field, resource
 from ..ecs.fields import NO_ENTITY
 from ..ecs.schema.nodes import Node, unknown
 from ..ecs.schema.reading import Reader
+from .matches import Match
 from .minds import NEVER, Condition, Step
-from .things import Inventory, Match
+from .things import Inventory
 from .tile_kinds import TileKind
 from .tilemap import NOWHERE
 

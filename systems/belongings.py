@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..components.abilities import Wishlist
+from ..components.matches import Match
 from ..components.minds import Orders, Tasks, Usable
-from ..components.things import Held, Inventory, Match
+from ..components.things import Held, Inventory
 from ..components.tilemap import TileMap
 from ..ecs import Entity, Identity, World
 from .perception.candidates import candidates

@@ -29,7 +29,7 @@ HOOK_ORDER = (
     "battle",
     "brain",
     "reservations",
-    "handling",
+    "contents",
     "work",
     "needs",
     "overlay",

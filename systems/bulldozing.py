@@ -9,7 +9,7 @@ from ..components.tilemap import TileMap
 from ..ecs import Entity, Phase, World, system
 from ..ecs.fields import NO_ENTITY
 from .belongings import least_valued, values
-from .handling import has_room
+from .contents import has_room
 from .navigation.detours import avoid
 from .navigation.queries import believed_path
 from .perception.queries import resting_place

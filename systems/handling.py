@@ -4,37 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..components.matches import Match
 from ..components.minds import Usable
-from ..components.motion import Act, Intent, Mover, Position, Purpose, revise
+from ..components.motion import Act, Intent, Mover, Position, Purpose
 from ..components.needs import Needs
-from ..components.things import Delivered, Held, Inventory, Item, Match
-from ..components.tilemap import NO_WAY, NOWHERE, Terrain, TileMap, is_open
+from ..components.things import Delivered, Held, Inventory
+from ..components.tilemap import NO_WAY, Terrain, TileMap
 from ..ecs import (
-    Action,
-    ContentError,
     Entity,
-    EntityName,
     Phase,
-    PrototypeName,
     Refused,
     World,
-    action,
-    field,
-    on_add,
-    on_remove,
     system,
 )
 from ..ecs.fields import NO_ENTITY
-from ..ecs.registry import bare
+from .contents import can_be_carried, contents_will_change, has_room
 from .navigation.beliefs import keys_held
 from .ownership import is_kept_from
 from .perception.queries import outermost, resting_place
 from .reporting.event_text import wording
 from .reservations import is_withheld, key_of_tile
 from .terrain.doors import door_name, hold_open, set_closed
-from .terrain.editing import about_to_change, edit_tile, glimpse
-from .terrain.placing import check_free, put_at, takes_up_room
-from .timeline import entity_called
+from .terrain.editing import edit_tile, glimpse
+from .terrain.placing import check_free, put_at
 
 PICKED_UP = wording("picked_up", "{who} picks up {what}")
 PUT_DOWN = wording("put_down", "{who} puts down {what}")
@@ -42,8 +34,6 @@ DROPPED = wording("dropped", "{who} drops {what}")
 STOWED = wording("stowed", "{who} leaves {what} with {holder}")
 OPENED = wording("opened", "{who} opens {what}", by_nobody="{what} opens")
 USED = wording("used", "{who} {verb} {what}")
-GIVEN = wording("given", "{who} is given {what}")
-MOST_NESTED_CONTENTS = 16
 
 
 @system(Phase.ACT, needs=(Intent, TileMap))
@@ -74,11 +64,6 @@ def _is_at_hand(world: World, entity: Entity, thing: Entity, *, clearing: bool =
     return bool(tile and is_near and any(e.entity == thing for e in glimpse(world, tile).things))
 
 
-def has_room(world: World, holder: Entity, things: int = 1) -> bool:
-    inventory = world.try_get(holder, Inventory)
-    return things <= (inventory.capacity - len(inventory.items) if inventory else 0)
-
-
 def ingredients(world: World, entity: Entity, consumes: Sequence[str]) -> tuple[list[Entity], list[str]]:
     """The held things that a use would consume, and the prototypes of those that are missing."""
     held = (world.try_get(entity, Inventory) or Inventory()).items
@@ -103,11 +88,6 @@ def hands_for_use(world: World, entity: Entity, thing: Entity) -> int:
         - len(usable.consumes)
         - (frees_a_hand and thing not in ingredients(world, entity, usable.consumes)[0])
     )
-
-
-def can_be_carried(world: World, thing: Entity) -> bool:
-    item = world.try_get(thing, Item)
-    return item is not None and not item.fixed
 
 
 def _pick_up(world: World, entity: Entity, intent: Intent) -> bool:
@@ -199,7 +179,7 @@ def _open(world: World, entity: Entity, intent: Intent) -> bool:
     if inventory is None or not _is_at_hand(world, entity, intent.thing):
         return False
     if inventory.closed:
-        _contents_change(world, intent.thing)
+        contents_will_change(world, intent.thing)
         inventory.closed = False
         world.emit("opened", entity, what=world.name_of(intent.thing))
     return True
@@ -233,114 +213,3 @@ def _use(world: World, entity: Entity, intent: Intent) -> bool:
 
 _HANDLERS = {Act.PICK_UP: _pick_up, Act.PUT_DOWN: _put_down, Act.UNLOCK: _unlock, Act.OPEN: _open, Act.USE: _use}
 _IS_HANDLED = np.array([action in _HANDLERS for action in Act])
-
-
-@action("give")
-class Give(Action):
-    """Put a thing into an ent's hands or a container at once."""
-
-    what: EntityName | PrototypeName = field(doc="A thing, wherever it is, or a prototype to make a new one of.")
-    to: EntityName
-
-    def perform(self, world: World) -> None:
-        holder, is_new = entity_called(world, self.to), self.what in world.registry["prototype"]
-        old = None if is_new else entity_called(world, self.what)
-        if old and (held := world.try_get(old, Held)) and held.by == holder:
-            return
-        if not has_room(world, holder):
-            raise Refused(f"{self.to} has no room")
-        if old and holder in (old, *all_contents(world, old)):
-            raise Refused(f"{self.what} cannot be put inside itself")
-        try:
-            thing = old or world.build(world.prototypes.get(self.what))
-        except ContentError as error:
-            raise Refused(error.problems[0].message) from None
-        if world.has(thing, Mover) or not can_be_carried(world, thing):
-            if is_new:
-                world.remove(thing)
-            raise Refused(f"{bare(self.what)} cannot be carried")
-        world.add(thing, Held(holder))
-        world.emit("given", holder, what=world.name_of(thing))
-
-
-def _contents_change(world: World, holder: Entity) -> None:
-    if tile := resting_place(world, holder):
-        about_to_change(world, tile)
-    revise(world, holder)
-    world.get(holder, Inventory).revision += 1
-
-
-@on_add(Held)
-def enter_holder(world: World, thing: Entity) -> None:
-    holder = world.get(thing, Held).by
-    world.discard(thing, Position)
-    _contents_change(world, holder)
-    world.get(holder, Inventory).items.append(thing)
-
-
-@on_remove(Held)
-def leave_holder(world: World, thing: Entity) -> None:
-    holder = world.get(thing, Held).by
-    _contents_change(world, holder)
-    world.get(holder, Inventory).items.remove(thing)
-    if not world.is_leaving(thing):
-        world.discard(thing, Delivered)
-
-
-@on_add(Inventory)
-def make_first_contents(world: World, holder: Entity) -> None:
-    inventory = world.get(holder, Inventory)
-    prototypes, inventory.starts_with = inventory.starts_with, []
-    if len(prototypes) > inventory.capacity:
-        raise Refused(f"it holds {len(prototypes)} things, but has room for {inventory.capacity}")
-    for prototype in prototypes:
-        _check_contents_end(world, prototype, ())
-        thing = world.build(world.prototypes.get(prototype))
-        if world.has(thing, Mover):
-            world.remove(thing)
-            raise Refused(f"an ent such as {bare(prototype)} cannot be held")
-        world.add(thing, Held(holder))
-
-
-def _check_contents_end(world: World, prototype: str, outer: tuple[str, ...]) -> None:
-    if prototype in outer or len(outer) > MOST_NESTED_CONTENTS:
-        raise Refused(f"contents never end: {' holds '.join(map(bare, (*outer, prototype)))}")
-    given = world.prototypes.get(prototype).active.get(Inventory)
-    for node in given.value["starts_with"].items() if given and "starts_with" in given.value else ():
-        _check_contents_end(world, world.registry["prototype"].qualify(node.text(), node.place), (*outer, prototype))
-
-
-def all_contents(world: World, holder: Entity) -> list[Entity]:
-    """What it holds, and what those things hold, each after its holder."""
-    found = [holder]
-    for each in found:
-        found += (world.try_get(each, Inventory) or Inventory()).items
-    return found[1:]
-
-
-@on_remove(Inventory)
-def spill_contents(world: World, holder: Entity) -> None:
-    """Nothing is lost with its holder: it goes to whoever has that, or else falls where the holder was."""
-    outer = world.get(holder, Held).by if world.has(holder, Held) else holder
-    position = world.try_get(outermost(world, holder), Position)
-    for thing in list(world.get(holder, Inventory).items):
-        if outer != holder and has_room(world, outer, 0 if holder in world.get(outer, Inventory).items else 1):
-            world.add(thing, Held(outer))
-        elif position and (tile := _landing_place(world, thing, position.tile, holder)):
-            world.discard(thing, Held)
-            put_at(world, thing, tile)
-        else:
-            world.remove(thing)
-
-
-def _landing_place(world: World, thing: Entity, tile: int, leaving: Entity) -> int:
-    """What blocks falls beside an ent rather than on it, if there is space. Nothing falls into a wall."""
-    tilemap = world.resource(TileMap)
-    if tilemap.tiles["terrain"][tile] == Terrain.WALL:
-        beside = [each for each in tilemap.sides(tile) if tilemap.tiles["terrain"][each] != Terrain.WALL]
-        return _landing_place(world, thing, beside[0], leaving) if beside else NOWHERE
-    if tilemap.occupant[tile] in (NO_ENTITY, leaving) or not takes_up_room(world, thing):
-        return tile
-    return next(
-        (each for each in tilemap.neighbours(tile) if is_open(tilemap.tiles[each]) and not tilemap.occupant[each]), tile
-    )

@@ -1,7 +1,7 @@
 """Who owns a thing whose `Usable` is `owned`."""
 
+from ..components.matches import Match
 from ..components.minds import Usable
-from ..components.things import Match
 from ..ecs import Entity, Identity, World
 from .perception.candidates import members
 from .reporting.event_text import wording

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..components.look import COMPASS
 from ..components.motion import Mover, Position
 from ..components.places import Where, read_position
+from ..components.senses import DIRECTION_NAMES
 from ..components.things import Inventory
 from ..components.tilemap import NO_ROOM, Terrain, TileMap, names_of
 from ..content import load
@@ -112,7 +112,7 @@ def _poses(world: World, rows: Array) -> list[Pose]:
     for (entity, *tiles), way, activity, progress in zip(places, *(each.tolist() for each in stances(world, rows)[:3])):
         found.append(pose := _pose(world, entity, *tiles))
         inventory = world.try_get(entity, Inventory)
-        pose.facing, pose.activity, pose.progress = COMPASS[way], ACTIVITIES[activity], progress
+        pose.facing, pose.activity, pose.progress = DIRECTION_NAMES[way], ACTIVITIES[activity], progress
         pose.holds = tuple(map(world.name_of, inventory.items)) if inventory else ()
     return found
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..components.fighting import Arms
-from ..components.look import COMPASS
 from ..components.motion import Mover, Position, Route
 from ..components.reservations import Reservations, Standing
-from ..components.senses import Facing
+from ..components.senses import Direction, Facing
 from ..components.tilemap import DIRECTIONS, TileMap
 from ..ecs import Entity, World, kernel
 from ..ecs.fields import Array
@@ -19,14 +18,14 @@ from ..systems.terrain.geometry import headings_of
 ACTIVITIES = "idle", "walk", "use"
 IDLE, WALK, USE = range(3)
 ATTACK = "attack"
-_SOUTH = COMPASS.index("south")
+_SOUTH = Direction.SOUTH.value
 _WAYS = np.array([[6, 3, 7], [2, -1, 0], [5, 1, 4]])
-"""The place in `COMPASS` of each `[dy + 1, dx + 1]`."""
+"""The `Direction` of each `[dy + 1, dx + 1]`."""
 
 
 class Stances(NamedTuple):
     facing: Array
-    """A place in `COMPASS`."""
+    """As a `Direction`."""
     activity: Array
     progress: Array
     verbs: dict[int, str]

@@ -26,7 +26,7 @@ from ..loading.gathering import MANIFEST_KEYS
 from ..loading.scenario import builders
 from ..sections import battle
 from ..sections.factions import FactionSpec
-from ..sections.map import Link
+from ..sections.map_names import Link
 from ..sections.sliders import SliderSpec
 from .declarations import choices_of, doc_of, is_record, is_union, visible
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ...components.factions import Faction, factions_of
 from ...components.fighting import Armed, Health
+from ...components.matches import Match
 from ...components.sounds import DOOR, SHOUT, STEPS, Hearing
-from ...components.things import Match
 from ...ecs import World
 from ...ecs.schema.nodes import Node, Problem
 from ...systems.alarms.steps import Hears, Noise

@@ -1,10 +1,11 @@
-"""Reads content once more, to learn where each step and condition was written."""
+"""Reads content once more, to learn where each step, condition and goal was written."""
 
 from typing import Any, TypeVar
 
 from ...components.factions import Faction
 from ...components.fighting import Armed
 from ...components.minds import Mind, Orders, Usable
+from ...components.places import Goal
 from ...ecs import World
 from ...ecs.schema.nodes import Node, Problems
 from ...ecs.schema.prototypes import Blueprint
@@ -18,13 +19,27 @@ class NotingReader(Reader):
     def __init__(self, world: World, blueprint: Blueprint) -> None:
         super().__init__(world, None, trial=True)
         self.blueprint, self._noted = blueprint, list[tuple[Node, Any]]()
+        self.goals: list[tuple[Node, Goal, type]] = []
+        """Those that are not drawn at random, each with the class that has it as a field."""
+        self._within: list[type] = []
         for cls in [each for each in (Orders, Mind, Armed, Faction, Usable) if each in blueprint.active]:
             with Problems().gather():  # a prototype may leave a field to its heirs
                 self.read(cls, blueprint.active[cls])
 
     def record(self, cls: type[T], node: Node) -> T:
-        value = super().record(cls, node)
+        self._within.append(cls)
+        try:
+            value = super().record(cls, node)
+        finally:
+            self._within.pop()
         self._noted.append((node, value))
+        return value
+
+    def read(self, kind: Any, node: Node, *options: Any) -> Any:
+        noted, draws = len(self.goals), self.draws
+        value = super().read(kind, node, *options)
+        if kind is Goal:  # of {nearest: [...]}, only the whole counts
+            self.goals[noted:] = [(node, value, self._within[-1])] if draws == self.draws else []
         return value
 
     def noted(self, *classes: type) -> list[tuple[Node, Any]]:

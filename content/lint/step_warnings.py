@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import cache
 
 from ...components.fighting import Armed, Health
+from ...components.matches import Match
 from ...components.minds import Usable
-from ...components.things import Match
 from ...components.units import units_of
 from ...ecs import Entity, Identity, World
 from ...ecs.registry import bare
 from ...ecs.schema.nodes import Problem
 from ...ecs.schema.reading import read_int
+from ...systems.contents import can_be_carried
 from ...systems.fighting.steps import Attack
-from ...systems.handling import can_be_carried
 from ...systems.online_search.fetching import Deliver, Fetch
 from ...systems.steps.conditions import During, FieldBetween, FieldValue
 from ...systems.steps.things import PickUp

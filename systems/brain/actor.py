@@ -5,11 +5,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ...components.matches import Match, Someone
 from ...components.minds import NEVER, Frame, Step, Tasks, Wait
 from ...components.motion import FAR, Act, Mover, Position
 from ...components.places import Goal, Named, Reach, Tile
 from ...components.reservations import Standing
-from ...components.things import Inventory, Match, Someone
+from ...components.things import Inventory
 from ...components.tilemap import NOWHERE, TileMap, names_of
 from ...ecs import Entity, World
 from ...ecs.fields import NO_ENTITY

@@ -8,7 +8,7 @@ from ...components.steering import Steered
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, Phase, World, keeps_running, kernel, system
 from ...ecs.fields import NO_ENTITY, Array
-from ..handling import has_room
+from ..contents import has_room
 from ..movement.bodies import Bodies, bodies_of, body, is_mid_step
 from ..navigation.detours import has_a_route_but_for_detours
 from ..navigation.goals import give_up_spot, keep_to_goal, lose_spot

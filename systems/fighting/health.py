@@ -12,7 +12,7 @@ from ...components.motion import Position
 from ...components.things import Inventory
 from ...ecs import Action, Entity, EntityName, Phase, Refused, World, action, field, system
 from ..brain import Actor, condition
-from ..handling import spill_contents
+from ..contents import spill_contents
 from ..perception.enemies import forget_the_fallen
 from ..reporting.event_text import wording
 from ..timeline import entity_called

@@ -5,11 +5,11 @@ import numpy as np
 from ...components.abilities import Pursuit
 from ...components.factions import Allegiance
 from ...components.fighting import Assault, Health
+from ...components.matches import ANY_ENEMY, Match, Someone
 from ...components.minds import Wait
 from ...components.motion import FAR, Position
 from ...components.places import Goal
 from ...components.senses import Sight
-from ...components.things import ANY_ENEMY, Match, Someone
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import Entity, field, kernel
 from ...ecs.fields import NO_ENTITY, Array

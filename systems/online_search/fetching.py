@@ -1,7 +1,8 @@
 """Fetching: go to where the ent remembers a thing, and failing that, search for one."""
 
+from ...components.matches import Match, Someone
 from ...components.places import Goal
-from ...components.things import Held, Match, Someone
+from ...components.things import Held
 from ...components.tilemap import Thing, TileMap
 from ...ecs import Entity, field
 from ...ecs.fields import NO_ENTITY

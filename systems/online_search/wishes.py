@@ -6,18 +6,19 @@ from typing import ClassVar
 import numpy as np
 
 from ...components.abilities import Searcher, Unloading, Wish, Wishlist
+from ...components.matches import Match
 from ...components.minds import Condition
 from ...components.motion import Position, Purpose
 from ...components.reservations import Reservations, Standing
 from ...components.senses import MANY_ROOMS, Sight
-from ...components.things import Inventory, Match
+from ...components.things import Inventory
 from ...components.tilemap import NO_ROOM, Thing, TileMap
 from ...ecs import Action, Entity, EntityName, Phase, World, action, field, keeps_running, system
 from ..belongings import rubbish
 from ..brain import Actor, Behaviour, Outcome, behaviour, condition
 from ..brain.behaviours import part
 from ..brain.tasks import hands_needed, has_task, start_task
-from ..handling import has_room
+from ..contents import has_room
 from ..perception.queries import things_in_view, tiles_in_view
 from ..perception.stocks import Stock, Stocks, stock_of
 from ..reporting.event_text import wording

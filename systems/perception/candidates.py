@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from ...components.things import Inventory, Match
+from ...components.matches import Match
+from ...components.things import Inventory
 from ...ecs import Entity, Identity, World, on_add, on_remove
 from ...ecs.definitions import hook
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.factions import NO_FACTION, factions_of, side_of
+from ...components.matches import Match
 from ...components.motion import Mover, Position
 from ...components.senses import ALL_ROUND, Facing, Ghosts, Memory, Opaque, Sight
-from ...components.things import Held, Match
+from ...components.things import Held
 from ...components.tilemap import NO_ROOM, Glimpse, Terrain, Thing, TileMap
 from ...ecs import Entity, Identity, World, on_remove
 from ...ecs.fields import NO_ENTITY, Array

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ...components.matches import Match
 from ...components.motion import FAR, Position
 from ...components.senses import Memory
-from ...components.things import Match
 from ...components.tilemap import DIRECTIONS, NO_ROOM, NOWHERE, Glimpse, Grid, TileMap
 from ...ecs import Entity, Identity, World, kernel
 from ...ecs.fields import NO_ENTITY, Array

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from ...components.factions import Allegiance, side_of
+from ...components.matches import Match
 from ...components.motion import Position, revise
 from ...components.senses import LONG_AGO, Memory, Sight
 from ...components.sounds import SHOUT, Hearing, Telling
-from ...components.things import Match
 from ...components.tilemap import Glimpse, TileMap
 from ...ecs import Entity, Phase, World, system
 from ...ecs.fields import NO_ENTITY

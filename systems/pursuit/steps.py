@@ -5,10 +5,10 @@ from typing import ClassVar
 import numpy as np
 
 from ...components.abilities import Pursuit
+from ...components.matches import Someone
 from ...components.minds import NEVER, Wait
 from ...components.motion import FAR, Position
 from ...components.places import Goal
-from ...components.things import Someone
 from ...components.tilemap import NOWHERE, TileMap
 from ...ecs import field
 from ..brain import Actor, Outcome, behaviour

@@ -1,10 +1,10 @@
 """The pursuit system: moves each pursuer's goal, and notices when it has caught or lost its target."""
 
 from ...components.abilities import Foresight, Pursuer, Pursuit
+from ...components.matches import Match
 from ...components.motion import Mover, Position, Route
 from ...components.places import Goal, Reach
 from ...components.senses import Memory
-from ...components.things import Match
 from ...components.tilemap import NO_ROOM, TileMap
 from ...ecs import Entity, Phase, World, system
 from ..navigation.goals import redirect, set_out

@@ -6,12 +6,13 @@ from enum import IntEnum
 from functools import partial
 from typing import ClassVar
 
+from ...components.matches import Match
 from ...components.minds import Wait
 from ...components.motion import FAR, Mover, Route
 from ...components.places import Goal, Reach, goal_at
 from ...components.reservations import Reservations, Standing
 from ...components.senses import Sight
-from ...components.things import Item, Match
+from ...components.things import Item
 from ...components.tilemap import NOWHERE, Thing
 from ...components.work import Assignment
 from ...ecs import Entity, field

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from ...components.factions import Allegiance
+from ...components.matches import ANY_ENEMY, Match, Someone
 from ...components.minds import NEVER, Changing, Condition, Score
 from ...components.needs import HIGHEST_NEED
 from ...components.places import Goal
-from ...components.things import ANY_ENEMY, Match, Someone
 from ...ecs import Refused, field
 from ...ecs.fields import fields_of
 from ...ecs.schema.nodes import Node, unknown

@@ -1,14 +1,14 @@
 """Steps that take an ent to one place or entity, or out of the world."""
 
+from ...components.matches import Match
 from ...components.minds import Orders
 from ...components.motion import Mover
 from ...components.places import Goal, Named, Reach
-from ...components.things import Match
 from ...components.tilemap import TileMap, is_open
 from ...ecs import Entity, field
 from ..brain import Actor, Behaviour, Outcome, behaviour
 from ..brain.behaviours import part
-from ..handling import all_contents
+from ..contents import all_contents
 from ..perception.queries import believed_ents, resting_place
 from ..reporting.event_text import wording
 from .approaching import Approach

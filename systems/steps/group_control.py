@@ -6,9 +6,9 @@ from typing import get_args
 import numpy as np
 
 from ...components.fighting import Armed
-from ...components.look import COMPASS
 from ...components.motion import Act, Intent, Mover, Position, Route
 from ...components.places import Goal
+from ...components.senses import DIRECTION_NAMES
 from ...components.steering import Steered
 from ...components.tilemap import NOWHERE, Grid, TileMap
 from ...ecs import Action, EntityName, Phase, Refused, World, action, field, kernel, system
@@ -24,7 +24,7 @@ LETTERS = "586249317xtdu"
 """For each control. The digits lie as on a numeric keypad."""
 STAND = CONTROLS.index("stand")
 _CONTROL_OF_LETTER = bytes.maketrans(LETTERS.encode(), bytes(range(len(CONTROLS))))
-WAYS = np.array([COMPASS.index(each) if each in COMPASS else -1 for each in CONTROLS])
+WAYS = np.array([DIRECTION_NAMES.index(each) if each in DIRECTION_NAMES else -1 for each in CONTROLS])
 """For each control, the way that it steps, or -1."""
 
 

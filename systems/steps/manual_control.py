@@ -4,9 +4,9 @@ from typing import Literal
 
 from ...components.factions import are_enemies
 from ...components.fighting import Armed, Health
-from ...components.look import COMPASS
 from ...components.minds import Usable, Wait
 from ...components.motion import Act, Intent, Mover, Position
+from ...components.senses import DIRECTION_NAMES
 from ...components.steering import Steered
 from ...components.things import Inventory
 from ...components.tilemap import DIRECTIONS, NO_WAY, TileMap
@@ -14,7 +14,7 @@ from ...ecs import Action, Entity, EntityName, Refused, World, action, field
 from ..brain.actor import Actor
 from ..brain.behaviours import Behaviour, Outcome, part
 from ..brain.tasks import cancel_task, has_task, start_task
-from ..handling import can_be_carried, has_room
+from ..contents import can_be_carried, has_room
 from ..movement.bodies import is_held_by_its_step
 from ..navigation.goals import stay_here
 from ..reporting.event_text import wording
@@ -122,8 +122,8 @@ def _intent_for(world: World, entity: Entity, control: Control) -> tuple[Act, in
     tilemap, here = world.resource(TileMap), world.get(entity, Position).tile
     inventory = world.try_get(entity, Inventory)
     held = inventory.items[::-1] if inventory else []
-    if control in COMPASS:
-        if (way := COMPASS.index(control)) >= tilemap.moves:
+    if control in DIRECTION_NAMES:
+        if (way := DIRECTION_NAMES.index(control)) >= tilemap.moves:
             raise Refused("a diagonal step needs a map with `moves: 8`")
         sides = tilemap.sides(here)
         return _step_towards(

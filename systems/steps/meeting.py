@@ -1,11 +1,11 @@
 """Finding another ent and getting next to it. The `pursuit` system aims the walk."""
 
 from ...components.abilities import Pursuit
+from ...components.matches import Match
 from ...components.minds import Wait
 from ...components.motion import Mover
 from ...components.places import Goal
 from ...components.senses import Ghosts, Memory
-from ...components.things import Match
 from ...components.tilemap import NOWHERE
 from ...ecs import Entity, World, field
 from ..brain import Actor, Outcome

@@ -1,16 +1,17 @@
 """Putting a thing down: on a tile, into a container, or into another ent's hands."""
 
+from ...components.matches import Match, Someone
 from ...components.minds import Wait
 from ...components.motion import FAR, Act, Mover, Position, Purpose
 from ...components.places import Goal, Reach
 from ...components.reservations import Standing
-from ...components.things import Inventory, Match, Someone
+from ...components.things import Inventory
 from ...components.tilemap import Thing, TileMap
 from ...ecs import Entity, field
 from ...ecs.fields import NO_ENTITY
 from ..brain import Actor, Outcome, behaviour
 from ..brain.behaviours import Errand, part
-from ..handling import has_room
+from ..contents import has_room
 from ..perception.candidates import candidates
 from ..perception.queries import believed_ents, believed_open_ground, believed_things, can_tell
 from ..reservations import key_of_tile

@@ -12,7 +12,8 @@ from ...ecs import Entity, field
 from ...ecs.fields import NO_ENTITY
 from ..belongings import incidentals
 from ..brain import Actor, Outcome, behaviour
-from ..handling import has_room, keep
+from ..contents import has_room
+from ..handling import keep
 from ..perception.queries import believed_things
 from ..spots import best_spot
 from .approaching import Approach

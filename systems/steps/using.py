@@ -1,16 +1,17 @@
 """Steps that use things."""
 
+from ...components.matches import Match
 from ...components.minds import Sitting, Usable, Wait
 from ...components.motion import Act, Position
 from ...components.places import Goal
 from ...components.reservations import Standing
-from ...components.things import Match
 from ...components.tilemap import Thing, TileMap
 from ...ecs import Entity, World, field
 from ...ecs.registry import bare
 from ..belongings import incidentals
 from ..brain import Actor, Behaviour, Outcome, behaviour
-from ..handling import hands_for_use, has_room, ingredients
+from ..contents import has_room
+from ..handling import hands_for_use, ingredients
 from ..ownership import is_kept_from, take_possession
 from ..perception.queries import believed_things, can_tell
 from ..reservations import key_of_tile, slots_of

@@ -5,9 +5,9 @@ from copy import copy
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
+from ...components.matches import Match
 from ...components.motion import Position
 from ...components.places import Goal
-from ...components.things import Match
 from ...components.tilemap import NOWHERE
 from ...components.work import IT, Assignment, Job, JobBoard, JobKey, Jobs, Posting, SetAside
 from ...ecs import Entity, World, on_add, on_remove

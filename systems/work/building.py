@@ -12,7 +12,8 @@ from ...components.work import Blueprint, Finishing
 from ...ecs import Entity, World, field
 from ..brain import Actor, Outcome, behaviour
 from ..brain.headway import NO_PROGRESS
-from ..handling import has_room, ingredients
+from ..contents import has_room
+from ..handling import ingredients
 from ..perception.queries import can_tell
 from ..reservations import key_of_tile
 from ..steps.labour import Labour

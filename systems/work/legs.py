@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
+from ...components.matches import Match
 from ...components.motion import Act
 from ...components.places import Goal, Reach
 from ...components.reservations import Standing
-from ...components.things import Match
 from ...components.tilemap import NOWHERE, Thing, TileMap
 from ...ecs import Entity, field
 from ..brain import Actor, Outcome
 from ..brain.behaviours import Errand, part
-from ..handling import has_room
+from ..contents import has_room
 from ..reservations import own_standing
 from ..steps.approaching import Approach
 from ..steps.things import Handle, PickUp

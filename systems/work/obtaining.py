@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import ClassVar
 
+from ...components.matches import Match
 from ...components.minds import Frame
-from ...components.things import Inventory, Match
+from ...components.things import Inventory
 from ...ecs import Entity, PrototypeName, field
 from ...ecs.registry import bare
 from ...ecs.state.freezing import clone
@@ -13,7 +14,8 @@ from ..belongings import values
 from ..brain import Actor, Outcome, behaviour
 from ..brain.behaviours import part
 from ..brain.headway import NO_PROGRESS
-from ..handling import hands_for_use, has_room, ingredients, keep
+from ..contents import has_room
+from ..handling import hands_for_use, ingredients, keep
 from ..needs import need_of
 from ..steps.putting import PutDown
 from ..steps.searching import Seeking

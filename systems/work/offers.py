@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from ...components.matches import Match
 from ...components.motion import Mover
-from ...components.things import Match
 from ...components.tilemap import NOWHERE, Thing
 from ...components.work import JobBoard, JobKey
 from ...ecs import Identity, World

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any, NamedTuple, TypeVar
 
+from ...components.matches import Match
 from ...components.minds import Usable
-from ...components.things import Match
 from ...components.tilemap import TileMap
 from ...ecs import Entity, Identity, World
 from ...ecs.definitions import hook

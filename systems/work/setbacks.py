@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from ...components.abilities import Bulldozer
+from ...components.matches import Match
 from ...components.minds import NEVER, Step, Usable
 from ...components.senses import Memory
-from ...components.things import Match
 from ...components.tilemap import TILE, TileMap
 from ...components.work import JobKey, SetAside, Setback
 from ...ecs import World

@@ -6,9 +6,9 @@ from dataclasses import fields, is_dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from ...components.matches import Match
 from ...components.minds import Mind, Orders, Tasks
 from ...components.motion import FAR, Mover, Position
-from ...components.things import Match
 from ...components.tilemap import NOWHERE
 from ...components.work import JobBoard, JobKey, SetAside, Setback
 from ...ecs import Entity, World

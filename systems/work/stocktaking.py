@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ...components.matches import Match
 from ...components.motion import FAR
 from ...components.places import Goal, Reach
 from ...components.reservations import Standing
 from ...components.senses import Memory
-from ...components.things import Match
 from ...components.tilemap import TILE, Thing, TileMap
 from ...ecs import Entity, Identity
 from ...ecs.fields import NO_ENTITY

@@ -2,16 +2,17 @@
 
 from typing import ClassVar
 
+from ...components.matches import Match
 from ...components.minds import Step
 from ...components.motion import Position
-from ...components.things import Held, Match
+from ...components.things import Held
 from ...components.work import Assignment, JobBoard, JobName
 from ...ecs import field
 from ..brain import Actor, Outcome, behaviour
 from ..brain.behaviours import BuiltIn
 from ..brain.headway import NO_PROGRESS
 from ..brain.sequence import Do
-from ..handling import can_be_carried
+from ..contents import can_be_carried
 from ..perception.queries import believed_things
 from ..reporting.event_text import wording
 from ..spots import blocks, spot_for

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...components.layers import Layers
+from ...components.matches import Match
 from ...components.motion import FAR, Position
 from ...components.places import Goal
 from ...components.senses import ALL_ROUND, Facing, Sight
-from ...components.things import Match
 from ...components.tilemap import NO_ROOM, NOWHERE, Terrain, TileMap, is_open
 from ...ecs import World, kernel
 from ...ecs.fields import NO_ENTITY, Array, Row

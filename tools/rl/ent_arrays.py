@@ -9,10 +9,10 @@ from gymnasium import spaces
 from gymnasium.utils.seeding import np_random
 from numpy.typing import ArrayLike
 
-from ...components.look import COMPASS
+from ...components.matches import Match
 from ...components.motion import Mover, Position
 from ...components.places import Goal
-from ...components.things import Match
+from ...components.senses import DIRECTION_NAMES
 from ...components.tilemap import NOWHERE, TileMap
 from ...content.loading.scenario import Scenario, Source
 from ...ecs import Event, World
@@ -94,7 +94,7 @@ class EntsArrayEnv:
         self.single_action_space = spaces.Discrete(len(self.actions))
 
     def _chosen_actions(self, given: Sequence[str] | None) -> tuple[Any, ...]:
-        possible = [each for each in CONTROLS if each not in COMPASS[self.world.resource(TileMap).moves :]]
+        possible = [each for each in CONTROLS if each not in DIRECTION_NAMES[self.world.resource(TileMap).moves :]]
         names = possible if given is None else _listed(given)
         if strays := [name for name in names if name not in possible]:
             raise error_at("actions", unknown("action", str(strays[0]), possible))

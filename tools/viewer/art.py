@@ -7,7 +7,7 @@ from PIL import Image
 
 from .sketch import OUTLINE, Point, Sketch, shaded
 
-STILL, EAST, SOUTH, WEST, NORTH = FACINGS = range(5)
+STILL, EAST, SOUTH, WEST, NORTH = range(5)
 _GAZE = {STILL: 0, EAST: 7, SOUTH: 0, WEST: -7}
 WOOD, PALE_WOOD, DARK_WOOD, GOLD, STEEL, LEAF = "#b9783f", "#dcae6c", "#84502a", "#f7c531", "#c3ccd8", "#43a356"
 _SKIN, _HAIR = "#ffdcb8", "#54382a"

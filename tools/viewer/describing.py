@@ -10,8 +10,8 @@ import numpy as np
 
 from ...components.fighting import Weapon
 from ...components.grounds import GroundCosts
+from ...components.matches import Match
 from ...components.places import Goal, Reach, Tile
-from ...components.things import Match
 from ...components.tilemap import NEVER_ENTERS, TILE, Glimpse, Terrain, TileMap, names_of
 from ...ecs import Entity, Identity, PrototypeName, World
 from ...ecs.definitions import component_options, mark_of

@@ -8,8 +8,9 @@ from PIL import ImageColor
 
 from ...components.battle.siege import Battleground
 from ...components.battle.state import Soldier, Squad
-from ...components.look import COMPASS, Look
+from ...components.look import Look
 from ...components.motion import Mover, Position
+from ...components.senses import Direction
 from ...components.things import Inventory, Item
 from ...components.tilemap import TileMap
 from ...components.work import Blueprint
@@ -65,7 +66,7 @@ def icon_of(world: World, entity: Entity, *, plain: bool = False) -> Icon:
     sprite = None if plain else sprite_of(world, entity)
     if sprite is None:
         return art.paint_figure, *look_of(world, entity)
-    still = sprite.still(COMPASS.index("south"), sprite.frames_for()[0]) if isinstance(sprite, Sheet) else sprite
+    still = sprite.still(Direction.SOUTH.value, sprite.frames_for()[0]) if isinstance(sprite, Sheet) else sprite
     return paint_icon, still.piece
 
 
@@ -146,10 +147,10 @@ def _quads(canvas: Canvas, zoom: float, world: World, rows: Array, places: Array
     if wardrobe.has_sprites and not plain:
         has_sheet = np.array([isinstance(sprite, Sheet) for *_, sprite in wardrobe.looks])[places]
         ways[has_sheet], frames[has_sheet] = _animated(world, rows[has_sheet], places[has_sheet], phase)
-    kinds, which = np.unique((frames * len(wardrobe.looks) + places) * len(COMPASS) + ways, return_inverse=True)
+    kinds, which = np.unique((frames * len(wardrobe.looks) + places) * len(Direction) + ways, return_inverse=True)
     table = []
     for kind in kinds.tolist():
-        (frame, place), way = divmod(kind // len(COMPASS), len(wardrobe.looks)), kind % len(COMPASS)
+        (frame, place), way = divmod(kind // len(Direction), len(wardrobe.looks)), kind % len(Direction)
         shape, colour, sprite = wardrobe.looks[place]
         if sprite is None or plain:
             texels = canvas.atlas.sprite(art.paint_figure, canvas.sprite_pixels(zoom), shape, colour, way)

@@ -7,11 +7,12 @@ from ...components.battle.state import Soldier, Squad
 from ...components.factions import Faction, factions_of, side_of
 from ...components.fighting import Ammunition, Armed, Assault, Health
 from ...components.layers import Layers
+from ...components.matches import ANY_ENEMY
 from ...components.minds import NEVER, Mind, Orders, Tasks
 from ...components.motion import FAR, Destination, Mover, Position, Route
 from ...components.needs import Needs
 from ...components.senses import Facing, Ghosts, Memory
-from ...components.things import ANY_ENEMY, Held, Inventory
+from ...components.things import Held, Inventory
 from ...components.tilemap import NO_ROOM, NO_WAY, Terrain, TileMap, names_of
 from ...content.loading.scenario import Scenario
 from ...ecs import Entity, Identity, World

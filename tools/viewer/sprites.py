@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from ...components.look import COMPASS, Look
+from ...components.look import Look
+from ...components.senses import DIRECTION_NAMES
 from ...content.io.images import ImageFile
 from ...content.maps.artwork import PIECE, UNTINTED, Artwork, Piece, X
 from ...content.sections.looks import image_called
@@ -27,7 +28,7 @@ class Sheet(NamedTuple):
 
     def still(self, way: int, frame: int) -> "Still":
         """A diagonal takes the row of its side, and a side that has none the other side's, mirrored."""
-        facing, (width, height) = COMPASS[way], self.frame
+        facing, (width, height) = DIRECTION_NAMES[way], self.frame
         side, ahead = facing.rpartition("_")[2], facing.partition("_")[0]
         choices = [(facing, False), (side, False), (_MIRRORED.get(side, ""), True), (ahead, False)]
         row, mirrored = next(
@@ -50,7 +51,7 @@ def sprite_of(world: World, entity: Entity) -> Sheet | Still | None:
     if look and look.image and (image := image_called(world, look.image)) and image.picture:
         frame = (min(look.frame[0], image.size[0]), min(look.frame[1], image.size[1])) if look.frame else image.size
         frames = tuple((name, tuple(each)) for name, each in look.frames.items())
-        return Sheet(image, frame, tuple(look.facings), frames, look.size)
+        return Sheet(image, frame, tuple(DIRECTION_NAMES[each] for each in look.facings), frames, look.size)
     artwork = world.try_resource(Artwork)
     if artwork and not (look and look.shape) and (stamp := artwork.figures.get(world.name_of(entity))):
         piece = artwork.pieces[int(stamp[PIECE])]

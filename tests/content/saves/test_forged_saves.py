@@ -15,7 +15,7 @@ import pytest
 
 from entworld.components import Inventory, Mover
 from entworld.content import ContentError, load, save
-from entworld.content.saves.save_checks import MEANINGS
+from entworld.content.saves.field_ranges import MEANINGS
 from entworld.content.saves.save_files import read_save, write_save
 from entworld.ecs.state.freezing import state_fields
 from entworld.ecs.state.migrations import StoredState

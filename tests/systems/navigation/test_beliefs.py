@@ -7,9 +7,9 @@ import pytest
 from buildings import building
 from stories import Story, ent
 
+from entworld.components.matches import Match
 from entworld.components.motion import Destination
 from entworld.components.senses import Memory
-from entworld.components.things import Match
 from entworld.components.tilemap import TILE, TileMap
 from entworld.ecs import Phase, system
 from entworld.systems.navigation.beliefs import traits_of, view_of

@@ -1,7 +1,6 @@
 """Field types that name somewhere on the map."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
@@ -58,8 +57,10 @@ def _plainly_written(node: Node, tilemap: TileMap) -> int:
     if type(node.value) is list and len(node.value) == 2 and len(tilemap.floors) == 1:
         x, y = node.value
         if type(x.value) is type(y.value) is int or (_is_digits(x) and _is_digits(y)):
-            with suppress(ValueError):
+            try:
                 return tilemap.tile_at(int(x.value), int(y.value))
+            except ValueError:
+                return NOWHERE
     return NOWHERE
 
 

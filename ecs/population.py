@@ -14,9 +14,10 @@ from .fields import NO_ENTITY, Array, Entity
 from .identity import Identity
 from .registry import Registry
 from .schema.nodes import Refused, unknown
+from .schema.prototypes import maker_of
 from .state.bulk import grouped
 from .store import Store
-from .tables import Packed, Table
+from .tables import Table
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -80,7 +81,7 @@ class _Plan(NamedTuple):
 
 @cache
 def _default_maker(cls: type) -> Callable[[], object]:
-    return repeat(Packed(cls())).__next__ if is_ours(cls) and component_options(cls).columnar else cls
+    return (is_ours(cls) and maker_of(cls())) or cls
 
 
 def _doubt_name(name: str, call: str) -> None:

@@ -5,6 +5,8 @@ It works on PyYAML's event stream, so no tag is ever constructed and depth and a
 
 import json
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +82,7 @@ def _is_row(text: str) -> bool:
 
 class _Composer:
     def __init__(self, lines: list[str], file: str, pack: str, problems: Problems) -> None:
-        self._events = yaml.parse("\n".join(lines), _LOADER)
+        self._next_event: Callable[[], Any] = _LOADER("\n".join(lines)).get_event
         self._lines = lines
         self._file, self._pack = file, pack
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # with its size and height
@@ -89,43 +91,46 @@ class _Composer:
 
     def document(self) -> Node:
         root = None
-        for event in self._events:
+        for event in iter(self._next_event, None):
             if isinstance(event, yaml.DocumentStartEvent):
-                node = self._node(next(self._events), 0)
+                node = self._node(self._next_event(), 0)
                 if root is not None and not node.is_null:
                     raise error_at(self._place(event), "a second YAML document; keep one to a file")
                 root = root or node
         return root or Node(None, Place(self._file, 1, 1, self._pack))
 
     def _place(self, event: Any) -> Place:
-        return Place(self._file, event.start_mark.line + 1, event.start_mark.column + 1, self._pack)
+        mark = event.start_mark
+        return Place(self._file, mark.line + 1, mark.column + 1, self._pack)
 
     def _node(self, event: Any, depth: int) -> Node:
-        place = self._place(event)
-        if isinstance(event, yaml.AliasEvent):
+        """Nothing else has the node yet, so it can still be given the place of its key."""
+        place, kind = self._place(event), type(event)
+        if kind is yaml.AliasEvent:
             return self._alias(str(event.anchor), place, depth)
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
             raise error_at(place, f"the YAML tag {event.tag} is not supported; content is plain data")
-        nodes_before, deepest_outside = self._nodes, self._deepest
-        self._deepest = 0
+        if anchor := event.anchor:
+            nodes_before, deepest_outside, self._deepest = self._nodes, self._deepest, 0
         self._count(1, depth, place)
-        if isinstance(event, yaml.ScalarEvent):
+        if kind is yaml.ScalarEvent:
             node = self._scalar(event, place)
-        elif isinstance(event, yaml.SequenceStartEvent):
+        elif kind is yaml.SequenceStartEvent:
             items = []
-            while not isinstance(item := next(self._events), yaml.SequenceEndEvent):
+            while type(item := self._next_event()) is not yaml.SequenceEndEvent:
                 items.append(self._node(item, depth + 1))
             node = Node(items, place)
         else:
             node = Node(self._entries(depth + 1), place)
-        if event.anchor:
-            self._anchors[event.anchor] = node, self._nodes - nodes_before, self._deepest - depth
-        self._deepest = max(self._deepest, deepest_outside)
+        if anchor:
+            self._anchors[anchor] = replace(node), self._nodes - nodes_before, self._deepest - depth
+            self._deepest = max(self._deepest, deepest_outside)
         return node
 
     def _count(self, nodes: int, depth: int, place: Place) -> None:
         self._nodes += nodes
-        self._deepest = max(self._deepest, depth)
+        if depth > self._deepest:
+            self._deepest = depth
         if self._nodes > MAX_NODES:
             raise error_at(place, f"the file has more than {MAX_NODES:,} values")
         if depth > MAX_NESTING:
@@ -139,19 +144,22 @@ class _Composer:
         self._aliased += size
         if self._aliased > MAX_ALIASED_NODES:
             raise error_at(place, f"aliases expand to more than {MAX_ALIASED_NODES:,} values")
-        return node
+        return replace(node)
 
     def _scalar(self, event: Any, place: Place) -> Node:
-        if event.style == "|":
+        style, text = event.style, event.value
+        if not (style or event.tag) and " " not in text:  # most are, and a folded one has a space
+            return Node(text or None, place)
+        if style == "|":
             # The place of a block is that of its first character, so that errors can point into a drawing.
-            rows = event.value.split("\n")
+            rows = text.split("\n")
             first = next((index for index, row in enumerate(rows) if row.strip()), None)
             if first is not None and (line := self._line(place.line + first)).endswith(rows[first]):
                 place = Place(self._file, place.line + 1, len(line) - len(rows[first]) + 1, self._pack)
-        quoted = bool(event.style or event.tag)
+        quoted = bool(style or event.tag)
         lines = event.end_mark.line - event.start_mark.line
-        folded = lines > 2 if event.style == ">" else lines > 0 and event.style != "|" and "\n" not in event.value
-        return Node(event.value if event.value or quoted else None, place, quoted=quoted, folded=folded)
+        folded = lines > 2 if style == ">" else lines > 0 and style != "|" and "\n" not in text
+        return Node(text if text or quoted else None, place, quoted=quoted, folded=folded)
 
     def _line(self, index: int) -> str:
         return self._lines[index] if index < len(self._lines) else ""
@@ -159,25 +167,26 @@ class _Composer:
     def _entries(self, depth: int) -> dict[str, Node]:
         entries: dict[str, Node] = {}
         inherited: dict[str, Node] = {}
-        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
+        while type(event := self._next_event()) is not yaml.MappingEndEvent:
             key = self._node(event, depth)
-            value_event = next(self._events)
-            value = self._node(value_event, depth)
-            if not isinstance(key.value, str):
+            value = self._node(value_event := self._next_event(), depth)
+            if not isinstance(name := key.value, str):
                 raise key.expected("a name as the key")
-            with self._problems.gather():
-                self._check_nothing_was_lost(key, value, value_event)
-            with self._problems.gather():
-                if key.value == "<<" and not key.quoted:
+            if value.value is None or value.quoted:
+                with self._problems.gather():
+                    self._check_nothing_was_lost(key, value, value_event)
+            if name == "<<" and not key.quoted:
+                with self._problems.gather():
                     for merged in value.items():
                         inherited = merged.mapping() | inherited
-                elif key.value in entries:
-                    first = entries[key.value].key_place
-                    assert first is not None
-                    raise key.error(f"'{key.value}' is given twice, on line {first.line} and line {key.place.line}")
-                else:
-                    entries[key.value] = Node(value.value, value.place, key.place, value.quoted, value.folded)
-        return inherited | entries
+            elif name in entries:
+                first = entries[name].key_place
+                assert first is not None
+                twice = key.error(f"'{name}' is given twice, on line {first.line} and line {key.place.line}")
+                self._problems.found += twice.problems
+            else:
+                entries[name], value.key_place = value, key.place
+        return inherited | entries if inherited else entries
 
     def _check_nothing_was_lost(self, key: Node, value: Node, event: Any) -> None:
         """YAML takes `#` for a comment in places where people mean a colour or a wall."""

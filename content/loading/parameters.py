@@ -20,7 +20,17 @@ def parameters(documents: list[Document]) -> dict[str, Node]:
 
 
 def _has_parameters(node: Node) -> bool:
-    return "${" in " ".join([each.value for each in node.flattened() if isinstance(each.value, str)])
+    """Depth first, which is the order in which the nodes lie in memory."""
+    waiting = [node]
+    while waiting:
+        value = waiting.pop().value
+        if type(value) is dict:
+            waiting += value.values()
+        elif type(value) is list:
+            waiting += value
+        elif isinstance(value, str) and "${" in value:
+            return True
+    return False
 
 
 class Substitution:

@@ -22,16 +22,18 @@ def announce_names(assembly: Assembly, node: Node) -> None:
     check_entity_count(len(node.mapping()), node.place)
     for name, entity in node.mapping().items():
         with assembly.problems.gather():
-            entries = dict(entity.mapping())
+            entries = entity.mapping()
             if entries and "is" not in entries and all(map(_is_a_setting, entries.values())):
                 raise entity.error(unknown("entity", name, node.value.keys() - {name}))
+            if "count" in entries or not entries or assembly.map_entities:  # a map's properties are written into it
+                entity = Node(entries := dict(entries), entity.place, entity.key_place)
             if "count" in entries:
                 count = read_count(entries["count"], assembly.reader)
                 entries["count"] = Node(count, entries["count"].place)
                 assembly.serials_to_come(name, count, entries["count"])
             else:
                 assembly.names.add(name)
-            entities[name] = Node(entries, entity.place, entity.key_place)
+            entities[name] = entity
     assembly.sections["entities"] = Node(entities, node.place)
 
 

@@ -179,7 +179,7 @@ class Prototypes:
                     problems += error.problems
                     continue
                 if reader.draws == draws:
-                    known[cls] = node, _maker_of(built[cls]) if read_before is node else None
+                    known[cls] = node, maker_of(built[cls]) if read_before is node else None
         if problems:
             raise ContentError(*problems)
         return built
@@ -195,7 +195,8 @@ class Prototypes:
         return found
 
 
-def _maker_of(value: object) -> Maker | None:
+def maker_of(value: object) -> Maker | None:
+    """What gives each of many entities this component."""
     cls: type = type(value)
     with suppress(TypeError):  # a Python object that only a snapshot would mind
         return repeat(Packed(value)).__next__ if component_options(cls).columnar else copier(freeze(value))

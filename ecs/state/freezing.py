@@ -59,6 +59,15 @@ def _is_derived(declared: "dataclasses.Field[Any]") -> bool:
 
 
 @cache
+def _derived_defaults(cls: Any) -> dict[str, Callable[[], Any]]:
+    derived = filter(_is_derived, dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ())
+    return {
+        each.name: each.default_factory if callable(each.default_factory) else repeat(each.default).__next__
+        for each in derived
+    }
+
+
+@cache
 def state_fields(cls: Any) -> tuple[str, ...] | None:
     """The names of the fields that are state, for a dataclass or a named tuple."""
     if dataclasses.is_dataclass(cls):
@@ -144,17 +153,15 @@ def thaw(frozen: Any) -> Any:
 def _maker(cls: Any) -> Callable[[list[Any]], Any]:
     """What makes a value of this class from its thawed contents. An object's constructor is not run."""
     names = state_fields(cls)
-    derived = [each for each in dataclasses.fields(cls) if _is_derived(each)] if dataclasses.is_dataclass(cls) else []
-
+    derived = _derived_defaults(cls)
     put = setattr if cls.__setattr__ is object.__setattr__ else object.__setattr__
 
     def make_object(contents: list[Any]) -> Any:
         value = object.__new__(cls)
         for name, item in pairs(contents) if names is None else zip(names, contents):
             put(value, name, item)
-        for each in derived:
-            default = each.default if each.default_factory is dataclasses.MISSING else each.default_factory()
-            object.__setattr__(value, each.name, default)
+        for name, make_default in derived.items():
+            put(value, name, make_default())
         return value
 
     if cls in SEQUENCES:
@@ -183,11 +190,11 @@ def copier(frozen: Any) -> Callable[[], Any]:
     if cls is dict:
         keys, values = (list(map(copier, contents[start::2])) for start in (0, 1))
         return lambda: dict(zip(map(call, keys), map(call, values)))
-    if not is_plain_dataclass(cls) or len(contents) < len(dataclasses.fields(cls)):
+    if not is_plain_dataclass(cls):
         return partial(thaw, frozen)
     are_shared = tuple(map(_is_immutable, contents))
     parts = [thaw(item) if is_shared else copier(item) for item, is_shared in zip(contents, are_shared)]
-    return _copier_factory(cls, are_shared)(*parts)
+    return _copier_factory(cls, are_shared)(*parts, *_derived_defaults(cls).values())
 
 
 def _is_immutable(frozen: Any) -> bool:
@@ -199,17 +206,18 @@ def _is_immutable(frozen: Any) -> bool:
 @cache
 def _is_sealed(cls: Any) -> bool:
     if is_plain_dataclass(cls):
-        return cls.__dataclass_params__.frozen and not any(map(_is_derived, dataclasses.fields(cls)))
+        return cls.__dataclass_params__.frozen and not _derived_defaults(cls)
     return issubclass(cls, Enum | int | tuple | frozenset)
 
 
 @cache
 def _copier_factory(cls: Any, are_shared: tuple[bool, ...]) -> Callable[..., Callable[[], Any]]:
-    """Takes a value for each field that is shared, and a copier for each other.
+    """Takes a value for each field that is shared, and a copier for each other, the derived ones last.
 
     It is written out as `dataclass` writes a constructor, since a loop over the fields takes five times as long.
     """
-    names, unguarded = state_fields(cls) or (), without_guards(cls)
+    names, unguarded = (*(state_fields(cls) or ()), *_derived_defaults(cls)), without_guards(cls)
+    are_shared += (False,) * len(_derived_defaults(cls))
     lines = [
         f"def factory({', '.join(f'part{index}' for index in range(len(names)))}):",
         "  def copy():",

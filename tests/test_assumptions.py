@@ -18,6 +18,7 @@ from entworld.components.tilemap import Grid
 from entworld.content import load
 from entworld.content.io import yaml_nodes
 from entworld.ecs import component, field, kernel
+from entworld.ecs.jit.addresses import address_of, call_at
 from entworld.ecs.jit.kernels import helper
 from entworld.ecs.jit.references import pinned
 
@@ -57,6 +58,8 @@ def test_numba_lays_an_array_out_as_we_write_it():
         (registry.CPUDispatcher, "get_call_template", 2),
         (registry.CPUDispatcher, "add_overload", 1),
         (compiler.Compiler, "compile_extra", 1),
+        (codegen.JITCPUCodegen, "_module_pass_manager", 1),
+        (codegen.JITCodeLibrary, "_optimize_functions", 1),
         (codegen.JITCodeLibrary, "_optimize_final_module", 0),
         (codegen.JITCodeLibrary, "_finalize_final_module", 0),
         (codegen.JITCodeLibrary, "_finalize_dynamic_globals", 0),
@@ -76,6 +79,23 @@ def test_numba_lets_us_compile_a_helper_once_and_to_no_machine_code():
     assert doubled.signatures == [(numba.int64,)]
     (compiled,) = doubled.overloads.values()
     assert compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name) == 0
+
+
+def test_numba_lets_a_kernel_call_another_by_its_address_and_passes_its_errors_on():
+    @kernel(allocates=False)
+    def share(amounts, among: int):
+        amounts[0] //= among
+
+    @kernel(allocates=False)
+    def share_at(address, amounts, among):
+        call_at(address, (amounts, among))
+
+    amounts = np.array([12])
+    address = address_of(share, amounts, 1)
+    share_at(address, amounts, np.int8(4))
+    assert amounts[0] == 3
+    with pytest.raises(ZeroDivisionError):
+        share_at(address, amounts, 0)
 
 
 def test_numba_lets_us_turn_reference_counting_off():

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast, overload
 import numba
 from numba.core import codegen, compiler, event, registry, types
 
+from ..gc_pause import gc_paused
 from .disk_cache import keep_on_disk
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -38,7 +39,20 @@ class _Helper(_Kernel):
         self.overloads[tuple(result.signature.args)] = result
 
 
-class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Numba would optimise each function alone, only to do so again for the whole module."""
+        module.data_layout = self._codegen._data_layout
+
+
+class _LeanLibrary(_KernelLibrary):
+    def _optimize_final_module(self) -> None:
+        """With no reference counts to prune, one run of the optimiser does."""
+        manager, builder = self._codegen._module_pass_manager(opt=2)
+        manager.run(self._final_module, builder)
+
+
+class _HelperLibrary(_KernelLibrary):
     """A helper only ever runs as part of a kernel. So it needs no optimising, and no machine code, of its own."""
 
     def _optimize_final_module(self) -> None:
@@ -47,6 +61,15 @@ class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _finalize_final_module(self) -> None:
         self._finalize_dynamic_globals()
         self._finalized = True
+
+
+class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: FunctionType) -> Any:
+        library = _KernelLibrary if self.state.flags.nrt else _LeanLibrary
+        self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        with gc_paused():
+            return super().compile_extra(function)
 
 
 class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
@@ -63,9 +86,8 @@ class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
 def _compiled(function: F, dispatcher: type, **options: object) -> F:
     if numba.config.DISABLE_JIT:
         return function
-    if dispatcher is _Helper:
-        options["pipeline_class"] = _HelperCompiler
-    compiled = numba.njit(no_cfunc_wrapper=True, **options)(function)
+    pipeline = _HelperCompiler if dispatcher is _Helper else _KernelCompiler
+    compiled = numba.njit(no_cfunc_wrapper=True, pipeline_class=pipeline, **options)(function)
     compiled.__class__ = dispatcher
     if dispatcher is _Kernel:
         keep_on_disk(compiled, function)

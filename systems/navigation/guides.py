@@ -13,7 +13,9 @@ from ...components.motion import FAR
 from ...components.tilemap import DIAGONAL, NOWHERE, Grid
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
+from ...ecs.jit.addresses import address_of, call_at
 from ...ecs.jit.kernels import helper, inlined
+from ...ecs.jit.references import pinned
 from ..terrain.geometry import (
     CLEAR,
     IMPASSABLE,
@@ -43,6 +45,13 @@ class Navigation(NamedTuple):
     grid: Grid
     atlas: Atlas
     floors: Floors
+    search_at: int
+
+
+def navigation_of(grid: Grid, atlas: Atlas, floors: Floors) -> Navigation:
+    """It carries the address of `search`, which is large and has many callers."""
+    search_at = address_of(search, pinned(Navigation(grid, atlas, floors, 0)), 0, 0, True, True)
+    return pinned(Navigation(grid, atlas, floors, search_at))
 
 
 @kernel(allocates=False, inline=True)
@@ -91,7 +100,7 @@ def remaining_from(nav: Navigation, guide: int, tile: int) -> int:
     cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
     if cost == UNSETTLED:
         lender = nav.atlas.guides[guide].lender
-        search(nav, guide if lender == NO_GUIDE else lender, tile, True, True)
+        call_at(nav.search_at, (nav, guide if lender == NO_GUIDE else lender, tile, True, True))
         cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
     return cost
 

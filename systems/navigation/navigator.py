@@ -7,13 +7,12 @@ from ...components.places import Goal, Reach
 from ...components.tilemap import DIRECTIONS, NOWHERE, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
-from ...ecs.jit.references import pinned
 from ..terrain.edit_watch import EditWatch
 from ..terrain.regions import goal_tiles
 from .atlas import GUIDE, NO_GUIDE, Atlas
 from .floors import floor_graph
 from .guide_setup import copy_guide, diagonally_beside, holds_in_view, open_guide
-from .guides import CONFINED, EVERYWHERE, Navigation, search
+from .guides import CONFINED, EVERYWHERE, Navigation, navigation_of, search
 from .labels import TALLY, UNREACHED_LABEL
 from .layout import lay_out
 from .openings import NO_CLUSTER
@@ -144,7 +143,7 @@ class Navigator:
             layout = self.layout
             parts = layout.cells, layout.clusters, layout.exits, views.blocks, views.rows
             atlas = Atlas(*parts, self._guides, self._pool, self._labels, self._tally, self._heap)
-            nav = self._navigation = pinned(Navigation(self._grid, atlas, self._floors))
+            nav = self._navigation = navigation_of(self._grid, atlas, self._floors)
         return nav
 
     @property

@@ -10,10 +10,9 @@ from ...components.places import Goal, Where, read_position
 from ...components.tilemap import DIRECTIONS, Terrain, TileMap
 from ...ecs import Entity, World
 from ...ecs.fields import Array
-from ...ecs.jit.references import pinned
 from ...ecs.schema.nodes import error_at, unknown
 from ..navigation.floors import floor_graph
-from ..navigation.guides import Navigation
+from ..navigation.guides import navigation_of
 from ..navigation.navigator import navigator_of
 from ..navigation.queries import believed_path, expanded_doors, path_along
 from ..navigation.views import Traits
@@ -99,7 +98,7 @@ def _search_doors(
     guide = navigator.scratch_guide(view, np.array([goal], np.int32), Goal().exact_within)
     nav = navigator.navigation
     if method == "doors":
-        nav = pinned(Navigation(nav.grid, nav.atlas, floor_graph(tilemap, enabled=False)))
+        nav = navigation_of(nav.grid, nav.atlas, floor_graph(tilemap, enabled=False))
     path = np.array([start]) if start == goal else path_along(nav, guide, start, directed=method != "dijkstra")
     return positions_of(tilemap, path) if len(path) else None, guide
 

@@ -163,6 +163,8 @@ class Goal:
     """Among sectors, distances to it are exact at least this far out. Beyond, they may be a little too long."""
     rivals: tuple["Goal", ...] = ()
     """With `quickest`, the parts among which `go_to` chooses. To any other step it is the nearest."""
+    exact_over: tuple[int, int] = (NOWHERE, NOWHERE)
+    """The first and last tile of a rectangle over which they are exact as well."""
 
     @property
     def only_tile(self) -> int | None:
@@ -182,7 +184,9 @@ class Goal:
         return False
 
     def within(self, reach: Reach) -> "Goal":
-        return self if reach == self.reach else Goal(self.tiles, self.rooms, self.areas, reach, self.exact_within)
+        if reach == self.reach:
+            return self
+        return Goal(self.tiles, self.rooms, self.areas, reach, self.exact_within, (), self.exact_over)
 
     @classmethod
     def read(cls, node: Node, reader: Reader) -> "Goal":

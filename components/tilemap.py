@@ -257,8 +257,9 @@ class TileMap:
 
     def steps_between(self, one: int, other: int) -> float:
         """The ticks that the way would take in x and y, if nothing lay between."""
-        (x, y, _), (other_x, other_y, _) = self.position_of(one), self.position_of(other)
-        across, down = abs(x - other_x), abs(y - other_y)
+        stride, rows = self.width + 2, self.height + 2
+        across = abs(int(one) % stride - int(other) % stride)
+        down = abs(int(one) // stride % rows - int(other) // stride % rows)
         return across + down if self.moves == DIRECTIONS else across + down - (2 - 2**0.5) * min(across, down)
 
     def square_round(self, tile: int, radius: int) -> tuple[int, int]:

@@ -84,6 +84,7 @@ MEANINGS: dict[type, dict[str, Any]] = {
         "rooms": tuple[Room, ...],
         "areas": tuple[tuple[OnMap, OnMap], ...],
         "exact_within": Count,
+        "exact_over": tuple[AnyTile, AnyTile],
     },
     Position: {"tile": OnMap, "previous": OnMap, "origin": OnMap},
     Intent: {"tile": AnyTile},

@@ -1,6 +1,7 @@
 """Lets kernels call another by its address. Numba would copy a callee into each caller, and compile it there again."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numba
@@ -11,10 +12,12 @@ from numba.extending import intrinsic
 
 def address_of(kernel: Callable[..., None], *arguments: object) -> int:
     """Of its machine code for arguments like these."""
-    dispatcher: Any = kernel
-    signature = tuple(map(numba.typeof, arguments))
-    if signature not in dispatcher.overloads:
-        dispatcher.compile(signature)
+    return _address(kernel, tuple(map(numba.typeof, arguments)))
+
+
+@cache
+def _address(dispatcher: Any, signature: tuple[Any, ...]) -> int:
+    dispatcher.compile(signature)
     compiled = dispatcher.overloads[signature]
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast, overload
 import numba
 from numba.core import codegen, compiler, event, registry, types
 
+from ..definitions import is_ours
 from ..gc_pause import gc_paused
 from .disk_cache import keep_on_disk
 
@@ -63,7 +64,16 @@ class _HelperLibrary(_KernelLibrary):
         self._finalized = True
 
 
-class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        if self.state.flags.nrt or not is_ours(self.state.func_id.func):
+            return super().define_pipelines()
+        from .passes import trimmed_pipeline  # its imports would slow a start that compiles nothing
+
+        return [trimmed_pipeline(self.state)]
+
+
+class _KernelCompiler(_Compiler):
     def compile_extra(self, function: FunctionType) -> Any:
         library = _KernelLibrary if self.state.flags.nrt else _LeanLibrary
         self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
@@ -72,7 +82,7 @@ class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
             return super().compile_extra(function)
 
 
-class _HelperCompiler(compiler.Compiler):  # type: ignore[misc]
+class _HelperCompiler(_Compiler):
     def compile_extra(self, function: FunctionType) -> Any:
         self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
@@ -129,7 +139,9 @@ def expanded(function: F, /) -> F:
 class CompileWatch(event.Listener):  # type: ignore[misc]
     """While entered, adds up the seconds spent compiling or loading kernels."""
 
-    def __init__(self, on_first_compile: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, on_first_compile: Callable[[], None] = lambda: None, *, within: str = "") -> None:
+        """`within` is the package whose first kernel calls `on_first_compile`."""
+        self._within = within
         self._notify: Callable[[], None] | None = on_first_compile
         self._timer = event.TimingListener()
 
@@ -137,8 +149,8 @@ class CompileWatch(event.Listener):  # type: ignore[misc]
     def seconds(self) -> float:
         return float(self._timer.duration) if self._timer.done else 0.0
 
-    def on_start(self, _: object) -> None:
-        if self._notify:
+    def on_start(self, compiling: Any) -> None:
+        if self._notify and (compiling.data["dispatcher"].py_func.__module__ or "").startswith(self._within):
             self._notify()
             self._notify = None
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...components.motion import FAR, Intent, Mover, Position, Route
 from ...components.tilemap import TileMap
-from ...ecs import Entity, World
+from ...ecs import Entity, World, kernel
 from ...ecs.fields import Array, Row
 from ...ecs.jit.kernels import expanded, inlined
 from ...ecs.jit.references import PinnedCache
@@ -85,7 +85,17 @@ class _BodyGrid:
 def bodies_by_tile(world: World, bodies: Bodies) -> Array:
     """For reading: on each tile the index in `bodies` of its ent, or NOBODY."""
     kept = world.cache(_BodyGrid)
-    kept.grid[kept.filled] = NOBODY
-    kept.filled = bodies.positions["tile"][bodies.rows[0]]
-    kept.grid[kept.filled] = np.arange(len(kept.filled))
+    if len(kept.filled) != bodies.rows.shape[1]:
+        kept.grid[kept.filled] = NOBODY
+        kept.filled = np.zeros(bodies.rows.shape[1], np.int32)
+    _fill_grid(bodies, kept.grid, kept.filled)
     return kept.grid
+
+
+@kernel(allocates=False)
+def _fill_grid(bodies: Bodies, grid: Array, filled: Array) -> None:
+    for tile in filled:
+        grid[tile] = NOBODY
+    for index in range(len(filled)):
+        filled[index] = bodies.positions[bodies.rows[0, index]].tile
+        grid[filled[index]] = index

@@ -1,6 +1,7 @@
 """The view of the map on which one ent plans."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from ...components.abilities import Bulldozer
 from ...components.motion import Destination, Mover, Route
@@ -13,44 +14,48 @@ from .navigator import NO_VIEW, Navigator
 from .views import Traits
 
 Hook = Callable[[World, Entity], None]
+_NO_KEYS = frozenset[int]()
+_traits = lru_cache(maxsize=256)(Traits)  # a named tuple is slower to make than to find
 
 
 def keys_held(world: World, entity: Entity) -> frozenset[int]:
     """The entries of `TileMap.keys` that the ent can unlock."""
-    keys, inventory = world.resource(TileMap).keys, world.try_get(entity, Inventory)
-    if len(keys) == 1 or inventory is None:
-        return frozenset()
+    keys = world.resource(TileMap).keys
+    if len(keys) == 1 or (inventory := world.try_get(entity, Inventory)) is None:
+        return _NO_KEYS
     held = [identity for item in inventory.items if (identity := world.try_get(item, Identity))]
     names = {name for identity in held for name in (identity.name, *identity.lineage)}
     return frozenset(index for index, key in enumerate(keys) if key in names)
 
 
 def traits_of(world: World, entity: Entity) -> Traits:
-    inventory, costs = world.try_get(entity, Inventory), costs_of(world, entity)
-    if inventory is None or not inventory.capacity or not world.has(entity, Bulldozer):
-        return Traits(0, keys_held(world, entity), costs)
-    # With full hands, each thing costs a tick to put another down as well.
-    return Traits(1 if len(inventory.items) < inventory.capacity else 2, keys_held(world, entity), costs)
+    held, ticks_per_thing = world.held_by(entity), 0
+    if Bulldozer in held and (inventory := held.get(Inventory)) and inventory.capacity:
+        # With full hands, each thing costs a tick to put another down as well.
+        ticks_per_thing = 1 if len(inventory.items) < inventory.capacity else 2
+    return _traits(ticks_per_thing, keys_held(world, entity), costs_of(world, entity))
 
 
 def view_of(world: World, navigator: Navigator, entity: Entity) -> int:
-    memory, shut = world.try_get(entity, Memory), world.get(entity, Destination).avoided
-    route, revision = world.get(entity, Route), world.get(entity, Mover).revision
+    held = world.held_by(entity)
+    route, revision = held[Route], held[Mover].revision
+    is_kept = Memory in held and not held[Destination].avoided
     if route.ent_revision != revision:
-        route.ent_revision, route.stale, route.view_row = revision, True, NO_VIEW
-    if memory and not shut and (view := route.view_row) != NO_VIEW:
-        return view
+        route.ent_revision, route.stale = revision, True
+    elif is_kept and (view := route.view_row) != NO_VIEW:
+        return int(view)
     view = view_with(world, navigator, entity, traits_of(world, entity))
-    route.view_row = view if memory and not shut else NO_VIEW
+    route.view_row = view if is_kept else NO_VIEW
     return view
 
 
 def view_with(world: World, navigator: Navigator, entity: Entity, traits: Traits) -> int:
     """The map as an ent believes it to be, if it had these traits."""
-    memory, shut = world.try_get(entity, Memory), world.get(entity, Destination).avoided
-    tilemap, views = world.resource(TileMap), navigator.views
+    held, tilemap, views = world.held_by(entity), world.resource(TileMap), navigator.views
+    memory, shut = held.get(Memory), held[Destination].avoided
     if memory is None:
-        return views.amended(tilemap, views.true_view(traits), traits, {}, shut, set())
+        view = views.true_view(traits)
+        return views.amended(tilemap, view, traits, {}, shut, set()) if shut else view
     first, last = views.first_view(tilemap, traits), views.last_beliefs
     beliefs = first, traits, memory.tiles, shut, memory.unknown_rooms
     if last and last[0] == beliefs:  # as when all in a room have seen one change

@@ -14,6 +14,8 @@ from .guides import UNSETTLED, Navigation, known_remaining, remaining_from, step
 JUST_STEPPED = -1
 """For `Route.surveyed`: `ways` is out of date, but `remaining` is right."""
 
+_USUAL_PATH = 256
+
 # Among equally good steps:
 OCCUPIED = 0.3
 NOISE = 0.4
@@ -105,14 +107,23 @@ def _best_step(nav: Navigation, occupant: Array, route: Row, tile: int, dice: in
     return best
 
 
-@kernel
 def walk_downhill(nav: Navigation, guide: int, start: int) -> Array:
     """The tiles from the start to the goal by the labels so far, or none. It turns as seldom as it can."""
+    path = np.empty(_USUAL_PATH, np.int32)
+    while (length := _fill_path(nav, guide, start, path)) > len(path):
+        path = np.empty(length, np.int32)
+    return path[:length]
+
+
+@kernel(allocates=False)
+def _fill_path(nav: Navigation, guide: int, start: int, path: Array) -> int:
+    """Returns its length, or if it might not fit, a length that would do."""
     record = nav.atlas.guides[guide]
     left, way_taken = known_remaining(nav.atlas, record, start, False), 0
     if left >= FAR:
-        return np.empty(0, np.int32)
-    path = np.empty(left // nav.grid.unit + 1, np.int32)
+        return 0
+    if left // nav.grid.unit >= len(path):
+        return left // nav.grid.unit + 1
     path[0], length = start, 1
     while left > 0:
         tile, ways, best = path[length - 1], ways_from(nav.grid, path[length - 1]), FAR
@@ -126,7 +137,7 @@ def walk_downhill(nav: Navigation, guide: int, start: int) -> Array:
                 if cost + onward < best:
                     best, left, path[length], way_taken = cost + onward, onward, beside, way
         length += 1
-    return path[:length]
+    return length
 
 
 @kernel(allocates=False)

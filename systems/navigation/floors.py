@@ -29,11 +29,10 @@ class Floors(NamedTuple):
 def floor_graph(tilemap: TileMap, *, enabled: bool = True) -> Floors:
     tiles = np.flatnonzero(tilemap.stair).tolist()
     landings = np.array([(*tilemap.position_of(tile), 0) for tile in tiles], LANDING)
-    if not enabled or len(tiles) > MOST_LANDINGS:
+    if not (enabled and 0 < len(tiles) <= MOST_LANDINGS):
         return Floors(landings, np.zeros((0, 0), np.int32))
-    x, y, floor = (landings[name] for name in ("x", "y", "floor"))
-    across, down = abs(x[:, None] - x).astype(np.int64), abs(y[:, None] - y).astype(np.int64)
-    between = np.where(floor[:, None] == floor, _straight_costs(tilemap.grid, across, down), FAR).astype(np.int32)
+    between = np.full((len(tiles), len(tiles)), FAR, np.int32)
+    _fill_straight_costs(tilemap.grid, landings, between)
     for index, tile in enumerate(tiles):
         between[index, np.searchsorted(tiles, list(filter(None, tilemap.links[tilemap.stair[tile]])))] = tilemap.unit
     for via in range(len(tiles)):
@@ -41,12 +40,13 @@ def floor_graph(tilemap: TileMap, *, enabled: bool = True) -> Floors:
     return Floors(landings, between)
 
 
-@kernel
-def _straight_costs(grid: Grid, across: Array, down: Array) -> Array:
-    costs = np.empty_like(across)
-    for row, column in np.ndindex(*across.shape):
-        costs[row, column] = min(straight_cost(grid, int(across[row, column]), int(down[row, column])), FAR)
-    return costs
+@kernel(allocates=False)
+def _fill_straight_costs(grid: Grid, landings: Array, between: Array) -> None:
+    for row in range(len(landings)):
+        for column in range(len(landings)):
+            one, other = landings[row], landings[column]
+            if one.floor == other.floor:
+                between[row, column] = min(straight_cost(grid, abs(one.x - other.x), abs(one.y - other.y)), FAR)
 
 
 @helper

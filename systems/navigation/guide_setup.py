@@ -6,7 +6,7 @@ from ...components.motion import FAR
 from ...components.tilemap import DIRECTIONS, NOWHERE
 from ...ecs import kernel
 from ...ecs.fields import Array, Row
-from ...ecs.jit.kernels import helper
+from ...ecs.jit.kernels import helper, inlined
 from ..terrain.geometry import IMPASSABLE, corners
 from .atlas import NO_GUIDE, NO_LABELS, Atlas
 from .fields import Canvas, cost_on_entering, crossing_start, seed, spread
@@ -15,17 +15,29 @@ from .labels import OPEN, UNREACHED_LABEL, add_stretch, exits_of_stretch, forget
 from .layout import SECTOR
 from .openings import NO_CLUSTER
 
+NO_ROOM_LEFT, DOES_NOT_HOLD = -1, -2
+
 
 @kernel(allocates=False)
 def open_guide(
-    atlas: Atlas, members: Array, canvas: Canvas, index: int, goal: Array, margin: int, labelled: bool
-) -> bool:
-    """Start the guide whose `start` and `view_row` are set. False if the pool has too little room left.
+    atlas: Atlas,
+    members: Array,
+    canvas: Canvas,
+    view: int,
+    goal: Array,
+    margin: int,
+    rectangle: tuple[int, int],
+    labelled: bool,
+    is_kept: bool,
+) -> int:
+    """Start the next guide, and return its index or NO_ROOM_LEFT. Unless it `is_kept`, the one after replaces it.
 
-    Its pages hold the exact field over the goal's clusters and the sectors within `margin`.
+    Its pages hold the exact field over the goal's clusters, and the sectors within `margin` or in the rectangle.
     """
-    guide, chosen = atlas.guides[index], atlas.heap
-    guide.pages = _choose_pages(atlas.cells, atlas.clusters, canvas.stride, goal, margin, chosen)
+    index, chosen = atlas.tally[0].guides, atlas.heap
+    guide = atlas.guides[index]
+    guide.start, guide.view_row = atlas.tally[0].pool_used, view
+    guide.pages = _choose_pages(atlas, canvas.stride, goal, margin, rectangle, chosen)
     guide.size, guide.page_bits = 2 * guide.pages, 0
     for page in range(guide.pages):
         guide.size += atlas.clusters[chosen[page]].size
@@ -36,7 +48,7 @@ def open_guide(
             guide.size += atlas.clusters[chosen[page]].exits
         guide.directory, guide.size = guide.size, guide.size + stretches(atlas)
     if guide.start + guide.size > len(atlas.pool):
-        return False
+        return NO_ROOM_LEFT
 
     for page in range(guide.pages):
         cluster, block = atlas.clusters[chosen[page]], atlas.views[guide.view_row, chosen[page]]
@@ -52,7 +64,16 @@ def open_guide(
         forget_labels(atlas, guide)
         atlas.tally[0].used = atlas.tally[0].kept
     _copy_pages(atlas, members, canvas, guide, chosen)
-    return True
+    if is_kept:
+        _keep_next(atlas)
+    return int(index)
+
+
+@inlined
+def _keep_next(atlas: Atlas) -> None:
+    tally = atlas.tally[0]
+    tally.pool_used += atlas.guides[tally.guides].size
+    tally.guides += 1
 
 
 @helper
@@ -83,21 +104,34 @@ def _copy_pages(atlas: Atlas, members: Array, canvas: Canvas, guide: Row, chosen
 
 
 @helper
-def _choose_pages(cells: Array, clusters: Array, stride: int, goal: Array, margin: int, chosen: Array) -> int:
-    """List the clusters of the goal's tiles, and the sectors within a margin of them."""
+def _choose_pages(
+    atlas: Atlas, stride: int, goal: Array, margin: int, rectangle: tuple[int, int], chosen: Array
+) -> int:
+    """List the clusters of the goal's tiles, and round those in sectors also the margin and the rectangle."""
+    cells, clusters = atlas.cells, atlas.clusters
     if margin == EVERYWHERE:
         for cluster in range(len(clusters)):
             chosen[cluster] = cluster
         return len(clusters)
-    count = 0
+    count, is_among_sectors = 0, False
     for tile in goal:
         own = cells[tile].cluster
         count = _choose(own, chosen, count)
-        reach = margin if own != NO_CLUSTER and clusters[own].is_sector else 0
-        for down in range(-reach, reach + 1, SECTOR // 2):
-            for right in range(-reach, reach + 1, SECTOR // 2):
-                near = tile + down * stride + right
-                count = _choose(cells[near].cluster if 0 <= near < len(cells) else NO_CLUSTER, chosen, count)
+        if own != NO_CLUSTER and clusters[own].is_sector:
+            count = _choose_all(cells, stride, tile - margin * (stride + 1), 2 * margin, 2 * margin, chosen, count)
+            is_among_sectors = True
+    first, last = rectangle
+    if is_among_sectors and first != NOWHERE:
+        count = _choose_all(cells, stride, first, (last - first) % stride, (last - first) // stride, chosen, count)
+    return count
+
+
+@helper
+def _choose_all(cells: Array, stride: int, corner: int, width: int, height: int, chosen: Array, count: int) -> int:
+    for down in range(0, height + 1, SECTOR // 2):
+        for right in range(0, width + 1, SECTOR // 2):
+            near = corner + down * stride + right
+            count = _choose(cells[near].cluster if 0 <= near < len(cells) else NO_CLUSTER, chosen, count)
     return count
 
 
@@ -110,8 +144,8 @@ def _choose(cluster: int, chosen: Array, count: int) -> int:
     return count + (cluster != NO_CLUSTER)
 
 
-@kernel(allocates=False)
-def holds_in_view(atlas: Atlas, index: int, view: int, has_diagonals: bool) -> bool:
+@helper
+def _holds_in_view(atlas: Atlas, index: int, view: int, has_diagonals: bool) -> bool:
     """Whether all that a guide has worked out so far is just as true in another view."""
     guide = atlas.guides[index]
     if guide.directory == NO_LABELS:
@@ -137,11 +171,16 @@ def holds_in_view(atlas: Atlas, index: int, view: int, has_diagonals: bool) -> b
 
 
 @kernel(allocates=False)
-def copy_guide(atlas: Atlas, earlier: int, index: int) -> None:
-    """Into the guide whose `start` and `view_row` are set, and for which the pool has room."""
+def copy_guide(atlas: Atlas, earlier: int, view: int, has_diagonals: bool) -> int:
+    """Keep a copy of a guide for another view. Returns its index, DOES_NOT_HOLD or NO_ROOM_LEFT."""
+    if not _holds_in_view(atlas, earlier, view, has_diagonals):
+        return DOES_NOT_HOLD
+    index, start = atlas.tally[0].guides, atlas.tally[0].pool_used
     old, new = atlas.guides[earlier], atlas.guides[index]
+    new.size = old.size
+    if start + old.size > len(atlas.pool):
+        return NO_ROOM_LEFT
     make_room(atlas, earlier)
-    start, view = new.start, new.view_row
     atlas.guides[index] = old
     new.start, new.view_row, atlas.tally[0].used = start, view, atlas.tally[0].kept
     for offset in range(old.size):
@@ -153,6 +192,8 @@ def copy_guide(atlas: Atlas, earlier: int, index: int) -> None:
             for door in range(first, end):
                 atlas.labels[base + door] = atlas.labels[source + door]
     atlas.tally[0].kept = atlas.tally[0].used
+    _keep_next(atlas)
+    return int(index)
 
 
 @kernel

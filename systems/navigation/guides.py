@@ -48,10 +48,12 @@ class Navigation(NamedTuple):
     search_at: int
 
 
-def navigation_of(grid: Grid, atlas: Atlas, floors: Floors) -> Navigation:
-    """It carries the address of `search`, which is large and has many callers."""
-    search_at = address_of(search, pinned(Navigation(grid, atlas, floors, 0)), 0, 0, True, True)
-    return pinned(Navigation(grid, atlas, floors, search_at))
+def navigation_of(grid: Grid, atlas: Atlas, floors: Floors, *, has_guides: bool = True) -> Navigation:
+    """It carries the address of `search`, which is large and has many callers. Without guides nothing calls it."""
+    bare = pinned(Navigation(grid, atlas, floors, 0))
+    if not has_guides:
+        return bare
+    return pinned(Navigation(bare.grid, bare.atlas, bare.floors, address_of(search, bare, 0, 0, True, True)))
 
 
 @kernel(allocates=False, inline=True)

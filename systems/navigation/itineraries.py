@@ -85,7 +85,7 @@ class Itinerary:
 
     def _nearest(self, tile: int, targets: Array) -> tuple[int, int]:
         """The target in the tile's own cluster that is quickest to reach, and its cost."""
-        guide = self._navigator.scratch_guide(self._view, targets, CONFINED)
+        guide = self._navigator.scratch_guide(self._view, targets, Goal(exact_within=CONFINED))
         path = walk_downhill(self._navigator.navigation, guide, tile)
         return (int(path[-1]), remaining_from(self._navigator.navigation, guide, tile)) if len(path) else (tile, FAR)
 

@@ -18,7 +18,8 @@ STRETCH_BITS = 4
 TALLY = np.dtype(
     [
         ("guides", np.int64),  # the next one is a scratch guide
-        ("used", np.int64),
+        ("pool_used", np.int64),
+        ("used", np.int64),  # of the labels
         ("kept", np.int64),  # what is in use beyond this is the scratch guide's
         ("ran_out", np.bool_),
     ],

@@ -101,7 +101,8 @@ def with_exits(tilemap: TileMap, layout: Layout) -> Layout:
     clusters["exits"] = np.bincount(cluster, minlength=len(clusters))
     clusters["first_exit"] = np.cumsum(clusters["exits"]) - clusters["exits"]
     exits = np.empty(len(cluster), EXIT)
-    _fill_exits(tilemap.grid, layout.cells, layout.openings, clusters["first_exit"].copy(), exits)
+    if len(exits):
+        _fill_exits(tilemap.grid, layout.cells, layout.openings, clusters["first_exit"].copy(), exits)
     return replace(layout, clusters=clusters, exits=exits)
 
 

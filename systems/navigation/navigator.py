@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...components.motion import Route
-from ...components.places import Goal, Reach
+from ...components.places import Goal, Reach, goal_at
 from ...components.tilemap import DIRECTIONS, NOWHERE, TileMap
 from ...ecs import World
 from ...ecs.fields import Array
@@ -11,7 +11,7 @@ from ..terrain.edit_watch import EditWatch
 from ..terrain.regions import goal_tiles
 from .atlas import GUIDE, NO_GUIDE, Atlas
 from .floors import floor_graph
-from .guide_setup import copy_guide, diagonally_beside, holds_in_view, open_guide
+from .guide_setup import DOES_NOT_HOLD, NO_ROOM_LEFT, copy_guide, diagonally_beside, open_guide
 from .guides import CONFINED, EVERYWHERE, Navigation, navigation_of, search
 from .labels import TALLY, UNREACHED_LABEL
 from .layout import lay_out
@@ -35,7 +35,7 @@ class Navigator:
         self._pool = np.empty(1 << 16, np.int32)
         self._guides = np.empty(64, GUIDE)
         self._labels, self._tally = np.empty(0, np.int32), np.zeros(1, TALLY)
-        self._guide_count = self._tally["guides"].data
+        self._has_had_guides = False
         self._navigation: Navigation | None = None
         self._rebuild(world, keep_fields=False)
 
@@ -64,9 +64,8 @@ class Navigator:
     def _drop_guides(self, world: World) -> None:
         self._guide_of: dict[tuple[int, Goal, bool], int] = {}
         self._goal_of: list[Goal] = []
-        self._pool_used = 0
         self._pool_budget: int | None = None
-        self._tally[0] = 0, 0, 0, False
+        self._tally[0] = 0, 0, 0, 0, False
         self._make_room_for_labels()
         self._labels[: len(self.layout.exits) + 1] = UNREACHED_LABEL
         self._tally["used"] = self._tally["kept"] = len(self.layout.exits) + 1
@@ -75,7 +74,7 @@ class Navigator:
 
     def _make_room_for_labels(self) -> None:
         """Kernels can do with any room for one guide, but then they search again and again."""
-        (guides, used, _, ran_out), exits = self._tally.item(), len(self.layout.exits) + 1
+        (guides, _, used, _, ran_out), exits = self._tally.item(), len(self.layout.exits) + 1
         wanted = 4 * exits + max(2 * used, guides * min(exits, _USUAL_LABELS), ran_out * len(self._labels))
         if len(self._labels) < min(wanted, _MOST_LABELS):
             self._labels, self._navigation = _moved(self._labels, used, min(2 * wanted, _MOST_LABELS)), None
@@ -133,7 +132,7 @@ class Navigator:
         return self.views.blocks_used + len(self.views) * (len(self.layout.clusters) + 50)
 
     def _pool_load(self) -> int:
-        return self._pool_used + 100 * len(self._goal_of)
+        return int(self._tally["pool_used"][0]) + 100 * len(self._goal_of)
 
     @property
     def navigation(self) -> Navigation:
@@ -143,7 +142,7 @@ class Navigator:
             layout = self.layout
             parts = layout.cells, layout.clusters, layout.exits, views.blocks, views.rows
             atlas = Atlas(*parts, self._guides, self._pool, self._labels, self._tally, self._heap)
-            nav = self._navigation = navigation_of(self._grid, atlas, self._floors)
+            nav = self._navigation = navigation_of(self._grid, atlas, self._floors, has_guides=self._has_had_guides)
         return nav
 
     @property
@@ -155,23 +154,22 @@ class Navigator:
 
         A `borrowing` one is small and leads to the goal just as surely, but far from it its costs are not ticks.
         """
-        index = self._guide_of.get((view, goal, borrowing))
-        if index is not None:
+        key = view, goal, borrowing
+        if (index := self._guide_of.get(key)) is not None:
             return index
         same_goal = earlier != NO_GUIDE and not borrowing and self._goal_of[earlier] == goal
-        if same_goal and holds_in_view(self.atlas, earlier, view, self._grid.moves > DIRECTIONS):
-            index = self._copy(earlier, view)
-        else:
-            index = self.scratch_guide(view, self.targets(world, view, goal), goal.exact_within, borrowing=borrowing)
+        index = self._copy(earlier, view) if same_goal else DOES_NOT_HOLD
+        if index == DOES_NOT_HOLD:
+            index = self._open(view, self.targets(world, view, goal), goal, not borrowing, is_kept=True)
             self.guides_opened += 1
-        self._pool_used += self._guides["size"].item(index)
+        self._guide_of[key] = index
         self._goal_of.append(goal)
-        self._guide_count[0] = index + 1
         if index % 64 == 0:
             self._make_room_for_labels()
-        self._guide_of[view, goal, borrowing] = index
+        if index + 1 == len(self._guides):
+            self._guides, self._navigation = grown(self._guides, index + 2), None
         if borrowing and (anchor := self._guides["anchor"].item(index)):
-            lender = self.guide(world, view, Goal((anchor,)))
+            lender = self.guide(world, view, goal_at(anchor))
             if not self._guides["exhausted"].item(lender):
                 search(self.navigation, lender, NOWHERE, True, False)
             self._guides["lender"][index] = lender
@@ -186,31 +184,36 @@ class Navigator:
         corners = diagonally_beside(self.navigation, view, own)
         return np.concatenate([tiles, corners[~np.isin(corners, own)] if len(own) > 1 else corners])
 
-    def scratch_guide(self, view: int, tiles: Array, margin: int, *, borrowing: bool = False) -> int:
-        """A fresh guide that lasts only until the next is made."""
+    def scratch_guide(self, view: int, tiles: Array, like: Goal) -> int:
+        """A fresh guide that lasts only until the next is made. It is exact as far as one to that goal would be."""
+        return self._open(view, tiles, like, True, is_kept=False)
+
+    def _open(self, view: int, tiles: Array, like: Goal, has_own_labels: bool, *, is_kept: bool) -> int:
+        if not self._has_had_guides:
+            self._has_had_guides, self._navigation = True, None
+        margin = like.exact_within
         is_all_paged = margin == EVERYWHERE and len(self._links) == 1  # pages do not lead over stairs
-        index, labelled = self._next_slot(view), margin != CONFINED and not (borrowing or is_all_paged)
-        while not open_guide(self.atlas, self.layout.members, self.views.canvas, index, tiles, margin, labelled):
-            self._make_room(int(self._guides["size"][index]))
+        order = (
+            view,
+            tiles,
+            margin,
+            like.exact_over,
+            has_own_labels and margin != CONFINED and not is_all_paged,
+            is_kept,
+        )
+        while (index := open_guide(self.atlas, self.layout.members, self.views.canvas, *order)) == NO_ROOM_LEFT:
+            self._enlarge_pool()
         return index
-
-    def _next_slot(self, view: int) -> int:
-        index = len(self._goal_of)
-        if index == len(self._guides):
-            self._guides, self._navigation = grown(self._guides, index + 1), None
-        record = self._guides[index]
-        record["start"], record["view_row"] = self._pool_used, view
-        return index
-
-    def _make_room(self, size: int) -> None:
-        if self._pool_used + size > len(self._pool):
-            self._pool, self._navigation = _moved(self._pool, self._pool_used, 4 * (self._pool_used + size)), None
 
     def _copy(self, earlier: int, view: int) -> int:
-        index = self._next_slot(view)
-        self._make_room(self._guides["size"].item(earlier))
-        copy_guide(self.atlas, earlier, index)
+        while (index := copy_guide(self.atlas, earlier, view, self._grid.moves > DIRECTIONS)) == NO_ROOM_LEFT:
+            self._enlarge_pool()
         return index
+
+    def _enlarge_pool(self) -> None:
+        """For the next guide, whose size is set."""
+        index, used = self._tally.item()[:2]
+        self._pool, self._navigation = _moved(self._pool, used, 4 * (used + self._guides["size"].item(index))), None
 
 
 def _moved(store: Array, used: int, size: int) -> Array:

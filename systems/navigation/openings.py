@@ -19,6 +19,8 @@ LATTICE = 8
 
 def openings_from(tilemap: TileMap, cells: Array, clusters: Array, tiles: Array) -> Array:
     """Those whose first tile is one of these, in their order."""
+    if len(clusters) == 1 and len(tilemap.links) == 1:
+        return np.empty((0, 6), np.int64)
     arguments = tilemap.grid, cells, clusters, tilemap.varied, tiles.astype(np.int64)
     rows = np.empty((len(tiles) // 2, 6), np.int64)
     if (count := _list_openings(*arguments, rows)) > len(rows):
@@ -53,8 +55,8 @@ def _list_openings(grid: Grid, cells: Array, clusters: Array, varied: Array, til
 @helper
 def _write(rows: Array, count: int, tile: int, other: int, width: int, step: int, there: int, back: int) -> int:
     if count < len(rows):
-        for column, value in enumerate((tile, other, width, step, there, back)):
-            rows[count, column] = value
+        row = rows[count]
+        row[0], row[1], row[2], row[3], row[4], row[5] = tile, other, width, step, there, back
     return count + 1
 
 

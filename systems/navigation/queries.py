@@ -70,7 +70,7 @@ def believed_path(world: World, entity: Entity, goal: Goal, start: int | None = 
     navigator = navigator_of(world)
     view = view_of(world, navigator, entity)
     # A fresh guide, since among equal routes a used one might choose by how far its search had got.
-    guide = navigator.scratch_guide(view, navigator.targets(world, view, goal), goal.exact_within)
+    guide = navigator.scratch_guide(view, navigator.targets(world, view, goal), goal)
     tile = world.get(entity, Position).tile if start is None else start
     return path_along(navigator.navigation, guide, tile)
 
@@ -80,6 +80,6 @@ def locked_door_in_the_way(world: World, entity: Entity) -> int | None:
     tilemap, navigator, goal = world.resource(TileMap), navigator_of(world), world.get(entity, Destination).goal
     own_view, every_key = view_of(world, navigator, entity), frozenset(range(len(tilemap.keys)))
     view = view_with(world, navigator, entity, traits_of(world, entity)._replace(keys=every_key))
-    guide = navigator.scratch_guide(view, navigator.targets(world, view, goal), goal.exact_within)
+    guide = navigator.scratch_guide(view, navigator.targets(world, view, goal), goal)
     path = path_along(navigator.navigation, guide, world.get(entity, Position).tile)[1:].tolist()
     return next((tile for tile in path if cost_in_view(navigator.atlas, own_view, tile) == IMPASSABLE), None)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ...components.motion import FAR, Act, Destination, Intent, Mover, Planner, Position, Route
 from ...components.places import Goal
 from ...components.senses import Memory
@@ -55,38 +57,60 @@ def current_navigation(world: World) -> Navigation:
     They check no index, so a route gets a guide here if some system has made its ent or edited the map since the
     refresh.
     """
-    navigator, routes = navigator_of(world), world.table(Route)
-    route_rows, mover_rows = world.rows(Route, Mover)
-    revised = routes["ent_revision"][route_rows] != world.table(Mover)["revision"][mover_rows]
-    for entity in routes["entity"][route_rows[routes["stale"][route_rows] | revised]].tolist():
-        if position := world.try_get(entity, Position):
-            _choose_guide(world, navigator, entity, position.tile)
+    navigator, routes, rows = navigator_of(world), world.table(Route), world.rows(Route, Mover, Position)
+    outdated = np.empty(rows.shape[1], np.int64)
+    if count := _list_outdated(routes, world.table(Mover), rows, outdated):
+        _choose_guides(world, navigator, routes, outdated[:count])
     return navigator.navigation
 
 
-def _choose_guide(world: World, navigator: Navigator, entity: Entity, tile: int) -> None:
-    route, destination = world.get(entity, Route), world.get(entity, Destination)
-    tilemap, view = world.resource(TileMap), view_of(world, navigator, entity)
-    planner, memory = world.try_get(entity, Planner), world.try_get(entity, Memory)
+@kernel(allocates=False)
+def _list_outdated(routes: Array, movers: Array, rows: Array, outdated: Array) -> int:
+    count = 0
+    for index in range(rows.shape[1]):
+        route = routes[rows[0, index]]
+        if route.stale or route.ent_revision != movers[rows[1, index]].revision:
+            outdated[count], count = rows[0, index], count + 1
+    return count
+
+
+def _choose_guides(world: World, navigator: Navigator, routes: Array, rows: Array) -> None:
+    """Columns are read and written for all at once, since a crowd may set out in one tick."""
+    columns = (routes[name][rows].tolist() for name in ("entity", "guide", "walking", "in_lanes"))
+    chosen = [_choose_guide(world, navigator, *each) for each in zip(*columns)]
+    routes["guide"][rows], routes["has_legs"][rows] = zip(*chosen)
+    routes["surveyed"][rows], routes["stale"][rows] = NOWHERE, False
+
+
+def _choose_guide(
+    world: World, navigator: Navigator, entity: Entity, earlier: int, walking: bool, in_lanes: bool
+) -> tuple[int, bool]:
+    """Also whether it leads only to the end of a leg."""
+    held, view = world.held_by(entity), view_of(world, navigator, entity)
+    destination, memory, planner = held[Destination], held.get(Memory), held.get(Planner)
     goal, borrowing = destination.goal, navigator.is_crowded and memory is None
-    if route.in_lanes:
+    if in_lanes:
         view = view_with(world, navigator, entity, traits_of(world, entity)._replace(keeps_to_lanes=True))
-    if route.in_lanes or (route.walking and world.has(entity, Pedestrian)):
-        is_shared = not route.in_lanes and memory is None and not goal.tiles
+    if in_lanes or (walking and Pedestrian in held):
+        is_shared = not in_lanes and memory is None and not goal.tiles
         if len(navigator.layout.members) <= (MOST_TILES_EXACT_IF_SHARED if is_shared else MOST_TILES_EXACT):
             goal, borrowing = replace(goal, exact_within=EVERYWHERE), False
-    guide = navigator.guide(world, view, goal, route.guide, borrowing=borrowing and goal.only_tile is not None)
+    guide = navigator.guide(world, view, goal, earlier, borrowing=borrowing and goal.only_tile is not None)
     destination.exploring = False
-    if route.walking and memory and memory.unknown_rooms and cost_from(navigator.navigation, guide, tile) >= FAR:
+    if (
+        walking
+        and memory
+        and memory.unknown_rooms
+        and cost_from(navigator.navigation, guide, held[Position].tile) >= FAR
+    ):
         destination.exploring = True
-        guide = navigator.guide(world, view, frontier_of(tilemap, memory))
-    elif route.walking and planner and planner.precision != "exact" and route.held_up < MOST_HELD_UP:
-        leg_guide = _leg_guide(world, navigator, view, entity, tile)
+        guide = navigator.guide(world, view, frontier_of(world.resource(TileMap), held[Memory]))
+    elif walking and planner and planner.precision != "exact" and held[Route].held_up < MOST_HELD_UP:
+        leg_guide = _leg_guide(world, navigator, view, entity, held[Position].tile)
         guide = guide if leg_guide is None else leg_guide
     else:
         destination.legs = []
-    route.has_legs = destination.exploring or bool(destination.legs)
-    route.guide, route.surveyed, route.stale = guide, NOWHERE, False
+    return guide, destination.exploring or bool(destination.legs)
 
 
 def _leg_guide(world: World, navigator: Navigator, view: int, entity: Entity, tile: int) -> int | None:

@@ -14,6 +14,8 @@ from .lanes import against_lanes
 from .layout import Layout
 from .openings import NO_CLUSTER
 
+_FIRST_VIEWS = 16
+
 
 class Traits(NamedTuple):
     """What an ent can do about obstacles, and its own costs by ground."""
@@ -70,7 +72,7 @@ class Views:
     def reshape(self, layout: Layout, clusters: set[int]) -> None:
         """Take up a layout that differs only in the exits of these clusters. All views are dropped."""
         self.layout = layout
-        self.rows = np.empty((4, len(layout.clusters)), np.int32)
+        self.rows = np.empty((_FIRST_VIEWS, len(layout.clusters)), np.int32)
         self._view_of: dict[object, int] = {}
         self.last_beliefs: tuple[object, int] | None = None
         for cluster in sorted(clusters):
@@ -116,7 +118,7 @@ class Views:
         return self._view(self._first, traits)
 
     def _view(self, edition: _Edition, traits: Traits) -> int:
-        if traits not in edition.views:
+        if (view := edition.views.get(traits)) is None:
             if traits not in edition.rows:
                 edition.rows[traits] = np.empty(len(self.layout.clusters), np.int32)
                 edition.outdated[traits] = set(range(len(self.layout.clusters)))
@@ -125,8 +127,8 @@ class Views:
                 tiles = self.layout.tiles_of(cluster)
                 row[cluster] = self._version(cluster, self._entries(tiles, edition.states[tiles], traits))
             edition.outdated[traits].clear()
-            edition.views[traits] = self._intern(row.tobytes(), row)
-        return edition.views[traits]
+            view = edition.views[traits] = self._intern(row.tobytes(), row)
+        return view
 
     def amended(
         self, tilemap: TileMap, view: int, traits: Traits, states: Mapping[int, int], shut: list[int], unknown: set[int]

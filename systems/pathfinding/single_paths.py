@@ -95,7 +95,7 @@ def _search_doors(
 ) -> tuple[Array | None, int]:
     tilemap, navigator = world.resource(TileMap), navigator_of(world)
     view = navigator.views.true_view(Traits(costs=costs))
-    guide = navigator.scratch_guide(view, np.array([goal], np.int32), Goal().exact_within)
+    guide = navigator.scratch_guide(view, np.array([goal], np.int32), Goal())
     nav = navigator.navigation
     if method == "doors":
         nav = navigation_of(nav.grid, nav.atlas, floor_graph(tilemap, enabled=False))

@@ -20,7 +20,7 @@ from .queries import believed_things, resting_place, sees_rooms
 from .vision import Scenery, scenery_of
 
 FIRST_TILES, WIDENING = 12, 4
-MOST_RANKED_AT_ONCE, FIRST_RADIUS = 400, 8
+MOST_RANKED_AT_ONCE, FIRST_RADIUS = 1500, 8
 FEWEST_ANSWERS = 200
 NONE = np.zeros(0, np.int64)
 _TILE_BITS, _EVERY_ROOM = 32, -2

@@ -1,5 +1,7 @@
 """The perception system: corrects each ent's Memory by what it has in view."""
 
+from itertools import compress
+from operator import is_not
 from typing import NamedTuple
 
 import numpy as np
@@ -147,7 +149,8 @@ class Correction(NamedTuple):
 
 def _correction(at_first: Glimpses, believed: Glimpses, in_view: Glimpses) -> Correction | None:
     """`believed` need only have what is unlike at first."""
-    wrong = [tile for tile, now in in_view.items() if (believed.get(tile) or at_first[tile]) != now]
+    unsure = compress(in_view, map(is_not, map(believed.get, in_view), in_view.values()))  # most are the very same
+    wrong = [tile for tile in unsure if (believed.get(tile) or at_first[tile]) != in_view[tile]]
     if not wrong:
         return None
     unlike, alike, changes_routes, new_things = {}, [], False, []

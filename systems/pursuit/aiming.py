@@ -1,8 +1,7 @@
 """Where a pursuer heads for, given where its target is and which way it last stepped."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 
 from ...components.places import Goal
@@ -16,7 +15,7 @@ from ..terrain.geometry import corners, heading_of, headings_of
 
 LONGEST_LINE = 200
 MOST_SECTORS = 4
-_HALF_SECTOR = SECTOR // 2
+ROOM_FOR_DETOURS = SECTOR // 2
 DIAGONAL_REACH = 1.42
 # The thesis's rule: a door is likely if (5 - 2 d1) + (5 - 2 d2) > 0.
 NEARNESS, PER_STEP = 5, 2
@@ -88,10 +87,8 @@ def meeting_point(chase: Chase, line: range) -> int:
     """The earliest tile of the line that the pursuer can be next to by the time the target is on it."""
     reach, ticks = 1 if chase.tilemap.moves == DIRECTIONS else DIAGONAL_REACH, _ticks_a_step(chase)
     # No way is shorter than the straight one, unless it takes stairs or a link.
-    has_shortcuts, steps_between = len(chase.tilemap.links) > 1, chase.tilemap.steps_between
-    in_time = (
-        n for n in range(1, len(line)) if has_shortcuts or steps_between(chase.here, line[n]) - reach <= n * ticks
-    )
+    has_shortcuts = len(chase.tilemap.links) > 1
+    in_time = iter(range(1, len(line))) if has_shortcuts else _in_time_if_straight(chase, line, reach, ticks)
     count = 1
     while batch := list(islice(in_time, count)):
         for steps, cost in zip(batch, _costs_from(chase, chase.here, [line[each] for each in batch])):
@@ -99,6 +96,15 @@ def meeting_point(chase: Chase, line: range) -> int:
                 return line[steps]
         count *= SECTOR
     return NOWHERE
+
+
+def _in_time_if_straight(chase: Chase, line: range, reach: float, ticks: float) -> Iterator[int]:
+    steps = 1
+    while steps < len(line):
+        late_by = chase.tilemap.steps_between(chase.here, line[steps]) - reach - steps * ticks
+        if late_by <= 0:
+            yield steps
+        steps += max(int(late_by / (DIAGONAL_REACH + ticks)), 1)  # no step of the target's gives back more
 
 
 def chase_point(chase: Chase) -> int:
@@ -182,15 +188,26 @@ def beyond(tilemap: TileMap, door: int, room: int) -> int:
     return far_side[0] if far_side else NOWHERE
 
 
-def exact_goal(tilemap: TileMap, tile: int, pursuer: int, target: int) -> Goal:
-    """A goal to which distances are exact all round the chase, since a step decides whether a meeting is possible."""
-    reach = max(tilemap.steps_between(pursuer, target), tilemap.steps_between(pursuer, tile))
-    return Goal((tile,), exact_within=min((int(reach) // _HALF_SECTOR + 2) * _HALF_SECTOR, MOST_SECTORS * SECTOR))
+def exact_goal(tilemap: TileMap, tile: int, *others: int) -> Goal:
+    """A goal to which distances are exact from all round some other tiles, and from between.
+
+    A single step decides whether a meeting is possible.
+    """
+    (x, y, floor), places = tilemap.position_of(tile), [tilemap.position_of(each) for each in others]
+    left, right = _span(x, [each[0] for each in places], tilemap.width)
+    top, bottom = _span(y, [each[1] for each in places], tilemap.height)
+    return Goal((tile,), exact_over=(tilemap.tile_at(left, top, floor), tilemap.tile_at(right, bottom, floor)))
+
+
+def _span(own: int, others: list[int], size: int) -> tuple[int, int]:
+    """From the start of one sector to that of another, so that a goal stays the same for many steps."""
+    first = max(min(own, *others) - ROOM_FOR_DETOURS, own - MOST_SECTORS * SECTOR, 0)
+    last = min(max(own, *others) + ROOM_FOR_DETOURS, own + MOST_SECTORS * SECTOR, size - 1)
+    return first - first % SECTOR, last - last % SECTOR
 
 
 def _costs_from(chase: Chase, start: int, tiles: Sequence[int]) -> list[float]:
     """Measured from the tiles to the start, which takes one search, and differs only by the two ends' costs."""
-    farthest = max((chase.here, chase.target, tiles[-1]), key=partial(chase.tilemap.steps_between, start))
-    goal = exact_goal(chase.tilemap, start, start, farthest)
+    goal = exact_goal(chase.tilemap, start, tiles[0], tiles[-1])
     costs: list[float] = believed_costs(chase.world, chase.pursuer, goal, tiles).tolist()
     return costs

@@ -50,21 +50,21 @@ def entry_of(tile: Row, ticks_per_thing: int, has_key: bool, costs: Array) -> in
     return int(extra << _EXTRA_SHIFT | (own or np.int64(tile.cost)) + extra)
 
 
-@kernel
-def entries_of(tiles: Array, ticks_per_thing: int, keys: Array, costs: Array) -> Array:
-    entries = np.empty(len(tiles), np.int32)
+@kernel(allocates=False)
+def _fill_entries(tiles: Array, ticks_per_thing: int, keys: Array, costs: Array, entries: Array) -> None:
     for index in range(len(tiles)):
         has_key = False
         for key in keys:
             has_key |= key == tiles[index].key
         entries[index] = entry_of(tiles[index], ticks_per_thing, has_key, costs)
-    return entries
 
 
 def entries_for(
     tiles: Array, ticks_per_thing: int = 0, keys: frozenset[int] = frozenset(), costs: bytes = PLAIN_COSTS
 ) -> Array:
-    return entries_of(tiles, ticks_per_thing, np.array(list(keys), np.int64), np.frombuffer(costs, np.uint8))
+    entries = np.empty(len(tiles), np.int32)
+    _fill_entries(tiles, ticks_per_thing, np.array(list(keys), np.int64), np.frombuffer(costs, np.uint8), entries)
+    return entries
 
 
 def plain_costs(tiles: Array, costs: bytes = PLAIN_COSTS) -> Array:

@@ -120,7 +120,7 @@ def _expanded(stage: Stage) -> Array:
     navigator = navigator_of(world)
     for entity in _selected_walker(stage) if stage.entity else _some_walkers(stage):
         goal, view = world.get(entity, Destination).goal, view_of(world, navigator, entity)
-        guide = navigator.scratch_guide(view, goal_tiles(world, goal), goal.exact_within)
+        guide = navigator.scratch_guide(view, goal_tiles(world, goal), goal)
         search(navigator.navigation, guide, world.get(entity, Position).tile, False, True)
         found.append(expanded_doors(world, guide))
     return np.unique(np.concatenate(found), axis=0)

@@ -36,11 +36,12 @@ def command(
     from ....content.saves.saving import save
     from ....ecs.jit.kernels import CompileWatch
     from ....systems.reporting.event_text import summary
+    from ...compiling_ahead import compiling_ahead
     from ...running import run
     from ...trace import to_json
 
     _check_outputs(outputs)
-    with CompileWatch(announce_compiling) as compiling, ExitStack() as files:
+    with CompileWatch(announce_compiling) as compiling, compiling_ahead(), ExitStack() as files:
         start = time.perf_counter()
         world = loaded_with_warnings(recipe)
         loading = time.perf_counter() - start

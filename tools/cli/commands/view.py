@@ -57,6 +57,7 @@ def command(
     from ....content.saves.saving import save
     from ....ecs.jit.kernels import CompileWatch
     from ....systems.reporting.event_text import summary
+    from ...compiling_ahead import compiling_ahead
     from ...outputs import check_writable
     from ...running import run
     from ...trace import to_json, tracing
@@ -68,7 +69,7 @@ def command(
     if save_to:
         check_writable(save_to)
     framing = {name: value for name, value in options.items() if value is not None}
-    with CompileWatch(announce_compiling) as compiling, ExitStack() as files:
+    with CompileWatch(announce_compiling) as compiling, compiling_ahead(), ExitStack() as files:
         began = time.perf_counter()
         world, observers = loaded_with_warnings(recipe), []
         loading, compiling_at_load = time.perf_counter() - began, compiling.seconds

@@ -15,6 +15,7 @@ from ..terrain.geometry import corners, heading_of, headings_of
 
 LONGEST_LINE = 200
 MOST_SECTORS = 4
+TRIED_AT_ONCE = 32
 ROOM_FOR_DETOURS = SECTOR // 2
 DIAGONAL_REACH = 1.42
 # The thesis's rule: a door is likely if (5 - 2 d1) + (5 - 2 d2) > 0.
@@ -89,12 +90,16 @@ def meeting_point(chase: Chase, line: range) -> int:
     # No way is shorter than the straight one, unless it takes stairs or a link.
     has_shortcuts = len(chase.tilemap.links) > 1
     in_time = iter(range(1, len(line))) if has_shortcuts else _in_time_if_straight(chase, line, reach, ticks)
-    count = 1
-    while batch := list(islice(in_time, count)):
-        for steps, cost in zip(batch, _costs_from(chase, chase.here, [line[each] for each in batch])):
+    if (first := next(in_time, None)) is None:
+        return NOWHERE
+    # The first is usually the one, and then this search is also that of the walk there.
+    if _costs_to(chase, line[first], [chase.here])[0] - reach <= first * ticks:
+        return line[first]
+    while batch := list(islice(in_time, TRIED_AT_ONCE)):
+        # Measured backwards, which takes one search for all, and differs only by the two ends' costs.
+        for steps, cost in zip(batch, _costs_to(chase, chase.here, [line[each] for each in batch])):
             if cost - reach <= steps * ticks:
                 return line[steps]
-        count *= SECTOR
     return NOWHERE
 
 
@@ -125,7 +130,7 @@ def chase_point(chase: Chase) -> int:
         sideways = abs(across) > abs(down)
     gap = across if sideways else down
     step = chase.here + (1 if sideways else tilemap.stride) * (1 if gap > 0 else -1)
-    from_here, from_step = _costs_from(chase, chase.target, [chase.here, step])
+    from_here, from_step = _costs_to(chase, chase.target, [chase.here, step])
     return step if gap and from_step < from_here else chase.target
 
 
@@ -188,26 +193,25 @@ def beyond(tilemap: TileMap, door: int, room: int) -> int:
     return far_side[0] if far_side else NOWHERE
 
 
-def exact_goal(tilemap: TileMap, tile: int, *others: int) -> Goal:
-    """A goal to which distances are exact from all round some other tiles, and from between.
+def exact_goal(tilemap: TileMap, tile: int, one: int, other: int) -> Goal:
+    """A goal to which distances are exact from all round two tiles, and from between.
 
     A single step decides whether a meeting is possible.
     """
-    (x, y, floor), places = tilemap.position_of(tile), [tilemap.position_of(each) for each in others]
-    left, right = _span(x, [each[0] for each in places], tilemap.width)
-    top, bottom = _span(y, [each[1] for each in places], tilemap.height)
+    (x, y, floor), (one_x, one_y, _), (other_x, other_y, _) = map(tilemap.position_of, (tile, one, other))
+    (left, right), (top, bottom) = _span(x, one_x, other_x, tilemap.width), _span(y, one_y, other_y, tilemap.height)
     return Goal((tile,), exact_over=(tilemap.tile_at(left, top, floor), tilemap.tile_at(right, bottom, floor)))
 
 
-def _span(own: int, others: list[int], size: int) -> tuple[int, int]:
+def _span(own: int, one: int, other: int, size: int) -> tuple[int, int]:
     """From the start of one sector to that of another, so that a goal stays the same for many steps."""
-    first = max(min(own, *others) - ROOM_FOR_DETOURS, own - MOST_SECTORS * SECTOR, 0)
-    last = min(max(own, *others) + ROOM_FOR_DETOURS, own + MOST_SECTORS * SECTOR, size - 1)
+    first = max(min(own, one, other) - ROOM_FOR_DETOURS, own - MOST_SECTORS * SECTOR, 0)
+    last = min(max(own, one, other) + ROOM_FOR_DETOURS, own + MOST_SECTORS * SECTOR, size - 1)
     return first - first % SECTOR, last - last % SECTOR
 
 
-def _costs_from(chase: Chase, start: int, tiles: Sequence[int]) -> list[float]:
-    """Measured from the tiles to the start, which takes one search, and differs only by the two ends' costs."""
-    goal = exact_goal(chase.tilemap, start, tiles[0], tiles[-1])
+def _costs_to(chase: Chase, end: int, tiles: Sequence[int]) -> list[float]:
+    """From tiles that lie in a line."""
+    goal = exact_goal(chase.tilemap, end, tiles[0], tiles[-1])
     costs: list[float] = believed_costs(chase.world, chase.pursuer, goal, tiles).tolist()
     return costs

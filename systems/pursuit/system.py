@@ -59,7 +59,7 @@ def _goal_in_sight(world: World, entity: Entity, state: Pursuit, target: Positio
         chase.dodges = world.has(state.target, Foresight)
         state.rule, state.aim = aim(chase)
     standing_still = state.aim == target.tile and not under_way
-    return exact_goal(tilemap, state.aim, here).within(Reach.BESIDE if standing_still else Reach.ON)
+    return exact_goal(tilemap, state.aim, here, here).within(Reach.BESIDE if standing_still else Reach.ON)
 
 
 def _steps(tilemap: TileMap) -> tuple[int, ...]:

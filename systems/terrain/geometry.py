@@ -5,6 +5,7 @@ each side; then its stairs and links.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -271,8 +272,8 @@ def positions_of(tilemap: TileMap, tiles: Array) -> Array:
     return np.column_stack([x - 1, y - 1, floor]).astype(np.int32)
 
 
-def headings_of(stride: int, steps: Array | int) -> tuple[Array, Array]:
-    """The dx and dy of differences of tiles. Both are 0 unless the tiles lie side by side or corner to corner."""
-    down, right = np.divmod(np.add(steps, 1), stride)
+def headings_of(stride: int, steps: Any) -> tuple[Any, Any]:
+    """The dx and dy of a difference of tiles, or of many. Both are 0 unless the tiles are next to each other."""
+    down, right = divmod(steps + 1, stride)
     is_step = (abs(down) <= 1) & (right <= 2)
     return (right - 1) * is_step, down * is_step

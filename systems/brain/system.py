@@ -165,9 +165,13 @@ def _switch(me: Actor, tasks: Tasks, name: str) -> bool:
 
 def _schedule(me: Actor, tasks: Tasks) -> None:
     """Work out when the ent next needs the brain."""
-    tick, attention, drives = me.world.tick, me.get(Attention), _drives(me)
-    waits = [task.wait for task in tasks.all.values() if task.wait and not task.interrupted]
-    wake_at, watching = NEVER, any(wait.on_sight for wait in waits)
+    held, tick, drives = me.world.held_by(me.entity), me.world.tick, _drives(me)
+    wake_at, timer, stands_on, acting, watching, awaits_a_sighting = NEVER, NEVER, NOWHERE, False, False, False
+    for task in tasks.all.values():
+        if (wait := task.wait) and not task.interrupted:
+            timer, stands_on = min(timer, wait.until_tick), max(stands_on, wait.stands_on)
+            acting, watching = acting or wait.action != Act.NONE, watching or wait.on_sight
+            awaits_a_sighting = awaits_a_sighting or "saw" in wait.events
     is_awake = tasks.current in drives and not _is_asleep(tasks.all[tasks.current])
     to_beat, cues = _fixed_priority(drives[tasks.current or ""]) if is_awake else None, 0
     for name, drive in drives.items():
@@ -181,13 +185,12 @@ def _schedule(me: Actor, tasks: Tasks) -> None:
             watching |= rule.depends_on_sight()
             for kind in rule.depends_on_events():
                 cues |= CUES.get(kind, 0)
-    attention.cues = cues
-    attention.wake_at, attention.timer = wake_at, min([wait.until_tick for wait in waits], default=NEVER)
-    attention.acting = any(wait.action != Act.NONE for wait in waits)
-    attention.watching, attention.stands_on = watching, max([wait.stands_on for wait in waits], default=NOWHERE)
+    attention = held[Attention]
+    attention.cues, attention.wake_at, attention.timer = cues, wake_at, timer
+    attention.acting, attention.watching, attention.stands_on = acting, watching, stands_on
     attention.busy = is_busy(me.world, me.entity, tasks)
-    if sight := me.world.try_get(me.entity, Sight):
-        sight.alert = watching or any("saw" in wait.events for wait in waits)
+    if sight := held.get(Sight):
+        sight.alert = watching or awaits_a_sighting
 
 
 def _fixed_priority(drive: Drive) -> float | None:

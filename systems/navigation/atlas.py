@@ -19,6 +19,8 @@ GUIDE = np.dtype(
         ("directory", np.int32),  # its offset, or NO_LABELS
         ("first_stretch", np.int32),  # it has no labels outside this range
         ("last_stretch", np.int32),
+        # Its search last headed for this place, and no way from there by an open label costs less than `frontier`.
+        *[(name, np.int32) for name in ("x", "y", "floor", "frontier")],
         ("is_begun", np.bool_),
         ("exhausted", np.bool_),  # every label that can be settled is
         # In place of labels, a guide can borrow another's, to a tile of its own pages:

@@ -34,7 +34,7 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
     if route.surveyed == tile:
         return int(route.remaining)
     stepped_here, route.surveyed = route.surveyed == JUST_STEPPED, tile
-    atlas, guide, least = nav.atlas, nav.atlas.guides[route.guide], FAR
+    guide, least = nav.atlas.guides[route.guide], FAR
     for way in range(ways_from(nav.grid, tile)):
         beside, cost, route.ways[way] = (
             neighbour(nav.grid, tile, way),
@@ -42,7 +42,7 @@ def survey(nav: Navigation, route: Row, tile: int) -> int:
             FAR,
         )
         if cost != IMPASSABLE:
-            onward = known_remaining(atlas, guide, beside, True)  # the hottest loop of a crowd, so it saves a call
+            onward = known_remaining(nav, guide, beside, True)  # the hottest loop of a crowd, so it saves a call
             onward = remaining_from(nav, route.guide, beside) if onward == UNSETTLED else onward
             route.ways[way] = min(cost + onward, FAR)
             least = min(least, route.ways[way])
@@ -119,7 +119,7 @@ def walk_downhill(nav: Navigation, guide: int, start: int) -> Array:
 def _fill_path(nav: Navigation, guide: int, start: int, path: Array) -> int:
     """Returns its length, or if it might not fit, a length that would do."""
     record = nav.atlas.guides[guide]
-    left, way_taken = known_remaining(nav.atlas, record, start, False), 0
+    left, way_taken = known_remaining(nav, record, start, False), 0
     if left >= FAR:
         return 0
     if left // nav.grid.unit >= len(path):
@@ -133,7 +133,7 @@ def _fill_path(nav: Navigation, guide: int, start: int, path: Array) -> int:
             cost = step_in_view(nav, record.view_row, tile, way)
             if cost != IMPASSABLE:
                 beside = neighbour(nav.grid, tile, way)
-                onward = known_remaining(nav.atlas, record, beside, False)
+                onward = known_remaining(nav, record, beside, False)
                 if cost + onward < best:
                     best, left, path[length], way_taken = cost + onward, onward, beside, way
         length += 1

@@ -26,6 +26,7 @@ from ..terrain.geometry import (
     cost_of_step,
     neighbour,
     span_of,
+    straight_cost,
     toll,
 )
 from .atlas import NO_GUIDE, NO_LABELS, Atlas
@@ -37,6 +38,8 @@ from .openings import NO_CLUSTER
 UNSETTLED = -1
 CONFINED, EVERYWHERE = 0, -1
 """As `Goal.exact_within`: only the goal's own cluster and no labels, or pages for every cluster."""
+STEPS_TO_SPARE = 6
+"""An ent asks about the tiles round it too, and to take a search up again costs more than to go a little further."""
 # A heap key is the estimated total, then the estimate of what is left, then the exit.
 _EXIT_BITS, _BOUND_BITS = 24, 10
 
@@ -53,7 +56,7 @@ def navigation_of(grid: Grid, atlas: Atlas, floors: Floors, *, has_guides: bool 
     bare = pinned(Navigation(grid, atlas, floors, 0))
     if not has_guides:
         return bare
-    return pinned(Navigation(bare.grid, bare.atlas, bare.floors, address_of(search, bare, 0, 0, True, True)))
+    return pinned(Navigation(bare.grid, bare.atlas, bare.floors, address_of(search, bare, 0, 0, 0, True)))
 
 
 @kernel(allocates=False, inline=True)
@@ -99,17 +102,18 @@ def is_cut_off(atlas: Atlas, view: int, door: Row) -> bool:
 @kernel(allocates=False)
 def remaining_from(nav: Navigation, guide: int, tile: int) -> int:
     """The cost from a tile to the guide's goal, or FAR. From any other tile, some step lowers it by its cost."""
-    cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
+    cost = known_remaining(nav, nav.atlas.guides[guide], tile, True)
     if cost == UNSETTLED:
         lender = nav.atlas.guides[guide].lender
-        call_at(nav.search_at, (nav, guide if lender == NO_GUIDE else lender, tile, True, True))
-        cost = known_remaining(nav.atlas, nav.atlas.guides[guide], tile, True)
+        call_at(nav.search_at, (nav, guide if lender == NO_GUIDE else lender, tile, STEPS_TO_SPARE, True))
+        cost = known_remaining(nav, nav.atlas.guides[guide], tile, True)
     return cost
 
 
 @inlined
-def known_remaining(atlas: Atlas, guide: Row, tile: int, must_be_exact: bool) -> int:
+def known_remaining(nav: Navigation, guide: Row, tile: int, must_be_exact: bool) -> int:
     """By the labels so far: an upper bound, or if it must be exact and might not be, UNSETTLED."""
+    atlas = nav.atlas
     cell = atlas.cells[tile]
     if cell.cluster == NO_CLUSTER:
         return FAR
@@ -127,11 +131,19 @@ def known_remaining(atlas: Atlas, guide: Row, tile: int, must_be_exact: bool) ->
         to_exit, label = blocks[np.uint64(field + slot)], labels[np.uint64(first + slot)]
         least = min(least, np.int32(2 * to_exit + label))
     best = min(best, int(least) >> 1)
-    if must_be_exact and not source.exhausted:
+    if must_be_exact and not (source.exhausted or _is_within_frontier(nav.grid, source, tile, best)):
         for slot in range(cluster.exits):
             if labels[np.uint64(first + slot)] & OPEN and blocks[np.uint64(field + slot)] < best:
                 return UNSETTLED
     return min(best + handicap, FAR)
+
+
+@inlined
+def _is_within_frontier(grid: Grid, guide: Row, tile: int, cost: int) -> bool:
+    """If an open label led to less than this cost, a way through the tile would undercut the frontier."""
+    x, y, floor = coordinates(grid, tile)
+    to_here = straight_cost(grid, abs(x - guide.x), abs(y - guide.y))
+    return bool(floor == guide.floor and to_here + cost <= guide.frontier)
 
 
 @inlined
@@ -176,8 +188,8 @@ def _pop(heap: Array, count: int) -> int:
 
 
 @kernel(allocates=False)
-def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, directed: bool) -> None:
-    """Go on settling labels until the cost from `origin` is exact, or those of its whole cluster are.
+def search(nav: Navigation, index: int, origin: int, to_spare: int, directed: bool) -> None:
+    """Go on settling labels until the cost from `origin` is exact, and that of ways longer by `to_spare` steps.
 
     Unless `directed`, this is Dijkstra's search, and from NOWHERE it settles all.
     The open list is not kept: it is the labels that are open.
@@ -189,7 +201,7 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
     if not guide.is_begun:
         _begin(atlas, index)
     labels, exits, heap = atlas.labels, atlas.exits, atlas.heap
-    x, y, floor = coordinates(nav.grid, origin)
+    x, y, floor = guide.x, guide.y, guide.floor = coordinates(nav.grid, origin)
     bound_landings(nav.floors, nav.grid, origin)
     coarser = 0 if nav.grid.unit == 1 else 7  # so that the bounds that break ties fit into their bits
     count, home, wanted = 0, atlas.cells[origin].cluster, 0
@@ -202,11 +214,12 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
     for door in range(atlas.clusters[home].first_exit, atlas.clusters[home].first_exit + atlas.clusters[home].exits):
         wanted += label_of(atlas, guide, door) & OPEN
     wanted += home == NO_CLUSTER
-    best = FAR if whole_cluster else known_remaining(atlas, guide, origin, False)
+    best = known_remaining(nav, guide, origin, False)
 
     while count:
         door, total = heap[0] & ((1 << _EXIT_BITS) - 1), heap[0] >> (_EXIT_BITS + _BOUND_BITS)
-        if wanted == 0 or (total >= best and not whole_cluster):
+        if wanted == 0 or total >= best + to_spare * nav.grid.unit:
+            guide.frontier = total
             return
         count = _pop(heap, count)
         own = label_base(atlas, guide, exits[door].cluster) + door
@@ -224,7 +237,7 @@ def search(nav: Navigation, index: int, origin: int, whole_cluster: bool, direct
                 count = _push(heap, count, cost + bound, bound >> coarser, earlier)
         if exits[door].cluster == home:
             wanted -= 1
-            best = known_remaining(atlas, guide, origin, False)
+            best = known_remaining(nav, guide, origin, False)
     guide.exhausted = True
 
 

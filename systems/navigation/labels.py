@@ -74,6 +74,7 @@ def forget_labels(atlas: Atlas, guide: Row) -> None:
     for stretch in range(stretches(atlas)):
         atlas.pool[guide.start + guide.directory + stretch] = 0
     guide.first_stretch, guide.last_stretch, guide.is_begun, guide.exhausted = stretches(atlas), -1, False, False
+    guide.frontier = 0
 
 
 @helper

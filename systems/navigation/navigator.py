@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...components.motion import Route
+from ...components.motion import FAR, Route
 from ...components.places import Goal, Reach, goal_at
 from ...components.tilemap import DIRECTIONS, NOWHERE, TileMap
 from ...ecs import World
@@ -171,7 +171,7 @@ class Navigator:
         if borrowing and (anchor := self._guides["anchor"].item(index)):
             lender = self.guide(world, view, goal_at(anchor))
             if not self._guides["exhausted"].item(lender):
-                search(self.navigation, lender, NOWHERE, True, False)
+                search(self.navigation, lender, NOWHERE, FAR, False)
             self._guides["lender"][index] = lender
         return index
 

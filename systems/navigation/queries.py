@@ -21,7 +21,7 @@ def path_along(nav: Navigation, guide: int, start: int, *, directed: bool = True
     """The tiles to the guide's goal, or none. The start itself need not be one that could be entered."""
     view = int(nav.atlas.guides["view_row"][guide])
     if cost_in_view(nav.atlas, view, start) != IMPASSABLE:
-        search(nav, guide, start, False, directed)
+        search(nav, guide, start, 0, directed)
         return walk_downhill(nav, guide, start)
     total, first = best_first_step(nav, guide, start)
     return np.append(start, walk_downhill(nav, guide, first)) if total < FAR else np.zeros(0, np.int32)

@@ -1,6 +1,7 @@
 """Finds the thing that an ent believes it can reach soonest."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -20,6 +21,7 @@ MOST_CONTESTED = 12
 """Beyond so many of the nearest things, an ent does not work out whether it would be there before another."""
 
 
+@lru_cache(maxsize=1 << 14)
 def reach_of(tile: int) -> Goal:
     return Goal((tile,), reach=Reach.ON_OR_BESIDE)
 

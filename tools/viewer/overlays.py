@@ -121,7 +121,7 @@ def _expanded(stage: Stage) -> Array:
     for entity in _selected_walker(stage) if stage.entity else _some_walkers(stage):
         goal, view = world.get(entity, Destination).goal, view_of(world, navigator, entity)
         guide = navigator.scratch_guide(view, goal_tiles(world, goal), goal)
-        search(navigator.navigation, guide, world.get(entity, Position).tile, False, True)
+        search(navigator.navigation, guide, world.get(entity, Position).tile, 0, True)
         found.append(expanded_doors(world, guide))
     return np.unique(np.concatenate(found), axis=0)
 

@@ -98,6 +98,18 @@ def test_numba_lets_a_kernel_call_another_by_its_address_and_passes_its_errors_o
         share_at(address, amounts, 0)
 
 
+@pytest.mark.parametrize("numbers", [(2, -3, 5), (np.int32(7), -1, np.uint8(200)), (2.5, -3, 0.5)])
+def test_numba_gives_the_same_numbers_by_its_intrinsics_in_our_trimmed_passes(numbers):
+    def mixed(one, two, three):
+        return min(one, two), max(one, two, three), int(three)
+
+    mixed.__module__ = "entworld.trial"
+    trimmed = kernel(allocates=False)(mixed)
+    trimmed._cache = caching.NullCache()
+    assert trimmed(*numbers) == mixed(*numbers)
+    assert "entworld_call_intrinsics" in str(trimmed.get_metadata(trimmed.signatures[0])["pipeline_times"])
+
+
 def test_numba_lets_us_turn_reference_counting_off():
     """Without it no array can be made, which is how we can tell."""
 

@@ -8,7 +8,7 @@ from trials import chase_time
 from entworld.components import Pursuer, TileMap
 from entworld.components.abilities import Pursuit
 from entworld.content import load
-from entworld.systems.pursuit.aiming import Chase, likely_door
+from entworld.systems.pursuit.aiming import Chase, likely_door, meeting_point, predicted_line
 
 
 def caught_at(world, limit=100):
@@ -143,3 +143,17 @@ def test_a_door_is_likely_by_the_formula_of_the_thesis(short_of_the_wall, aside)
     chase = Chase(world, tilemap, 0, tilemap.tile_at(0, 2), target, 1, 1.0, {}, under_way=True, first_sight=False)
     d1, d2 = short_of_the_wall + 1 + aside, 1 + aside
     assert bool(likely_door(chase, wall_point)) == ((5 - 2 * d1) + (5 - 2 * d2) > 0)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_on_open_ground_the_meeting_point_is_the_first_that_can_be_reached_in_time(seed):
+    dice, side = random.Random(seed), 100
+    (x, y), start = ((dice.randrange(30, 70), dice.randrange(30, 70)) for _ in range(2))
+    world = load({"map": {"size": [side, side]}, "entities": {"p": {"is": "ent", "at": [x, y]}}})
+    tilemap, pace = world.resource(TileMap), dice.choice([1, 1.5, 3])
+    here, heading = tilemap.tile_at(x, y), dice.choice(tilemap.sides(0))
+    chase = Chase(world, tilemap, world.named("p"), here, tilemap.tile_at(*start), heading, pace, {}, True, False)
+    line = predicted_line(chase)
+    gaps = [abs(its_x - x) + abs(its_y - y) for its_x, its_y, _ in map(tilemap.position_of, line)]
+    in_time = [line[steps] for steps in range(1, len(line)) if gaps[steps] - 1 <= steps * pace]
+    assert meeting_point(chase, line) == (in_time[0] if in_time else 0)

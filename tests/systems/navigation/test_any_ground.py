@@ -3,12 +3,18 @@
 import random
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from buildings import building, open_ground
 from referee import Plan
 from stories import Story, ent, walker
 
 from entworld.components import TileMap
+from entworld.components.motion import FAR
+from entworld.components.places import Goal
+from entworld.systems.navigation.guides import remaining_from, search
+from entworld.systems.navigation.navigator import navigator_of
+from entworld.systems.navigation.views import Traits
 from entworld.systems.pathfinding import find_path, search_path
 from entworld.systems.perception.queries import sees_tile, tiles_in_view
 
@@ -132,3 +138,18 @@ def test_after_edits_ents_see_what_they_would_in_a_map_drawn_that_way(seed, move
         estate.inform(story)
         fresh = estate.story(eyes)
         assert [seen_by(story, name) for name in eyes] == [seen_by(fresh, name) for name in eyes]
+
+
+@pytest.mark.parametrize("make", [building, open_ground])
+@pytest.mark.parametrize("moves", [4, 8])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_guide_gives_the_same_costs_however_far_its_search_has_got(seed, moves, make):
+    world = Estate(seed, moves, make).story({}).world
+    navigator, dice = navigator_of(world), random.Random(seed)
+    view, tiles = navigator.views.true_view(Traits()), navigator.layout.members.tolist()
+    for goal in dice.sample(tiles, 3):
+        asked = [tile for start in dice.sample(range(len(tiles)), 6) for tile in tiles[start : start + 60]]
+        guide = navigator.scratch_guide(view, np.array([goal], np.int32), Goal())
+        by_and_by = [remaining_from(navigator.navigation, guide, tile) for tile in asked]
+        search(navigator.navigation, guide, 0, FAR, False)
+        assert by_and_by == [remaining_from(navigator.navigation, guide, tile) for tile in asked]

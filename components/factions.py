@@ -13,7 +13,7 @@ from .senses import LONG_AGO, Sight
 from .tilemap import NOWHERE
 
 NO_FACTION = -1
-MOST_FACTIONS = 4096
+MAX_FACTIONS = 4096
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -14,6 +14,7 @@ from ..ecs.schema.reading import Reader
 from .motion import FAR, Act, Purpose
 from .places import Goal
 from .senses import Sight
+from .things import MAX_COUNT
 from .tilemap import NOWHERE
 
 NEVER = 2**62
@@ -227,13 +228,13 @@ class Sleepers:
 class Usable:
     """What using an item does."""
 
-    ticks: int = field(default=1, min=1, doc="How long it takes.")
+    ticks: int = field(default=1, min=1, max=NEVER // 2, doc="How long it takes.")
     verb: str = field(default="uses", doc="For telling it: plays, eats.")
     satisfies: dict[str, float] = field(factory=dict, doc="How much each of the user's needs falls.")
     consumes: list[PrototypeName] = field(factory=list, doc="What the user must hold, and uses up.")
     yields: list[PrototypeName] = field(factory=list, doc="What it makes, in the user's hands.")
     consumed: bool = field(default=False, doc="Whether it is gone afterwards.")
-    slots: int = field(default=1, min=1, doc="How many ents can use it at once. Others wait their turn.")
+    slots: int = field(default=1, min=1, max=MAX_COUNT, doc="How many ents can use it at once. Others wait their turn.")
     queue: bool = field(default=False, doc="Whether those who wait stand in a line, in the order of their arrival.")
     occupy: bool = field(default=False, doc="Whether its user sits or lies on its tile.")
     owned: bool = field(default=False, doc="Whether its first users become its owners, and no others may use it.")

@@ -14,6 +14,8 @@ from ..ecs.schema.nodes import Node, Problems, unknown
 from ..ecs.schema.reading import Reader, read_int
 from .tilemap import NOWHERE, Names, TileMap, names_of
 
+MAX_RIVALS = 1000
+"""An ent weighs a route to each, again and again."""
 _FEW_AREAS = 4
 _SEQUENCES = (tuple, list)
 _NUMBERS = frozenset(
@@ -219,6 +221,8 @@ class Goal:
 
     @classmethod
     def _read_union(cls, node: Node, reader: Reader, *, are_rivals: bool = False) -> "Goal":
+        if are_rivals and len(node.items()) > MAX_RIVALS:
+            raise node.error(f"`quickest` chooses among at most {MAX_RIVALS:,} goals; `nearest` takes any number")
         parts: list[Goal] = reader.each(Goal, node.items())
         if not parts:
             raise node.expected("at least one position or room")

@@ -2,6 +2,9 @@
 
 from ..ecs import Entity, PrototypeName, component, field
 
+MAX_COUNT = 1_000_000_000
+"""Of things or users, wherever content gives a number of them."""
+
 
 @component
 class Item:
@@ -9,7 +12,9 @@ class Item:
 
     blocks: bool = field(default=False, doc="Whether it keeps ents off its tile.")
     fixed: bool = field(default=False, doc="Whether it is too heavy to pick up.")
-    stack: int | None = field(default=None, min=1, doc="With so many things on a tile, it is put down on the next.")
+    stack: int | None = field(
+        default=None, min=1, max=MAX_COUNT, doc="With so many things on a tile, it is put down on the next."
+    )
 
 
 @component(short={"holds": "starts_with"})

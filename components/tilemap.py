@@ -27,6 +27,7 @@ MAX_GROUNDS = 32
 NEVER_ENTERS = 255
 """Among a mover's own costs, where 0 stands for the tile's."""
 MAX_LINK_TICKS = 10_000
+MAX_OPEN_TICKS = 1_000_000_000
 MAX_TILES = 16_000_000
 MAX_TILES_WITH_8_MOVES = 4_000_000
 
@@ -94,7 +95,9 @@ class TileSpec:
     key: str = field(default="", doc="For a door: the prototype or entity that unlocks it.")
     ground: str = field(default="", doc="Any name for a kind of ground, for which movers can have their own `costs`.")
     closed: bool = field(default=False, doc="For a door: it stops sight and shots, and takes a tick to open.")
-    closes_after: int | None = field(default=None, min=1, doc="For a door: it closes so many ticks after it was used.")
+    closes_after: int | None = field(
+        default=None, min=1, max=MAX_OPEN_TICKS, doc="For a door: it closes so many ticks after it was used."
+    )
 
     def __post_init__(self) -> None:
         if (self.locked or self.key) and self.tile != Terrain.DOOR:

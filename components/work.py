@@ -15,6 +15,7 @@ from .tilemap import NOWHERE
 
 IT = "$it"
 """In a job's steps, the name of its thing."""
+MAX_MATERIALS = 1000
 
 JobKey = tuple[str, Entity]
 """A standing job is its kind and its thing, and a single one its name and NO_ENTITY."""
@@ -123,9 +124,13 @@ class Blueprint:
 
     becomes: TileKind | Product = field(doc='A tile such as "#", or a prototype.')
     needs: list[PrototypeName] = field(factory=list, doc="What must be brought, and is used up.")
-    ticks: int = field(default=1, min=1, doc="How long the work takes. What is done of it is kept.")
+    ticks: int = field(default=1, min=1, max=NEVER // 2, doc="How long the work takes. What is done of it is kept.")
     yields: list[PrototypeName] = field(factory=list, doc="What it leaves on the ground, such as the stone dug out.")
     room: str = field(default="", doc="If it closes off a room, that is named this with a number: `hut-1`.")
+
+    def __post_init__(self) -> None:
+        if max(len(self.needs), len(self.yields)) > MAX_MATERIALS:
+            raise ValueError(f"a blueprint needs and yields at most {MAX_MATERIALS:,} things each")
 
 
 @component(internal=True)

@@ -11,7 +11,7 @@ from ...components.battle.plan import Rules
 from ...components.layers import LayerSpec
 from ...components.minds import Condition, Score, Step
 from ...components.places import Goal, Tile
-from ...components.tilemap import Terrain, TileSpec
+from ...components.tilemap import MAX_OPEN_TICKS, Terrain, TileSpec
 from ...components.work import Job
 from ...ecs import PrototypeName
 from ...ecs.definitions import is_ours
@@ -156,7 +156,7 @@ class _Maker:
                 "locked": self._value(bool),
                 "key": _ref("prototype"),
                 "closed": self._value(bool),
-                "closes_after": self._value(int | None, Options(min=1)),
+                "closes_after": self._value(int | None, Options(min=1, max=MAX_OPEN_TICKS)),
             }
         )
         on_a_tile = _object({"tile": self._value(Terrain)}, True) | {"required": ["is", "tile"]}

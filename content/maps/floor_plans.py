@@ -12,6 +12,8 @@ from ...ecs.schema.reading import Reader
 from ..io.images import Images
 from .drawings import Canvas
 
+MAX_COLOURS = 64
+"""Each takes a pass over the image."""
 DARK = 128
 TOLERANCE = 48
 """By how much each of red, green and blue may differ from a class's, since editors blend and compress."""
@@ -28,6 +30,8 @@ def read_floor_plan(path: Path, entries: dict[str, Node], reader: Reader, metres
     height, width = (max(round(side / scale), 1) for side in pixels.shape[:2])
     canvas = Canvas(["ground"], height, width, given or file)
     classes = entries["classes"].mapping() if "classes" in entries else {}
+    if len(classes) > MAX_COLOURS:
+        raise entries["classes"].key_error(f"a floor plan gives a meaning to at most {MAX_COLOURS} colours")
     colours = [_colour(name, entry) for name, entry in classes.items()]
     (rows, tops), (columns, lefts) = (_samples(*each, scale) for each in zip((height, width), pixels.shape))
     is_wall = np.logical_or.reduceat(_are_walls(pixels[rows], colours), lefts, axis=1)
@@ -68,8 +72,9 @@ def _samples(tiles: int, pixels: int, scale: float) -> tuple[Array, Array]:
 def _classes_of(pixels: Array, colours: list[Array]) -> Array:
     """For each, the number of the nearest colour that is near enough, or -1."""
     found, least = np.full(pixels.shape[:2], -1), np.full(pixels.shape[:2], TOLERANCE + 1)
+    channels = np.moveaxis(pixels, 2, 0).astype(np.int16, order="C")  # the greatest along a short last axis is slow
     for number, colour in enumerate(colours):
-        gap = abs(pixels.astype(np.int16) - colour.astype(np.int16)).max(axis=2)
+        gap = abs(channels - colour.astype(np.int16)[:, None, None]).max(axis=0)
         found[gap < least], least = number, np.minimum(gap, least)
     return found
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...components.battle.state import SIDES
-from ...components.factions import MOST_FACTIONS, Factions, factions_of
+from ...components.factions import MAX_FACTIONS, Factions, factions_of
 from ...ecs import field
 from ...ecs.schema.nodes import Node, Problems, unknown
 from ..loading.assembly import POPULATE, Assembly, section
@@ -36,8 +36,8 @@ def declare_sides(assembly: Assembly, _: Node) -> None:
 @section("factions", POPULATE - 3)
 def read_factions(assembly: Assembly, node: Node) -> None:
     entries, problems, enemies = node.mapping(), Problems(), []
-    if len(entries) > MOST_FACTIONS:
-        raise node.key_error(f"this makes more than {MOST_FACTIONS:,} factions")
+    if len(entries) > MAX_FACTIONS:
+        raise node.key_error(f"this makes more than {MAX_FACTIONS:,} factions")
     names = dict.fromkeys([*factions_of(assembly.world).names, *entries])
     for name, entry in entries.items():
         with problems.gather():

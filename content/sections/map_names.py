@@ -6,6 +6,7 @@ from ...components.places import Tile, read_tile
 from ...components.tile_kinds import TileKind, read_key
 from ...components.tilemap import (
     MAX_LINK_TICKS,
+    MAX_OPEN_TICKS,
     NO_ROOM,
     NO_WAY,
     STRAIGHT,
@@ -80,7 +81,7 @@ def _add_door(reader: Reader, name: str, node: Node) -> None:
     if "key" in entries:
         edit_tile(world, tile, key=key_index(tilemap, read_key(entries["key"], reader)))
     if "closes_after" in entries:
-        set_closing(world, tile, reader.read(int | None, entries["closes_after"], Options(min=1)))
+        set_closing(world, tile, reader.read(int | None, entries["closes_after"], Options(min=1, max=MAX_OPEN_TICKS)))
     if "closed" in entries:
         swing(world, tile, closed=read_bool(entries["closed"]))
 

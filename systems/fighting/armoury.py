@@ -48,11 +48,19 @@ class Armoury:
         return self.tables
 
 
+def _metres_per_tile(world: World) -> float:
+    ground = world.try_resource(Battleground)
+    return ground.rules.metres if ground else units_of(world).metres_per_tile
+
+
+def squared_reach(world: World, weapons: tuple[Weapon, ...]) -> int:
+    """In tiles, as far as it can matter on this map."""
+    tilemap, reach = world.resource(TileMap), max((each.reach for each in weapons), default=0) / _metres_per_tile(world)
+    return int(min(reach, math.hypot(tilemap.width, tilemap.height), MAX_SHOT) ** 2)
+
+
 def _table(world: World, weapons: tuple[Weapon, ...]) -> Array:
-    tilemap, ground, units = world.resource(TileMap), world.try_resource(Battleground), units_of(world)
-    metres = ground.rules.metres if ground else units.metres_per_tile
-    reach = max((each.reach for each in weapons), default=0) / metres
-    ranges = np.sqrt(np.arange(int(min(reach, math.hypot(tilemap.width, tilemap.height), MAX_SHOT) ** 2) + 3)) * metres
+    ranges, units = np.sqrt(np.arange(squared_reach(world, weapons) + 3)) * _metres_per_tile(world), units_of(world)
     table = np.zeros(len(ranges), AT_A_RANGE)
     for number, weapon in enumerate(weapons):
         column, damage = "blow" if weapon.melee else "shot", weapon_damage(weapon, ranges) * units.seconds_per_tick

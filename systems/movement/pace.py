@@ -7,7 +7,7 @@ import numpy as np
 from ...components.motion import Act, Intent, Mover, Position, Route
 from ...components.tilemap import STRAIGHT, TileMap, is_open
 from ...components.units import Pace, Pedestrian, units_of
-from ...ecs import Entity, Phase, World, kernel, on_add, system
+from ...ecs import Entity, Phase, Refused, World, kernel, on_add, system
 from ...ecs.fields import NO_ENTITY, Array, Row
 from ...ecs.jit.kernels import helper, inlined
 from ..perception.vision import Scenery, has_line_of_sight, scenery_of
@@ -20,6 +20,8 @@ SLOWEST = 0.05
 """The least share, so that a crush can still thin out."""
 LOOKS_AHEAD, LOOKS_ROUND = 0.25, 1.25
 """In metres, of the disc in which it counts: how far beyond its new tile the middle lies, and the radius."""
+SMALLEST_TILE = 0.1
+"""In metres. Each step looks along a line to every tile of that disc."""
 SECONDS_BEFORE_PUSHING = 3
 STAIRS = "stairs"
 LEVEL, _FLIGHT = -(2**31), 2**24
@@ -31,6 +33,8 @@ def set_pace(world: World, entity: Entity) -> None:
     world.get(entity, Mover).speed = pace.metres_per_second / units_of(world).top_speed
     if pace.crowding == "none":
         world.discard(entity, Pedestrian)
+    elif units_of(world).metres_per_tile < SMALLEST_TILE:
+        raise Refused(f"a pedestrian takes up one tile, so crowding needs `metres_per_tile` of {SMALLEST_TILE} or more")
     else:
         world.add(entity, Pedestrian(pace.up_stairs, pace.down_stairs))
 

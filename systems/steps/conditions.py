@@ -9,6 +9,7 @@ from ...components.matches import ANY_ENEMY, Match, Someone
 from ...components.minds import NEVER, Changing, Condition, Score
 from ...components.needs import HIGHEST_NEED
 from ...components.places import Goal
+from ...components.things import MAX_COUNT
 from ...ecs import Refused, field
 from ...ecs.fields import fields_of
 from ...ecs.schema.nodes import Node, unknown
@@ -82,8 +83,8 @@ class Stock(Condition):
     """The ent believes that so many matching things lie about: `{stock: {what: bread, below: 20}}`."""
 
     what: Match
-    above: int | None = field(default=None, min=0, doc="With neither bound, there must be at least one.")
-    below: int | None = field(default=None, min=1)
+    above: int | None = field(default=None, min=0, max=MAX_COUNT, doc="With neither bound, there must be at least one.")
+    below: int | None = field(default=None, min=1, max=MAX_COUNT)
     every: ClassVar[int] = 0
     watches: ClassVar[bool] = True
 

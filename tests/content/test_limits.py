@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from commands import capped_entworld
 from drafts import CORRIDOR, errors_in, errors_of, load_text, write
+from levels import TILES
 from samples import LDTK, MAP, TMX
 
 from entworld.content import ContentError
@@ -76,6 +77,24 @@ def layers(count, side):
     return TMX.replace("<group ", layer * count + "<group ")
 
 
+def with_anna(keys, **sections):
+    return json.dumps(
+        {"map": {"size": [1100, 2]}, "entities": {"anna": {"is": "ent", "at": [0, 0], **keys}}} | sections
+    )
+
+
+def floor_plan(path):
+    write("plan.png", TILES)
+    write(path, json.dumps({"map": {"file": "plan.png", "classes": {f"#{n:06}": "floor" for n in range(65)}}}))
+
+
+def archers(count):
+    bows = [{"bow": {"damage": 1 + number, "best": [0, 1], "reach": 1000}} for number in range(count)]
+    ents = {f"a{x}": {"is": "ent", "at": [x, 0], "Armed": {"weapons": bow}} for x, bow in enumerate(bows)}
+    return with_anna({}, entities=ents)
+
+
+HUGE = 2**63 - 1
 TOO_MUCH = {
     "a file": ("s.yaml", sparse(64 * MB + 1), "s.yaml: larger than the limit of 64 MB"),
     "a huge file": ("s.yaml", sparse(4096 * MB), "s.yaml: larger than the limit of 64 MB"),
@@ -129,6 +148,29 @@ TOO_MUCH = {
         ),
         "unpacks to more than the limit",
     ),
+    "colours": ("s.yaml", floor_plan, "s.yaml:1:30: a floor plan gives a meaning to at most 64 colours"),
+    "factions": ("s.yaml", with_anna({}, factions={f"f{n}": {} for n in range(4097)}), "more than 4,096 factions"),
+    "layers": ("s.yaml", with_anna({}, layers={f"l{n}": {} for n in range(15_000)}), "more than 64,000,000 values"),
+    "weapons": ("s.yaml", archers(17), "with those of a16, the weapons' squared reaches in tiles add up to more than"),
+    "exits": ("s.yaml", with_anna({"do": [{"go_to": {"quickest": [[1, 1]] * 1001}}]}), "among at most 1,000 goals"),
+    "materials": (
+        "s.yaml",
+        with_anna({"Blueprint": {"becomes": "#", "needs": ["key"] * 1001}}),
+        "at most 1,000 things",
+    ),
+    "ticks of work": ("s.yaml", with_anna({"Blueprint": {"becomes": "#", "ticks": HUGE}}), "expected at most"),
+    "ticks of a use": ("s.yaml", with_anna({"Usable": {"ticks": HUGE}}), "expected at most"),
+    "slots": ("s.yaml", with_anna({"Usable": {"slots": HUGE}}), "expected at most 1000000000"),
+    "ticks of a door": (
+        "s.yaml",
+        "map: {floors: {g: '.+.'}, doors: {gate: {at: [1, 0], closes_after: 2000000000}}}",
+        "expected at most 1000000000",
+    ),
+    "tiles to a pedestrian": (
+        "s.yaml",
+        with_anna({"Pace": {"metres_per_second": 0.01, "crowding": "weidmann"}}, units={"metres_per_tile": 0.05}),
+        "crowding needs `metres_per_tile` of 0.1 or more",
+    ),
     "JSON nesting": ("s.tmj", "[" * 100_000, "nested too deeply"),
     "XML entities": ("s.tmx", '<!DOCTYPE map [<!ENTITY a "aaaa">]><map>&a;</map>', "XML entities are not supported"),
 }
@@ -164,6 +206,14 @@ def test_no_archive_is_written_that_could_not_be_read():
 def test_cells_of_all_layers(monkeypatch):
     monkeypatch.setattr("entworld.content.maps.levels.reading.MAX_CELLS", 1000)
     assert "or 1,000 in all" in errors_of(write("s.tmx", layers(11, 10)))[0]
+
+
+def test_weapons_that_ents_share_count_once():
+    world = load_text(archers(16))
+    bow = {"bow": {"damage": 1, "best": [0, 1], "reach": 1000}}
+    crowd = {"a": {"is": "ent", "count": 99, "in": "all", "Armed": {"weapons": bow}}}
+    field = {"size": [1100, 2], "areas": {"all": [[0, 0], [1099, 1]]}}
+    assert (len(world.names()), len(load_text(with_anna({}, entities=crowd, map=field)).names())) == (16, 99)
 
 
 def test_an_array():

@@ -200,6 +200,7 @@ def test_vectorised_environments_go_as_single_ones():
         ({"who": "walkr"}, "who.*walker"),
         ({"who": "apple"}, "who: no ent"),
         ({"view": 0}, "view: expected a radius"),
+        ({"view": 100, "show": ["apple"] * 3000}, "view: 3005 channels .* more than the limit of 256,000,000"),
         ({"layers": ["smok"]}, "layers.*smoke"),
         ({"goal": "north"}, "goal.*north"),
         ({"actions": ["stand", "north_east"]}, "actions.*north_east"),

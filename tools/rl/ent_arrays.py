@@ -33,7 +33,10 @@ Reward = Mapping[str, float] | Callable[[World, Array, list[Event]], ArrayLike]
 """What each kind of event pays its ent, or a function of the world, the learners' entities and the tick's events."""
 
 GOAL, TICK = "goal", "tick"
-DEFAULT_TICKS, MOST_VIEW = 1000, 100
+DEFAULT_TICKS = 1000
+MAX_VIEW = 100
+MAX_OBSERVED = 256_000_000
+"""Numbers in a step, which are 4 bytes each."""
 _LARGEST = float(np.finfo(np.float32).max)
 
 
@@ -71,8 +74,8 @@ class EntsArrayEnv:
         render_mode: str | None = None,
         **loading: Any,
     ) -> None:
-        if not isinstance(view, int | np.integer) or not 1 <= view <= MOST_VIEW:
-            raise error_at("view", f"expected a radius from 1 to {MOST_VIEW}, found {view!r}")
+        if not isinstance(view, int | np.integer) or not 1 <= view <= MAX_VIEW:
+            raise error_at("view", f"expected a radius from 1 to {MAX_VIEW}, found {view!r}")
         if ticks is not None and ticks < 1:
             raise error_at("ticks", "expected at least 1")
         self.render_mode = checked_render_mode(render_mode)
@@ -123,6 +126,10 @@ class EntsArrayEnv:
         self._matches = [_match(world, each, "show") for each in self._show]
         layers = [LayerName.read(Node.of(name, "layers"), reader) for name in self._layers]
         self._crops = Crops(self._view, self._matches, layers, self._route)
+        channels, side, _ = self._crops.shape
+        if channels * (len(names) * side**2 + len(world.resource(TileMap).tiles)) > MAX_OBSERVED:
+            seen = f"{channels} channels of the map and of {len(names):,} views of {side} by {side}"
+            raise error_at("view", f"{seen} are more than the limit of {MAX_OBSERVED:,} numbers")
         self.world, self.possible_agents, self.entities = world, names, np.array(learners)
         self._places = {name: place for place, name in enumerate(names)}
         self._active, self._is_enrolled = np.ones(len(names), np.bool_), False

@@ -57,14 +57,14 @@ class Match:
             return False
         return not (self.outside and self.outside.covers(tilemap, tile))
 
-    def fits(self, world: World, entity: Entity, identity: Identity | None = None, tile: int | None = None) -> bool:
-        """`identity` and `tile` stand in for an entity that is only remembered."""
+    def fits(self, world: World, entity: Entity, identity: Identity | None = None) -> bool:
+        """`identity` stands in for an entity that is only remembered."""
         identity = identity or world.try_get(entity, Identity) or Identity("")
         if (self.prototype and self.prototype not in identity.lineage) or (self.name and self.name != identity.name):
             return False
         if self.hostile is not None and world.exists(entity) and not world.has(entity, Mover):
             return False
-        if (self.inside or self.outside) and not self.admits(world, tile or _tile_of(world, entity)):
+        if (self.inside or self.outside) and not self.admits(world, _tile_of(world, entity)):
             return False
         if self.values and not world.exists(entity):
             return bool(self.prototype or self.name or self.faction) or self._could_be(world, identity)

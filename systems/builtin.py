@@ -9,14 +9,14 @@ from ..ecs.discovery import modules_in
 
 # Within a phase, systems run as listed here. Their `before` and `after` say what must hold wherever a mod puts them.
 ORDER = (
-    *("needs", "timeline", "perception", "keeping_watch", "hearing", "feeling"),
+    *("needs", "timeline", "perception", "enemy_watch", "hearing", "health_events"),
     *("threat", "battle_watch", "spotting"),
     *("nn_command", "squad_tactics", "online_search", "setting_out", "fighting_first", "chasing", "stations"),
     *("brain", "pursuit", "attacking", "making_way"),
     *("telling", "traffic", "route_planning", "pathfinding", "unlocking", "bulldozing", "avoidance"),
-    *("spreading_out", "going_round", "standing_firm", "steering", "opening_doors"),
+    *("spreading_out", "going_round", "standing_firm", "group_steering", "opening_doors"),
     *("resupplying", "aiming", "untangling"),
-    *("movement", "keeping_spots", "crowding", "handling", "seating", "building", "creaking"),
+    *("movement", "keeping_spots", "crowding", "handling", "seating", "building", "door_sounds"),
     *("combat", "shooting", "blows", "turning", "vitality", "counting_wounds"),
     *("casualties", "marching", "falling", "arriving"),
     *("closing_doors", "layers", "catching", "progress"),

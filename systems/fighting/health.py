@@ -24,7 +24,7 @@ DIED = wording("died", "{who} dies")
 
 
 @system(Phase.SENSE, after="timeline", needs=(Health,))
-def feeling(world: World) -> None:
+def health_events(world: World) -> None:
     """Report the health that has changed since the last tick, or by an action."""
     _report_changes(world)
 

@@ -41,7 +41,7 @@ def _sides_by_tile(world: World) -> Array:
 
 
 @system(Phase.SENSE, after="perception", needs=(Allegiance, TileMap))
-def keeping_watch(world: World) -> None:
+def enemy_watch(world: World) -> None:
     """Find the nearest enemy that each ent of a faction sees, and report the first to come and the last to go."""
     onlookers, allegiances = onlookers_of(world), world.table(Allegiance)
     position_rows, own = world.rows(Position, Allegiance)

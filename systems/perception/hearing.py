@@ -55,7 +55,7 @@ class MakeNoise(Action):
 
 
 @system(Phase.ACT, after="handling", needs=(Noisy, Hearing))
-def creaking(world: World) -> None:
+def door_sounds(world: World) -> None:
     """Make the sound of each door that a noisy ent has opened or unlocked."""
     intents, (own, noisy) = world.table(Intent), world.rows(Intent, Noisy)
     actions = intents["action"][own]

@@ -68,7 +68,7 @@ def _anywhere(tilemap: TileMap) -> Goal:
 
 
 @system(Phase.PLAN, after="going_round", before="opening_doors", needs=(Steered, TileMap))
-def steering(world: World) -> None:
+def group_steering(world: World) -> None:
     """Turn the commands of `steer_many` into intents."""
     tilemap, steered, bodies = world.resource(TileMap), world.table(Steered), bodies_of(world)
     do_more, rows = np.zeros(len(steered), np.bool_), world.rows(Position, Mover, Intent, Steered)

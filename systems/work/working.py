@@ -122,7 +122,11 @@ def _has_lapsed(me: Actor, job: Assignment) -> bool:
     if is_for_ents(world, match):
         return not (world.exists(thing) and match.fits(world, thing))
     known = believed_things(world, me.entity, Match(name=job.thing))
-    return not any(match.fits(world, thing, each.identity, tile) for tile, each in known if each.entity == thing)
+    return not any(
+        match.admits(world, tile) and match.anywhere.fits(world, thing, each.identity)
+        for tile, each in known
+        if each.entity == thing
+    )
 
 
 def _drop_cargo(me: Actor, job: Assignment) -> bool:

@@ -3,16 +3,13 @@
 `python tests/support/colony_soak.py TICKS SEED...` also saves and resumes each run, and reports its memory.
 """
 
-import gc
-import random
 import sys
-import tempfile
-import time
 from collections import Counter
-from pathlib import Path
+
+from soak import soaked
 
 from entworld.components import Blueprint, Inventory, Mover, Needs, Position
-from entworld.content import load, save
+from entworld.content import load
 from entworld.ecs import Identity
 
 DAY, MIDNIGHT = 600, 510
@@ -71,37 +68,13 @@ class Bookkeeper:
             self.built_by = world.tick
 
 
-def resumes(world, ticks, step):
-    """Whether a save made now gets to the same hash, after the world has been stepped on."""
-    with tempfile.TemporaryDirectory() as folder:
-        save(world, Path(folder) / "colony.save")
-        resumed = load(Path(folder) / "colony.save")
-    for _ in range(ticks):
-        step()
-    resumed.step(ticks)
-    return resumed.hash() == world.hash()
-
-
-def megabytes():
-    gc.collect()
-    return round(int(Path("/proc/self/statm").read_text().split()[1]) / 256)
-
-
 def soak(ticks, seed):
-    books, rng, began = Bookkeeper(load("colony", seed=seed)), random.Random(seed), time.process_time()
-    world, sizes = books.world, []
-    saves = sorted([*rng.sample(range(1200), 6), *rng.sample(range(ticks - 100), 6)])
-    while world.tick < ticks:
-        if saves and world.tick >= saves[0]:
-            assert resumes(world, 60, books.step), f"the save of tick {saves[0]} goes another way"
-            del saves[0]
-        books.step()
-        if world.tick >= (len(sizes) + 1) * ticks // 5:
-            sizes.append((megabytes(), len(world.names())))
+    books = Bookkeeper(load("colony", seed=seed))
+    report = soaked(books.world, ticks, books.step)
     assert books.built_by and len(set(books.beds.values())) == len(books.beds) == len(books.settlers)
     print(
         f"seed {seed}: all built by tick {books.built_by}, {books.meals} meals, hunger at most {books.hungriest:.0f},",
-        f"MB and entities by fifths {sizes}, {dict(books.failures)}, {time.process_time() - began:.0f} s",
+        f"{report}, {dict(books.failures)}",
         flush=True,
     )
 

@@ -1,7 +1,8 @@
 """Small buildings in which several ents do random steps, under the oracle's eye.
 
-`python tests/support/step_scenes.py FIRST END` plays the scenes of those seeds, and counts how the steps ended. With a
-third argument of 1, the ents have cones, ears and weapons. Negative seeds add jobs, recipes, seats and queues.
+`python tests/support/step_scenes.py FIRST END` plays the scenes of those seeds with all features mixed, and counts how
+the steps ended. Each is saved to a file at some tick, and goes on from what that opens to. Half have cones, ears and
+weapons, and across those, half have jobs, recipes, seats and queues.
 """
 
 import random
@@ -11,6 +12,7 @@ from collections import Counter
 from fights import BOW, ENEMY, FACTIONS, SWORD
 from referee import Plan
 from senses_oracle import COMPASS
+from soak import reopened
 from step_oracle import PLUGIN, Oracle
 
 from entworld.tools.testing import Scene, scene
@@ -245,11 +247,23 @@ def play(seed, on_tick=None, armed=False):
     return oracle
 
 
-def main(first, end, armed=False):
+def play_mixed(number):
+    saved_at = random.Random(number).randint(1, 40)
+
+    def save_and_open(story, _):
+        if (world := story.world).tick == saved_at:
+            before = world.hash()
+            world.restore(reopened(world, plugins=PLUGIN).snapshot())
+            assert world.hash() == before, "the save opens to another world"
+
+    return play(-number if number % 2 else number, save_and_open, armed=number % 4 >= 2)
+
+
+def main(first, end):
     ends, with_a_plan, faults, longest = Counter(), Counter(), 0, 0
     for seed in range(first, end):
         try:
-            oracle = play(seed, armed=armed)
+            oracle = play_mixed(seed)
         except Exception as error:
             faults += 1
             print(f"seed {seed}: {type(error).__name__}: {error}", flush=True)

@@ -23,6 +23,11 @@ def test_the_same_holds_with_cones_ears_and_weapons():
     assert all(ends[kind, "done"] for kind in ("attack", "take_cover", "investigate", "face", "noise", "tell"))
 
 
+@pytest.mark.parametrize("number", range(300, 316))
+def test_the_same_holds_with_all_features_mixed_and_a_save_on_the_way(number):
+    assert step_scenes.play_mixed(number).world.finished
+
+
 @pytest.mark.parametrize("seed", [1612, 3591, 3695, 4886, 10395])
 def test_rare_scenes(seed):
     """A door built under a delivery, loops that escaped their checks, and wrong beliefs about corners."""

@@ -1,6 +1,7 @@
 """The bundled colony, and what the inspector says of it. `tests/support/colony_soak.py` runs it for longer."""
 
-from colony_soak import Bookkeeper, resumes
+from colony_soak import Bookkeeper
+from soak import resumes
 
 from entworld.content import load
 from entworld.tools.viewer.work_inspector import board_rows, thing_rows, worker_rows

@@ -333,6 +333,8 @@ def _column_property(cls: type, declared: Field, index: int) -> property:
     def refuse(handle: Any, value: Any) -> None:
         raise AttributeError(f"{cls.__name__}.{name} is read-only; change it through world.apply")
 
+    for function in (get_number, set_value):  # Python tunes code to the types that it meets, so each has its own
+        function.__code__ = function.__code__.replace()
     getter = get_array if declared.options.shape else get_member if _is_enum(declared) else get_number
     setter = set_within_bounds if declared in _bounded_fields(cls) else set_value
     return property(getter, refuse if component_options(cls).read_only or declared.options.read_only else setter)

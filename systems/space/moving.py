@@ -17,7 +17,8 @@ from ..perception.vision import scenery_of
 from ..reservations import tell_that_it_has_moved, tell_that_they_have_moved
 from ..terrain.editing import is_watched
 from ..terrain.geometry import coordinates
-from ..terrain.placing import are_inconspicuous, check_free, holders_among, litter_worth_keeping, put_at, takes_up_room
+from ..terrain.litter import litter_worth_keeping
+from ..terrain.placing import are_inconspicuous, check_free, holders_among, put_at, takes_up_room
 from .arguments import NO_ROW, WHOLE, Entities, Positions, entity_array, position_rows, tile_array
 
 _PAIRS = (tuple, list)

@@ -11,6 +11,10 @@ from ...ecs import Entity, World
 from ...ecs.fields import NO_ENTITY
 
 SEVERAL = -1
+_FEW, _TILES_FOR_A_THING = 200, 100
+"""Making the index costs as much as for so many more things, and for one more with so many tiles."""
+_SHARE_KEPT_UP = 8
+"""For more than one in so many things, a new index is quicker, and it may not be needed at all."""
 
 
 class Litter:
@@ -33,6 +37,7 @@ class Litter:
         """The tiles on which something may have come into view since this was made."""
         self.unread = 0
         """Changes that nobody could see, since it was last known to be of use."""
+        self.most_unread = (len(things) + len(self.sole) // _TILES_FOR_A_THING + _FEW) // _SHARE_KEPT_UP
 
     def add(self, tile: int, thing: Entity) -> None:
         if (here := self.on_tile.get(tile)) is None:
@@ -59,6 +64,16 @@ class Litter:
         else:
             on_tile[tile], self._cells[start], self._cells[tile] = on_tile.pop(start), NO_ENTITY, thing
             self.stirred.add(tile)
+
+
+def litter_worth_keeping(world: World, changes: int) -> Litter | None:
+    """While the map is not watched: the index, if there is one and it is to be told of so many more changes."""
+    if (litter := world.cached(Litter)) is not None:
+        litter.unread += changes
+        if litter.unread > litter.most_unread:
+            world.forget(Litter)
+            return None
+    return litter
 
 
 def things_on(world: World, tile: int) -> Sequence[Entity]:

@@ -16,14 +16,10 @@ from ...ecs.definitions import hook
 from ...ecs.fields import NO_ENTITY, Array
 from .editing import about_to_change, edit_tile, is_watched, swing
 from .geometry import IMPASSABLE, PLAIN_COSTS, plain_costs
-from .litter import Litter, things_on
+from .litter import Litter, litter_worth_keeping, things_on
 from .regions import goal_tiles
 
 _QUICK_DRAWS = 8
-_FEW, _TILES_FOR_A_THING = 200, 100
-"""Making the index costs as much as for so many more things, and for one more with so many tiles."""
-_SHARE_KEPT_UP = 8
-"""For more than one in so many things, a new index is quicker, and it may not be needed at all."""
 
 
 @dataclass
@@ -137,16 +133,6 @@ def _lift_many(world: World, things: list[Entity]) -> None:
     if litter := litter_worth_keeping(world, len(things)):
         for thing in things:
             litter.remove(world.get(thing, Position).tile, thing)
-
-
-def litter_worth_keeping(world: World, changes: int) -> Litter | None:
-    """While the map is not watched: the index, if there is one and it is to be told of so many more changes."""
-    if (litter := world.cached(Litter)) is not None:
-        litter.unread += changes
-        if litter.unread * _SHARE_KEPT_UP > len(litter.on_tile) + len(litter.sole) // _TILES_FOR_A_THING + _FEW:
-            world.forget(Litter)
-            return None
-    return litter
 
 
 def holders_among(world: World, cls: type, entities: Array) -> set[Entity]:

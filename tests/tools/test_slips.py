@@ -130,7 +130,8 @@ def test_a_timeline_beyond_the_last_tick_is_named_as_the_cause(entworld):
     late = HALL | {"ticks": 20, "timeline": [{"tick": 50, "lock": [3, 0]}]}
     assert "stops after 20 ticks, so this never happens" in entworld(late, "check")[2]
     assert "1 done; the timeline goes on until tick 50" in entworld(late, "run")[1]
-    assert "1 of the runs ran out of ticks" in entworld(late, "sweep", "--out", "s.csv", "--workers", "1")[1]
+    swept = entworld(late, "sweep", "--out", "s.csv", "--workers", "1")[1]
+    assert "1 of the runs ran out of ticks" in swept and "entworld plot s.csv --y COLUMN" in swept
 
 
 @pytest.mark.filterwarnings("error")

@@ -50,8 +50,11 @@ def command(recipe: Recipe, vary: list[str], out: Path, picture: Path | None, **
     failed = [row for row in rows if row["error"]]
     if len(failed) < len(rows):
         varied = varied_columns(rows)
-        for estimate in estimates(rows, DEFAULT_RESULT, varied):
-            echo(_in_words(varied, estimate))
+        if any(row.get(DEFAULT_RESULT) is not None for row in rows):
+            for estimate in estimates(rows, DEFAULT_RESULT, varied):
+                echo(_in_words(varied, estimate))
+        else:
+            echo(f"No run has a finishing time. `entworld plot {out} --y COLUMN --out plot.png` draws another result.")
         if cut_short := sum(row.get("finished") is False for row in rows):
             echo(f"{cut_short} of the runs ran out of ticks, with an ent, the timeline or a plugin still going on.")
         if given_up := sum(bool(row.get("finished") and row.get("failed")) for row in rows):

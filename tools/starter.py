@@ -65,6 +65,7 @@ class Greet(Behaviour):
         me.emit("said", text=f"{manners.greeting}, {self.who}!")
         return me.done()
 ''',
+    "pytest.ini": "# The mod's tests take no settings from a project round it.\n[pytest]\n",
     "test_$module.py": """from pathlib import Path
 
 from $module import Manners

@@ -191,6 +191,7 @@ def test_a_new_mod_runs_mods_another_scenario_and_passes_its_test():
     assert entworld("new", "3 Přátelé").status == 0
     assert "Good morning, bert!" in entworld("run", "3 Přátelé", "--trust").out
     assert entworld("check", "house", "--mod", "3 Přátelé", "--trust", "--strict").status == 0
+    Path("pytest.ini").write_text("[pytest]\naddopts = --import-mode=importlib\n", "utf-8")  # as in our own checkout
     tested = subprocess.run([sys.executable, "-m", "pytest", "-q", "3 Přátelé"], capture_output=True, text=True)
     assert "1 passed" in tested.stdout
 

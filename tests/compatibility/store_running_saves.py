@@ -1,13 +1,8 @@
-"""Saves worlds in the middle of their work: `python tests/compatibility/store_running_saves.py`.
-
-Run it once for each release, with that release installed. It uses only public names. What each save must lead to is
-in `test_running_saves.py`.
-"""
+"""Saves worlds in the middle of their work. What each save must lead to is in `test_running_saves.py`."""
 
 import contextlib
 import shutil
 import tempfile
-from importlib import metadata
 from pathlib import Path
 
 from entworld.content import load, save
@@ -94,6 +89,33 @@ entities:
     do: [{go_to: [7, 2]}, {pick_up: fife}]
 """,
     ),
+    "work": (
+        12,
+        ROOMS
+        + """
+jobs: {build: {for_each: {Blueprint: {}}, do: [{build: $it}]}}
+entities:
+  pear: {is: apple, at: [1, 0]}
+  site: {at: [3, 3], Blueprint: {becomes: "#", needs: [apple], ticks: 20}}
+  anna: {is: ent, at: [0, 0], do: [{work: [build]}]}
+""",
+    ),
+    "fight": (
+        4,
+        ROOMS
+        + """
+factions: {watch: {hostile: [guild]}, guild: {}}
+entities:
+  thief: {is: ent, at: [2, 0], faction: guild, holds: [key], Health: {points: 100}}
+  anna:
+    is: ent
+    at: [0, 0]
+    faction: watch
+    Sight: {radius: 6, cone: 90}
+    Armed: {weapons: {sword: {damage: 10, best: [0, 1], reach: 1.9, melee: true}}}
+    do: [{attack: {hostile: true}}]
+""",
+    ),
     "battle": (
         3,
         """
@@ -125,8 +147,9 @@ battle:
     ),
 }
 
-if __name__ == "__main__":
-    stored = Path(__file__).resolve().parent / f"{metadata.version('entworld')}-running"
+
+def store_running_saves(stored):
+    shutil.rmtree(stored, ignore_errors=True)
     stored.mkdir()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         Path("shuttle.py").write_text(SHUTTLE, "utf-8")

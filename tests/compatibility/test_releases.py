@@ -4,11 +4,12 @@ import importlib
 import json
 import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
 from commands import entworld
-from promises import DOCS, OUTPUTS, keys_in, surface, table_in_the_manual
+from promises import DOCS, OUTPUTS, contents_of, keys_in, surface, table_in_the_manual
 
 from entworld.components import Mind
 from entworld.content import load
@@ -24,6 +25,9 @@ def stored(request, tmp_path, monkeypatch):
     shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     return request.param
+
+
+since_the_second = pytest.mark.parametrize("stored", RELEASES[1:], ids=lambda folder: folder.name, indirect=True)
 
 
 def output_of(command):
@@ -50,6 +54,12 @@ def test_the_manual_imports_only_public_names():
     for path in [*DOCS.rglob("*.md"), *DOCS.rglob("*.py"), ROOT / "README.md", ROOT / "tools" / "starter.py"]:
         for module, names in re.findall(r"^from (entworld\S*) import (.*)", path.read_text("utf-8"), re.M):
             assert set(names.split(", ")) <= set(public.get(module, ())), path
+
+
+def test_the_version_has_its_files_and_its_notes():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert version in [folder.name for folder in RELEASES], "run tests/compatibility/store_release.py"
+    assert f"## {version}\n" in (DOCS / "changelog.md").read_text("utf-8")
 
 
 def test_names_parameters_and_flags(stored):
@@ -125,3 +135,29 @@ def test_solutions(stored, name):
 
 def test_checkpoints(stored):
     assert "1,024 matches" in output_of("train field.yaml --resume --rounds 2 --workers 1 --out net.npz")
+
+
+@since_the_second
+@pytest.mark.parametrize("name", ["art.tmx", "town.ldtk", "crowd.yaml"])
+def test_levels_and_floor_plans(stored, name):
+    assert {each["status"] for each in json.loads(output_of(f"run {name} --json"))["ents"].values()} == {"done"}
+
+
+@since_the_second
+def test_each_save_holds_what_it_did_and_goes_on(stored):
+    for name, contents in json.loads(Path("saves.txt").read_text("utf-8")).items():
+        world = load(name, trust=True)
+        assert contents_of(world) == contents, name
+        assert world.step(30), name
+
+
+@since_the_second
+@pytest.mark.parametrize("commander", ["net:general.npz", "counter:counter.npz"])
+def test_commanders_that_are_tied_to_no_field_play_another(stored, commander):
+    result = json.loads(output_of(f"match river --blue {commander} --red hold --matches 2 --workers 1 --json"))
+    assert result["blue"]["wins"] + result["red"]["wins"] + result["draws"] == 2
+
+
+@since_the_second
+def test_checkpoints_of_the_shared_network(stored):
+    assert "1,024 matches" in output_of("train field.yaml --general --resume --rounds 2 --workers 1 --out general.npz")

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from entworld.components import Inventory, Memory, Needs
+from entworld.components import Inventory, Memory, Needs, Terrain
 from entworld.components.tilemap import TileMap
 from entworld.content import ContentError, load
 from entworld.content.saves import migrations, saving
 from entworld.content.saves.save_files import read_save, write_save
 from entworld.ecs.state.migrations import StoredState
 from entworld.systems.reporting.event_text import summary
+from entworld.tools.embedding import tiles
 from entworld.tools.testing import Scene
 
 HERE = Path(__file__).parent
@@ -55,26 +56,38 @@ def errands(play):
     assert len(play.find("used", who="dan")) == 1 and "fife" in held_by(play, "dan")
 
 
+def work(play):
+    assert len(play.find("built")) == len(play.find("job_done")) == 1
+    assert tiles(play.world).terrain[0, 3, 3] == Terrain.WALL and not play.world.try_named("pear")
+
+
+def fight(play):
+    """Before the save there were a step and three of the ten blows."""
+    assert [event.tick for event in play.find("hit")] == list(range(5, 12))
+    assert play.expect("died", who="thief").tick == 11 and play.at("key-1") == (2, 0, 0)
+    assert ents(play)["anna"]["status"] == "done"
+
+
 def battle(play):
     result = summary(play.world)
     assert (result["winner"], result["ending"], result["forces"]["red"]["soldiers"]) == ("blue", "base", 0)
 
 
-ENDINGS = {each.__name__: each for each in (walk, use, pursuit, plugin, errands, battle)} | {"siege": battle}
+ENDINGS = {each.__name__: each for each in (walk, use, pursuit, plugin, errands, work, fight, battle)}
+ENDINGS["siege"] = battle
 
 
 def check_ending(path):
     play = Scene(load(path, trust=True))
     play.run(limit=400)
     ENDINGS[path.stem](play)
-    if path.stem != "siege":
+    if path.stem not in ("siege", "fight"):  # whoever dies has failed
         assert {each["status"] for each in ents(play).values()} <= {"done"}
 
 
-@pytest.mark.parametrize("name", ENDINGS)
-@pytest.mark.parametrize("folder", sorted(HERE.glob("*-running")), ids=lambda folder: folder.name)
-def test_stored_orders_finish_with_the_right_result(folder, name):
-    check_ending(folder / f"{name}.save")
+@pytest.mark.parametrize("path", sorted(HERE.glob("*-running/*.save")), ids=lambda path: "-".join(path.parts[-2:]))
+def test_stored_orders_finish_with_the_right_result(path):
+    check_ending(path)
 
 
 @pytest.fixture
@@ -108,7 +121,7 @@ def rename(stored):
     stored.rename_class("step go_to", "step walk_to")
 
 
-@pytest.mark.parametrize("name", ENDINGS)
+@pytest.mark.parametrize("name", sorted(path.stem for path in FIRST.glob("*.save")))
 def test_they_still_finish_after_a_component_and_a_resource_are_retired(later_release, monkeypatch, name):
     monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, retire, rename])
     check_ending(FIRST / f"{name}.save")
@@ -134,12 +147,12 @@ def test_another_layout_of_the_tile_record_gives_the_same_map_and_memories(tmp_p
     saved = read_save(FIRST / "errands.save")
     stored = StoredState(saved.state, saved.arrays)
     (tilemap,), glimpses = stored.instances("resource TileMap"), stored.instances("type Glimpse")
-    tiles = stored.read_array(tilemap["tiles"])
-    backwards = list(tiles.dtype.names[::-1])
-    other = np.dtype([(name, tiles.dtype[name]) for name in backwards])
-    tilemap["tiles"] = stored.stored_array(tiles[backwards].astype(other))
+    records = stored.read_array(tilemap["tiles"])
+    backwards = list(records.dtype.names[::-1])
+    other = np.dtype([(name, records.dtype[name]) for name in backwards])
+    tilemap["tiles"] = stored.stored_array(records[backwards].astype(other))
     for each in glimpses:
-        each["state"] = np.array([each["state"]]).view(tiles.dtype)[backwards].astype(other).view(np.int64).item()
+        each["state"] = np.array([each["state"]]).view(records.dtype)[backwards].astype(other).view(np.int64).item()
     write_save(tmp_path / "errands.save", saved)
     world = load(tmp_path / "errands.save")
     assert world.resource(TileMap).at_first and any(memory.tiles for _, memory in world.query(Memory))

@@ -7,17 +7,22 @@ import inspect
 import json
 import re
 import textwrap
+import zlib
 from enum import Enum
 from pathlib import Path
 
 import click
 
+from entworld.components import Health, TileMap
+from entworld.components.layers import LayerSpecs
 from entworld.content.loading.documents import bundled
 from entworld.ecs.definitions import component_options, mark_of
 from entworld.ecs.schema.reading import content_fields
 from entworld.systems.siege.fire import Shot
+from entworld.systems.space import layer
 from entworld.systems.squad_tactics.choice import Choice, ScoredOption
 from entworld.tools.cli import entworld
+from entworld.tools.embedding import poses, tiles
 
 DOCS = Path(__file__).parents[2] / "docs"
 OUTPUTS = {
@@ -26,8 +31,10 @@ OUTPUTS = {
     "battle.json": "run field.yaml --json --metrics battle.csv",
     "match.json": "match field.yaml --matches 2 --workers 1 --json --out match.csv",
     "sweep.txt": "sweep town.yaml --trust --ticks 5 --vary guests=[1] --workers 1 --out sweep.csv",
+    "exploit.json": "exploit field.yaml hold --generations 1 --matches 2 --workers 1 --json --out counter.npz",
 }
 """Commands by the file that gets their standard output."""
+_OF_TILES = ("terrain", "cost", "locked", "closed", "walkable")
 
 
 def table_in_the_manual(heading):
@@ -120,6 +127,18 @@ def content_names():
 
 def surface():
     return {*python_names(), *results(), *command_lines(), *content_names()}
+
+
+def contents_of(world):
+    """Where everything is and what it holds, the ground, and the layers, as JSON would give them back."""
+    found = {"tick": world.tick, "names": sorted(world.names())}
+    if world.has_any(TileMap):
+        found["poses"] = {each.name: [each.at, each.facing, each.holds] for each in poses(world)}
+        found["health"] = {world.name_of(entity): each.points for entity, each in world.query(Health)}
+        found["tiles"] = {name: zlib.crc32(repr(getattr(tiles(world), name).tolist()).encode()) for name in _OF_TILES}
+    if specs := world.try_resource(LayerSpecs):
+        found["layers"] = {name: layer(world, name).round(9).tolist() for name in specs.by_name}
+    return json.loads(json.dumps(found))
 
 
 def keys_in(path):

@@ -128,6 +128,7 @@ class Oracle:
             self.usables[name] = world.try_get(world.named(name), Usable) or Usable()
             self.blueprints[name] = world.try_get(world.named(name), Blueprint)
             self.disturbed |= {name} if world.tick else set()
+        self.usables |= {world.name_of(entity): each for entity, each in world.query(Usable)}  # a restore replaces them
         self.sites |= {name: place for name, place in self.places.items() if self.blueprints[name]}
         self.ever_shut |= self.shut_now()
 

@@ -99,6 +99,7 @@ class Setback:
     until: int = field(default=NEVER, doc="For a hindrance that may pass by itself.")
     watched: tuple[Match, ...] = field(default=(), doc="The things whose coming or going may help.")
     beliefs: int = field(default=0, doc="A checksum of what it believed of those and of the ground.")
+    thing: str = field(default="", doc="The name of the job's thing, which the ent may remember after it is gone.")
 
 
 @component(internal=True)

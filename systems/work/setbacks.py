@@ -11,7 +11,7 @@ from ...components.matches import Match
 from ...components.minds import NEVER, Step, Usable
 from ...components.senses import Memory
 from ...components.tilemap import TILE, TileMap
-from ...components.work import JobKey, SetAside, Setback
+from ...components.work import Assignment, JobKey, SetAside, Setback
 from ...ecs import World
 from ...ecs.registry import bare
 from ..belongings import matches_in
@@ -24,17 +24,17 @@ _LASTING = ("no_route", "not_found", "missing", "cycle", "too_complex", "walls_i
 _CLUTTER = int(np.array([tuple(255 * (name == "clutter") for name in TILE.names or ())], TILE).view(np.int64)[0])
 
 
-def set_aside(me: Actor, job: JobKey, steps: list[Step], retry: int) -> None:
+def set_aside(me: Actor, job: Assignment, steps: list[Step], retry: int) -> None:
     """For the failure that it has just had."""
     world, reason, what = me.world, me.failure or "blocked", me.lacking
-    setback = Setback(reason, what, until=NEVER if reason in _LASTING else world.tick + retry)
+    setback = Setback(reason, what, until=NEVER if reason in _LASTING else world.tick + retry, thing=job.thing)
     if reason in _LASTING:
         named = [each for each in matches_in(steps) if each != Match() and reason != "walls_in"]
         setback.watched = tuple(dict.fromkeys([*named, *_matches_for(world, reason, what)]))
         setback.beliefs = _checksum(me, setback.watched)
     if not world.has(me.entity, SetAside):
         world.add(me.entity, SetAside())
-    me.get(SetAside).jobs[job] = setback
+    me.get(SetAside).jobs[job.job] = setback
 
 
 def _matches_for(world: World, reason: str, what: str | None) -> Iterator[Match]:
@@ -96,7 +96,7 @@ def still_set_aside(me: Actor, tick: int) -> Collection[JobKey]:
     aside.jobs = {
         job: setback
         for job, setback in aside.jobs.items()
-        if (not job[1] or world.exists(job[1]))
+        if (not job[1] or world.exists(job[1]) or believed_things(world, me.entity, Match(name=setback.thing)))
         and tick < setback.until
         and (setback.until < NEVER or checksum(setback.watched) == setback.beliefs)
     }

@@ -89,7 +89,7 @@ class Work(BuiltIn):
             if _has_lapsed(me, job):
                 _report(me, "job_left", job)
             else:
-                set_aside(me, job.job, _steps_of(me, job), rules_for(me.world, job.kind).retry)
+                set_aside(me, job, _steps_of(me, job), rules_for(me.world, job.kind).retry)
                 details = {"what": me.lacking} if me.lacking else {}
                 me.emit("job_set_aside", job=job.job[0], thing=job.thing, reason=me.failure, **details)
             self._quit(me)

@@ -23,6 +23,7 @@ from ...components.work import Assignment, JobBoard
 from ...ecs import Identity, Snapshot, World
 from ...ecs.definitions import component_options
 from ...systems.terrain.building import is_room_floor, sizes_of
+from ...systems.terrain.geometry import positions_of
 from ...systems.work.working import Work
 from .field_ranges import MEANINGS, are_sound, ranges_of, rules_of, tiles_inside
 from .state_checker import StateChecker, between, require
@@ -83,9 +84,7 @@ def _check_map(tilemap: TileMap) -> None:
 def _check_positions(world: World) -> None:
     tilemap, positions = world.resource(TileMap), world.table(Position)
     tiles, is_ent = positions["tile"], np.isin(positions["entity"], world.table(Mover)["entity"])
-    floors, rest = np.divmod(tiles, tilemap.floor_size)
-    rows, columns = np.divmod(rest, tilemap.stride)
-    agree = (positions["x"] == columns - 1) & (positions["y"] == rows - 1) & (positions["floor"] == floors)
+    agree = positions_of(tilemap, tiles) == np.column_stack([positions[each] for each in ("x", "y", "floor")])
     require(
         agree.all() and (tilemap.tiles["terrain"][tiles[is_ent]] != Terrain.WALL).all(), "a position is off its tile"
     )

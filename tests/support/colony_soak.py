@@ -12,7 +12,7 @@ from entworld.components import Blueprint, Inventory, Mover, Needs, Position
 from entworld.content import load
 from entworld.ecs import Identity
 
-DAY, MIDNIGHT = 600, 510
+DAY = 600
 GAINS = {
     "pine": {"pine": -1, "log": 6},
     "field": {"wheat": 1},

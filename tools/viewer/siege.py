@@ -1,4 +1,4 @@
-"""Draws what a battle adds to a map: zones tinted by owner, roads, the soldiers' health, and shots."""
+"""Draws what a battle adds to a map: zones tinted by owner, roads, and the selected squad."""
 
 from itertools import pairwise
 

@@ -20,7 +20,7 @@ from .randomness import Streams
 from .registry import Registry
 from .schema.moulds import Moulds, spawn_node
 from .schema.nodes import ContentError, Node, Obstructed, Problem, Refused
-from .schema.prototypes import Blueprint, Prototypes
+from .schema.prototypes import EntitySpec, Prototypes
 from .schema.reading import Reader
 from .state import snapshots
 from .state.freezing import thaw
@@ -100,38 +100,38 @@ class World(Population):
 
     def build(
         self,
-        blueprint: Blueprint,
+        spec: EntitySpec,
         name: str | None = None,
         *,
         stem: str | None = None,
         reader: Reader | None = None,
     ) -> Entity:
-        """Make an entity from a blueprint. With no name it is `stem-1`, `stem-2` and so on."""
-        held = self.prototypes.parts(blueprint, reader or Reader(self))
-        return self._assemble(blueprint, held, name, stem or blueprint.stem)
+        """Make an entity. With no name it is `stem-1`, `stem-2` and so on."""
+        held = self.prototypes.parts(spec, reader or Reader(self))
+        return self._assemble(spec, held, name, stem or spec.stem)
 
-    def _assemble(self, blueprint: Blueprint, held: dict[type, Any], name: str | None, stem: str) -> Entity:
+    def _assemble(self, spec: EntitySpec, held: dict[type, Any], name: str | None, stem: str) -> Entity:
         serials = self._ledger.serials
         serial, called = serials.get(stem, 0), name
         while called is None or (name is None and called in self._by_name()):
             serial += 1
             called = f"{stem}-{serial}"
-        held[Identity] = identity(called, blueprint.lineage)
+        held[Identity] = identity(called, spec.lineage)
         try:
             entity = self._create(held, called, name is not None)
         except Refused as refusal:
-            problem = Problem(blueprint.place, f"{called}: {refusal}")
+            problem = Problem(spec.place, f"{called}: {refusal}")
             raise (Obstructed if refusal.passing else ContentError)(problem) from None
         if name is None and serial > serials.get(stem, 0):  # its hooks may have made more
             serials[stem] = serial
         return entity
 
     def build_many(
-        self, blueprint: Blueprint, count: int, components: dict[type, Array | IndexedMaker]
+        self, spec: EntitySpec, count: int, components: dict[type, Array | IndexedMaker]
     ) -> list[Entity] | None:
         """As `create_many`, with the names that `build` would give. None also if one of those is taken."""
-        stem, first = blueprint.stem, self._ledger.serials.get(blueprint.stem, 0) + 1
-        naming, chosen = Naming(stem, first, blueprint.lineage), self._chosen_names
+        stem, first = spec.stem, self._ledger.serials.get(spec.stem, 0) + 1
+        naming, chosen = Naming(stem, first, spec.lineage), self._chosen_names
         may_clash = len(chosen) > count or any(name.startswith(stem) for name in chosen)
         if may_clash and not chosen.isdisjoint(map(naming.name, range(count))):
             return None

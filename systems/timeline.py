@@ -101,15 +101,15 @@ class Spawn(Action):
         return cls(content.plain(), name, count, node.place.pack)
 
     def perform(self, world: World) -> None:
-        blueprint = world.prototypes.resolve(Node.of(self.content, Place("spawn", pack=self.pack), quoted=False))
+        spec = world.prototypes.resolve(Node.of(self.content, Place("spawn", pack=self.pack), quoted=False))
         # The names were checked when the action was read; their owners may have left since.
         reader = Reader(world, coming_names=None)
         while self.count != 0:
             try:
                 if self.count is None:
-                    made = world.build(blueprint, self.name, reader=reader)
+                    made = world.build(spec, self.name, reader=reader)
                 else:
-                    made = world.build(blueprint, stem=self.name, reader=reader)
+                    made = world.build(spec, stem=self.name, reader=reader)
             except Obstructed:
                 raise Postponed from None
             except ContentError as error:

@@ -14,7 +14,7 @@ from ..content.saves.saving import is_save
 from ..ecs.fields import fields_of
 from ..ecs.pipeline import arrange
 from ..ecs.schema.nodes import Node, Place, error_at, unknown
-from ..ecs.schema.prototypes import Blueprint, Prototypes
+from ..ecs.schema.prototypes import EntitySpec, Prototypes
 from .parallel.recipe import Recipe
 
 Line = tuple[str, str]
@@ -58,11 +58,11 @@ def explanation(rulebook: Rulebook, name: str) -> str:
     entities = rulebook.sections["entities"].mapping() if "entities" in rulebook.sections else {}
     if node := entities.get(name):
         own = {key: entry for key, entry in node.mapping().items() if key != "count"}
-        blueprint = prototypes.resolve(Node(own, node.place, node.key_place))
-        parts.append(_resolved(name, "an entity", blueprint.lineage, blueprint))
+        spec = prototypes.resolve(Node(own, node.place, node.key_place))
+        parts.append(_resolved(name, "an entity", spec.lineage, spec))
     if qualified := registry["prototype"].try_qualify(name):
-        blueprint = prototypes.get(qualified)
-        parts.append(_resolved(name, f"the prototype {qualified}", blueprint.lineage[1:], blueprint))
+        spec = prototypes.get(qualified)
+        parts.append(_resolved(name, f"the prototype {qualified}", spec.lineage[1:], spec))
     kinds = ("component", *WRITTEN_BY_NAME)
     for kind in kinds:
         if cls := visible(registry, kind).get(name):
@@ -74,10 +74,10 @@ def explanation(rulebook: Rulebook, name: str) -> str:
     return "\n\n".join(parts)
 
 
-def _resolved(name: str, what: str, ancestors: tuple[str, ...], blueprint: Blueprint) -> str:
-    lines: list[Line] = [(f"{name}:", f"{what}, {_shown(blueprint.place)}")]
+def _resolved(name: str, what: str, ancestors: tuple[str, ...], spec: EntitySpec) -> str:
+    lines: list[Line] = [(f"{name}:", f"{what}, {_shown(spec.place)}")]
     lines += [(f"  is: [{', '.join(ancestors)}]", "")] if ancestors else []
-    for cls, node in blueprint.components.items():
+    for cls, node in spec.components.items():
         lines += _lines_of(cls.__name__, node, 1)
         unset = [each for each in fields_of(cls) if each.in_content and node.is_mapping and each.key not in node.value]
         defaults = [(each.key, default_of(each).strip("`")) for each in unset if each.make_default]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...ecs import field
-from ...ecs.schema.prototypes import Blueprint
+from ...ecs.schema.prototypes import EntitySpec
 from .state import SoldierType
 from .zones import MAX_ROADS, ZoneGraph
 
@@ -28,7 +28,7 @@ class Rules:
 class SoldierPlan:
     name: str
     type: SoldierType
-    blueprint: Blueprint
+    spec: EntitySpec
     """Its prototype's other components."""
 
 
@@ -37,7 +37,7 @@ class SquadPlan:
     due: int
     soldiers: tuple[int, ...]
     """Places in `Battle.soldier_types`."""
-    blueprint: Blueprint
+    spec: EntitySpec
 
 
 @dataclass(frozen=True, eq=False)

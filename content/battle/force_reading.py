@@ -9,7 +9,7 @@ from ...components.battle.state import MAX_SOLDIER_TYPES, SoldierType, SquadType
 from ...ecs.fields import Options
 from ...ecs.registry import bare
 from ...ecs.schema.nodes import Node, Problems
-from ...ecs.schema.prototypes import Blueprint
+from ...ecs.schema.prototypes import EntitySpec
 from ...ecs.schema.reading import Reader
 
 MAX_SQUAD_SIZE = 255
@@ -71,12 +71,12 @@ class ForceReader:
 
     def _squad(self, node: Node) -> SquadPlan:
         if node.is_list:
-            members, blueprint = node.items(), Blueprint((), {}, node.place)
+            members, spec = node.items(), EntitySpec((), {}, node.place)
         elif node.is_mapping:
             raise node.expected("a list of soldiers, or the name of a squad prototype")
         else:
             hint = f"a squad of soldiers is a list, such as [{node.text()}, {node.text()}]"
-            listed, blueprint = self._split(node, SquadType, f"'{node.text()}' is not a squad prototype; {hint}")
+            listed, spec = self._split(node, SquadType, f"'{node.text()}' is not a squad prototype; {hint}")
             members = listed.mapping()["soldiers"].items() if "soldiers" in listed.mapping() else []
         if not 0 < len(members) <= MAX_SQUAD_SIZE:
             raise node.error(f"a squad has from 1 to {MAX_SQUAD_SIZE} soldiers, but this has {len(members)}")
@@ -85,25 +85,23 @@ class ForceReader:
             with problems.gather():
                 kinds.append(self._kind(member))
         problems.raise_any()
-        return SquadPlan(0, tuple(kinds), blueprint)
+        return SquadPlan(0, tuple(kinds), spec)
 
     def _kind(self, node: Node) -> int:
         name = self._reader.world.registry["prototype"].qualify(node.text(), node.place)
         if name not in self._kinds:
             if len(self._kinds) == MAX_SOLDIER_TYPES:
                 raise node.error(f"a battle has at most {MAX_SOLDIER_TYPES} types of soldier")
-            given, blueprint = self._split(
-                node, SoldierType, f"'{node.text()}' is not a soldier: it has no SoldierType"
-            )
-            self.soldier_types.append(SoldierPlan(bare(name), self._reader.record(SoldierType, given), blueprint))
+            given, spec = self._split(node, SoldierType, f"'{node.text()}' is not a soldier: it has no SoldierType")
+            self.soldier_types.append(SoldierPlan(bare(name), self._reader.record(SoldierType, given), spec))
             self._kinds[name] = len(self._kinds)
         return self._kinds[name]
 
-    def _split(self, node: Node, cls: type, complaint: str) -> tuple[Node, Blueprint]:
+    def _split(self, node: Node, cls: type, complaint: str) -> tuple[Node, EntitySpec]:
         """The named prototype's component of this type, and the rest of it."""
         world = self._reader.world
-        blueprint = world.prototypes.get(world.registry["prototype"].qualify(node.text(), node.place))
-        rest = blueprint.active
+        spec = world.prototypes.get(world.registry["prototype"].qualify(node.text(), node.place))
+        rest = spec.active
         if cls not in rest:
             raise node.error(complaint)
-        return rest.pop(cls), Blueprint(blueprint.lineage, rest, node.place)
+        return rest.pop(cls), EntitySpec(spec.lineage, rest, node.place)

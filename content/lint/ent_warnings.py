@@ -56,7 +56,7 @@ def ents_that_cannot_act(world: World) -> Iterator[Problem]:
         ents = [ent for each in members if (ent := world.try_named(each)) and world.has(ent, Mover)]
         if not ents:
             continue
-        costs = reader.blueprint.active[Mover].value.get("costs") if Mover in reader.blueprint.active else None
+        costs = reader.spec.active[Mover].value.get("costs") if Mover in reader.spec.active else None
         for ground, entry in costs.mapping().items() if costs else ():
             if ground not in tilemap.grounds and entry.place.pack == SCENARIO_PACK:
                 yield Problem(entry.key_place or entry.place, f"this map has no ground called '{ground}'")

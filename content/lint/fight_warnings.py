@@ -24,7 +24,7 @@ def doubtful_fights(world: World) -> Iterator[Problem]:
         return
     readers = readers_of_entities(world)
     for name, reader in readers.items():
-        for node, _ in reader.noted(Attack) if Armed not in reader.blueprint.active else ():
+        for node, _ in reader.noted(Attack) if Armed not in reader.spec.active else ():
             yield Problem(node.place, f"{name} has no weapon, so its attack fails; give it `Armed`")
         yield from _without_enemies(world, reader)
     awaited = [(node, each.kind) for reader in readers.values() for node, each in reader.noted(Hears) if each.kind]

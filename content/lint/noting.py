@@ -8,7 +8,7 @@ from ...components.minds import Mind, Orders, Usable
 from ...components.places import Goal
 from ...ecs import World
 from ...ecs.schema.nodes import Node, Problems
-from ...ecs.schema.prototypes import Blueprint
+from ...ecs.schema.prototypes import EntitySpec
 from ...ecs.schema.reading import Reader
 from ..loading.scenario import Scenario
 
@@ -16,15 +16,15 @@ T = TypeVar("T")
 
 
 class NotingReader(Reader):
-    def __init__(self, world: World, blueprint: Blueprint) -> None:
+    def __init__(self, world: World, spec: EntitySpec) -> None:
         super().__init__(world, None, trial=True)
-        self.blueprint, self._noted = blueprint, list[tuple[Node, Any]]()
+        self.spec, self._noted = spec, list[tuple[Node, Any]]()
         self.goals: list[tuple[Node, Goal, type]] = []
         """Those that are not drawn at random, each with the class that has it as a field."""
         self._within: list[type] = []
-        for cls in [each for each in (Orders, Mind, Armed, Faction, Usable) if each in blueprint.active]:
+        for cls in [each for each in (Orders, Mind, Armed, Faction, Usable) if each in spec.active]:
             with Problems().gather():  # a prototype may leave a field to its heirs
-                self.read(cls, blueprint.active[cls])
+                self.read(cls, spec.active[cls])
 
     def record(self, cls: type[T], node: Node) -> T:
         self._within.append(cls)

@@ -2,7 +2,7 @@
 
 from ...ecs.registry import BASE_PACK
 from ...ecs.schema.nodes import Node, unknown
-from ...ecs.schema.prototypes import Blueprint, IncompleteBlueprint, SharingReader
+from ...ecs.schema.prototypes import EntitySpec, IncompleteSpec, SharingReader
 from ...ecs.schema.reading import Reader
 from ...systems.timeline import read_count
 from ..loading.assembly import POPULATE, Assembly, check_entity_count, section
@@ -45,30 +45,30 @@ def check_prototypes(assembly: Assembly, _: Node) -> None:
         if is_the_users and not assembly.problems.are_enough:
             with assembly.problems.gather():
                 try:
-                    blueprint = world.prototypes.get(name)
-                except IncompleteBlueprint as error:
+                    spec = world.prototypes.get(name)
+                except IncompleteSpec as error:
                     assembly.problems.found.extend(error.problems)
-                    blueprint = error.blueprint
-                _check_given_fields(assembly, blueprint)
+                    spec = error.spec
+                _check_given_fields(assembly, spec)
 
 
-def _check_given_fields(assembly: Assembly, blueprint: Blueprint) -> None:
+def _check_given_fields(assembly: Assembly, spec: EntitySpec) -> None:
     """A prototype may leave a required field to its heirs, so only the fields that it gives are read."""
     reader = Reader(assembly.world, assembly.names, trial=True)
-    for cls, node in blueprint.active.items():
+    for cls, node in spec.active.items():
         with assembly.problems.gather():
             reader.given_fields(cls, node)
 
 
-def blueprint_of(assembly: Assembly, entity: Node) -> Blueprint:
+def spec_of(assembly: Assembly, entity: Node) -> EntitySpec:
     if "count" in entity.mapping():
         entries = {key: entry for key, entry in entity.value.items() if key != "count"}
         entity = Node(entries, entity.place, entity.key_place)
     try:
         return assembly.world.prototypes.resolve(entity)
-    except IncompleteBlueprint as error:
+    except IncompleteSpec as error:
         assembly.problems.found.extend(error.problems)
-        _check_given_fields(assembly, error.blueprint)
+        _check_given_fields(assembly, error.spec)
         raise
 
 
@@ -79,9 +79,9 @@ def make_entities(assembly: Assembly, node: Node) -> None:
         if assembly.problems.are_enough:
             break
         with assembly.problems.gather():
-            blueprint = blueprint_of(assembly, entity)
+            spec = spec_of(assembly, entity)
             if "count" in entity.value:
                 for _ in range(entity.value["count"].value):
-                    world.build(blueprint, stem=name, reader=reader)
+                    world.build(spec, stem=name, reader=reader)
             else:
-                world.build(blueprint, name, reader=reader)
+                world.build(spec, name, reader=reader)

@@ -18,21 +18,21 @@ from .map import is_tile, legend_of, occurrences
 def make_legend_entities(assembly: Assembly, node: Node) -> None:
     world = assembly.world
     legend = {symbol: entry for symbol, entry in legend_of(node).items() if not is_tile(entry)}
-    blueprints = {}
+    specs = {}
     for symbol, entry in legend.items():
         with assembly.problems.gather():
             keys = (
                 {key: each for key, each in entry.value.items() if key != "tile"} if entry.is_mapping else {"is": entry}
             )
-            blueprints[symbol] = world.prototypes.resolve(Node(keys, entry.place, entry.key_place))
+            specs[symbol] = world.prototypes.resolve(Node(keys, entry.place, entry.key_place))
     floors = list(assembly.floors.values())
-    for symbol, x, y, level in occurrences(assembly.floors, set(blueprints)):
+    for symbol, x, y, level in occurrences(assembly.floors, set(specs)):
         if assembly.problems.are_enough:
             break
         with assembly.problems.gather():
             where = Node.of({"where": [x, y, level]}, floors[level].place_of(x, y))
-            blueprints[symbol].components[Placement] = where
-            world.build(blueprints[symbol], reader=assembly.reader)
+            specs[symbol].components[Placement] = where
+            world.build(specs[symbol], reader=assembly.reader)
     for each in (each for each in assembly.map_entities if not each.listed):
         if assembly.problems.are_enough:
             break

@@ -13,7 +13,7 @@ from ...components.units import Units
 from ...ecs.fields import Array
 from ...ecs.registry import BASE_PACK
 from ...ecs.schema.nodes import Node, Problems, unknown
-from ...ecs.schema.prototypes import Blueprint
+from ...ecs.schema.prototypes import EntitySpec
 from ...ecs.schema.reading import Reader
 from ...systems.battle.setup import open_battle
 from ...systems.perception.vision import scenery_of
@@ -148,11 +148,11 @@ def _check_squads_get_through(battle: Battle, node: Node) -> None:
         raise node.key_error(f"a squad of {size} fits through no road: {room}; {advice}")
 
 
-def _bodies(reader: Reader, battle: Battle, rules: TileRules, node: Node) -> list[Blueprint]:
+def _bodies(reader: Reader, battle: Battle, rules: TileRules, node: Node) -> list[EntitySpec]:
     """For each type of soldier, the body with that type's own components laid over it."""
     bodies = []
     for plan in battle.soldier_types:
-        parents = Node.of({"is": [rules.body or DEFAULT_BODY, plan.blueprint.lineage[0]]}, node.place)
+        parents = Node.of({"is": [rules.body or DEFAULT_BODY, plan.spec.lineage[0]]}, node.place)
         body = reader.world.prototypes.resolve(parents)
         del body.components[SoldierType]
         bodies.append(body)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..fields import Field
 from .nodes import ContentError, Node
-from .prototypes import Blueprint, Maker
+from .prototypes import EntitySpec, Maker
 from .reading import Reader, bounds_of, content_fields
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Varying:
 
 @dataclass(slots=True)
 class Mould:
-    fixed: Blueprint
+    fixed: EntitySpec
     stem: str
     varying: list[Varying]
     makers: list[tuple[type, Maker]] | None = None

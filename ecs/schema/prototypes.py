@@ -23,7 +23,7 @@ Maker = Callable[[], Any]
 
 
 @dataclass(slots=True)
-class Blueprint:
+class EntitySpec:
     """A prototype or an entity with its inheritance resolved: a node for each component."""
 
     lineage: tuple[str, ...]
@@ -48,7 +48,7 @@ class Prototypes:
     """Resolves the nodes in `registry["prototype"]` on demand."""
 
     registry: Registry
-    _resolved: dict[str, Blueprint] = field(default_factory=dict)
+    _resolved: dict[str, EntitySpec] = field(default_factory=dict)
     _faulty: dict[str, ContentError] = field(default_factory=dict)
     _short_forms: dict[str, tuple[type, str]] = field(default_factory=dict)
 
@@ -59,7 +59,7 @@ class Prototypes:
                 self._short_forms |= {key: (cls, name) for key, name in component_options(cls).short.items()}
         return self._short_forms
 
-    def get(self, qualified: str, heirs: tuple[str, ...] = ()) -> Blueprint:
+    def get(self, qualified: str, heirs: tuple[str, ...] = ()) -> EntitySpec:
         if qualified in self._faulty:  # or each heir would look for the fault again, by every way that it inherits
             raise self._faulty[qualified].with_traceback(None)
         if qualified not in self._resolved:
@@ -72,42 +72,42 @@ class Prototypes:
             self._resolved[qualified] = resolved
         return self._resolved[qualified]
 
-    def _patched(self, qualified: str, heirs: tuple[str, ...]) -> Blueprint:
+    def _patched(self, qualified: str, heirs: tuple[str, ...]) -> EntitySpec:
         """A patch's `is` adds parents, and its other keys are laid over the rest. Then its operations apply."""
         node, patches = self.registry["prototype"][qualified], self.registry.patches.get(qualified, [])
         parents = [each for part in (node, *patches) if "is" in part.mapping() for each in part.value["is"].items()]
         own = node.mapping() | {"is": Node(parents, node.place)}
-        blueprint, problems = self.resolve(Node(own, node.place, node.key_place), heirs), Problems()
+        spec, problems = self.resolve(Node(own, node.place, node.key_place), heirs), Problems()
         for patch in patches:
             entries = patch.mapping()
             with problems.gather():
                 plain = {key: entry for key, entry in entries.items() if key not in (*OPERATIONS, "is")}
                 for cls, value in self.resolve(Node(plain, patch.place)).components.items():
-                    _overlay(blueprint, cls, value)
+                    _overlay(spec, cls, value)
             for operation in (key for key in entries if key in OPERATIONS):
                 with problems.gather():
-                    self._operate(blueprint, operation, entries[operation])
+                    self._operate(spec, operation, entries[operation])
         if problems.found:
-            raise IncompleteBlueprint(blueprint, problems)
-        return blueprint
+            raise IncompleteSpec(spec, problems)
+        return spec
 
-    def _operate(self, blueprint: Blueprint, operation: str, node: Node) -> None:
+    def _operate(self, spec: EntitySpec, operation: str, node: Node) -> None:
         for path, edit in edits(operation, node):
             first, *keys = path.text().split(".")
             cls, long_form = self._long_form(first, Node({}, path.place))
-            value = edited(blueprint.active.get(cls), [*long_form.value, *keys], path, edit)
+            value = edited(spec.active.get(cls), [*long_form.value, *keys], path, edit)
             if value is None:
-                del blueprint.components[cls]
+                del spec.components[cls]
             else:
-                blueprint.components[cls] = self._long_form(self.registry.name_of(cls) or first, value)[1]
+                spec.components[cls] = self._long_form(self.registry.name_of(cls) or first, value)[1]
 
-    def resolve(self, node: Node, heirs: tuple[str, ...] = ()) -> Blueprint:
+    def resolve(self, node: Node, heirs: tuple[str, ...] = ()) -> EntitySpec:
         """A later parent beats an earlier one, and the child beats all."""
         entries = node.mapping()
-        blueprint, problems = Blueprint((), {}, node.key_place or node.place), Problems()
+        spec, problems = EntitySpec((), {}, node.key_place or node.place), Problems()
         for parent_node in entries["is"].items() if "is" in entries else ():
             with problems.gather():
-                _inherit(blueprint, self._parent(parent_node, heirs), parent_node)
+                _inherit(spec, self._parent(parent_node, heirs), parent_node)
         given: dict[tuple[type, str], str] = {}
         for key, entry in entries.items():
             if key != "is":
@@ -116,14 +116,14 @@ class Prototypes:
                     for name in value.value or ():
                         if (other := given.setdefault((cls, name), key)) != key:
                             raise entry.key_error(f"'{key}' and '{other}' set the same thing; keep one")
-                    _overlay(blueprint, cls, value)
+                    _overlay(spec, cls, value)
                 except ContentError as error:
                     problems.found += error.problems
         if problems.found:
-            raise IncompleteBlueprint(blueprint, problems)
-        return blueprint
+            raise IncompleteSpec(spec, problems)
+        return spec
 
-    def _parent(self, node: Node, heirs: tuple[str, ...]) -> Blueprint:
+    def _parent(self, node: Node, heirs: tuple[str, ...]) -> EntitySpec:
         catalogue = self.registry["prototype"]
         name = catalogue.qualify(node.text(), node.place)
         if heirs and name == heirs[-1]:
@@ -158,17 +158,17 @@ class Prototypes:
             raise entry.expected(f"the fields of {key} as a mapping, or false") from None
         return cls, Node({} if wanted else False, entry.place, entry.key_place)
 
-    def build(self, blueprint: Blueprint, reader: Reader) -> list[Any]:
+    def build(self, spec: EntitySpec, reader: Reader) -> list[Any]:
         """New components for one entity."""
-        return [each.value if type(each) is Packed else each for each in self.parts(blueprint, reader).values()]
+        return [each.value if type(each) is Packed else each for each in self.parts(spec, reader).values()]
 
-    def parts(self, blueprint: Blueprint, reader: Reader) -> dict[type, Any]:
+    def parts(self, spec: EntitySpec, reader: Reader) -> dict[type, Any]:
         """The same by their types, and `Packed` where they can be."""
         built = {}
         problems: list[Problem] = []
-        parent = self._resolved[blueprint.lineage[0]] if blueprint.lineage else blueprint
-        for cls, node in blueprint.components.items():
-            known = (parent if parent.components.get(cls) is node else blueprint).fixed_values
+        parent = self._resolved[spec.lineage[0]] if spec.lineage else spec
+        for cls, node in spec.components.items():
+            known = (parent if parent.components.get(cls) is node else spec).fixed_values
             read_before, make = known.get(cls, (None, None))
             if make and read_before is node:
                 built[cls] = make()
@@ -184,11 +184,11 @@ class Prototypes:
             raise ContentError(*problems)
         return built
 
-    def makers(self, blueprint: Blueprint) -> list[tuple[type, Maker]] | None:
+    def makers(self, spec: EntitySpec) -> list[tuple[type, Maker]] | None:
         """What makes each component, once `parts` has found that none of them varies."""
-        parent, found = self._resolved[blueprint.lineage[0]] if blueprint.lineage else blueprint, []
-        for cls, node in blueprint.active.items():
-            _, make = (parent if parent.components.get(cls) is node else blueprint).fixed_values.get(cls, (None, None))
+        parent, found = self._resolved[spec.lineage[0]] if spec.lineage else spec, []
+        for cls, node in spec.active.items():
+            _, make = (parent if parent.components.get(cls) is node else spec).fixed_values.get(cls, (None, None))
             if make is None:
                 return None
             found.append((cls, make))
@@ -223,28 +223,28 @@ class SharingReader(Reader):
         return value
 
 
-class IncompleteBlueprint(ContentError):
+class IncompleteSpec(ContentError):
     """Carries the part that did resolve, so that its fields can be checked in the same run."""
 
-    def __init__(self, blueprint: Blueprint, problems: Problems) -> None:
+    def __init__(self, spec: EntitySpec, problems: Problems) -> None:
         super().__init__(*problems.found)
-        self.blueprint = blueprint
+        self.spec = spec
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ContentError, self.problems
 
 
-def _inherit(blueprint: Blueprint, parent: Blueprint, named_by: Node) -> None:
-    is_first = not blueprint.lineage
-    blueprint.lineage = parent.lineage if is_first else (*dict.fromkeys(parent.lineage + blueprint.lineage),)
-    if len(blueprint.lineage) > MAX_INHERITANCE:
+def _inherit(spec: EntitySpec, parent: EntitySpec, named_by: Node) -> None:
+    is_first = not spec.lineage
+    spec.lineage = parent.lineage if is_first else (*dict.fromkeys(parent.lineage + spec.lineage),)
+    if len(spec.lineage) > MAX_INHERITANCE:
         raise named_by.error(f"this inherits from more than {MAX_INHERITANCE} prototypes")
     if is_first:
-        blueprint.components = parent.components.copy()
+        spec.components = parent.components.copy()
     for cls, value in () if is_first else parent.components.items():
-        _overlay(blueprint, cls, value)
+        _overlay(spec, cls, value)
 
 
-def _overlay(blueprint: Blueprint, cls: type, node: Node) -> None:
-    earlier = blueprint.components.get(cls)
-    blueprint.components[cls] = node if earlier is None else earlier.merged_with(node)
+def _overlay(spec: EntitySpec, cls: type, node: Node) -> None:
+    earlier = spec.components.get(cls)
+    spec.components[cls] = node if earlier is None else earlier.merged_with(node)

@@ -46,10 +46,10 @@ def open_battle(world: World, battle: Battle) -> None:
 def _raise_squad(world: World, battle: Battle, plan: SquadPlan, side: int, name: str) -> None:
     row, first = len(world.table(Squad)), len(world.table(Soldier))
     squad = Squad(side=side, due=plan.due, first_soldier=first, end_soldier=first + len(plan.soldiers))
-    world.add(world.build(plan.blueprint, name), squad, Order(), March(), Volley())
+    world.add(world.build(plan.spec, name), squad, Order(), March(), Volley())
     for kind in plan.soldiers:
         soldier = battle.soldier_types[kind]
-        entity = world.build(soldier.blueprint, stem=f"{name}-{soldier.name}")
+        entity = world.build(soldier.spec, stem=f"{name}-{soldier.name}")
         fresh = soldier.type
         world.add(entity, Soldier(row, kind, health=fresh.health, speed=fresh.speed, profile=fresh.profile))
 

@@ -11,7 +11,7 @@ from ...components.battle.state import Service, Soldier, Squad
 from ...components.motion import Mover, Position
 from ...components.tilemap import NOWHERE, Terrain, TileMap, is_open
 from ...ecs import Entity, Phase, World, system
-from ...ecs.schema.prototypes import Blueprint
+from ...ecs.schema.prototypes import EntitySpec
 from ...ecs.schema.reading import Reader
 from ..brain.tasks import drop_all_tasks
 from ..fighting.health import fall, witness_death
@@ -20,7 +20,7 @@ from ..terrain.placing import put_at
 from .equipment import equip_soldiers
 
 
-def embody_soldiers(world: World, bodies: Sequence[Blueprint]) -> None:
+def embody_soldiers(world: World, bodies: Sequence[EntitySpec]) -> None:
     """Make every soldier of a new match an ent, with the body for its type, and put the first on the map."""
     rules, sides, reader = world.resource(Battleground).rules, world.table(Squad)["side"], Reader(world)
     for entity, squad, kind, speed in world.table(Soldier)[["entity", "squad", "kind", "speed"]].tolist():

@@ -133,7 +133,7 @@ class NeedsReach(Condition):
             need = need_of(me.world, me.entity, name)
             gap = level - need.level(me.world.tick)
             if need.rate and (gap > 0) == (need.rate > 0):
-                soonest = min(soonest, max(math.floor(gap / need.rate), 1))
+                soonest = min(soonest, max(math.floor(min(gap / need.rate, NEVER)), 1))
         return soonest
 
     def check_fit(self, me: Actor) -> None:

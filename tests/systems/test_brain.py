@@ -177,3 +177,9 @@ def test_the_residents_of_the_house_do_their_work_and_nobody_is_stuck():
             assert world.tick - moved_at.get(name, 0) < 200, why_waiting(world, entity)
     work = {("gardener", "waters"), ("cook", "cooks at"), ("musician", "plays"), ("child", "caught")}
     assert work | {(name, "sleeps in") for name in residents} <= verbs
+
+
+def test_a_need_that_rises_too_slowly_to_count_never_sets_off_its_behaviour():
+    meal = {"when": {"need": {"hunger": 50}}, "do": [{"say": "hungry"}]}
+    anna = ent((0, 0), {"wait": 3}, needs={"hunger": {"level": 0, "rate": 1e-320}}, behaviours={"meal": meal})
+    assert not Story(["..."], entities={"anna": anna}).finish().happened("said")

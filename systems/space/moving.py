@@ -99,7 +99,8 @@ class _Ground:
             self.occupants[start], self.occupants[tile] = NO_ENTITY, entity
             take_up_spot(world, entity)
         elif litter := litter_worth_keeping(world, 1):
-            litter.move(entity, start, tile)
+            litter.remove(start, entity)
+            litter.add(tile, entity)
 
 
 def _slip_many(world: World, entities: Array, tiles: Array) -> bool:
@@ -116,7 +117,8 @@ def _slip_many(world: World, entities: Array, tiles: Array) -> bool:
         take_up_spots(world, entities[is_ent], tiles[is_ent])
     if not is_ent.all() and (litter := litter_worth_keeping(world, len(tiles))):
         for thing, start, tile in zip(*(each[~is_ent].tolist() for each in (entities, starts, tiles))):
-            litter.move(thing, start, tile)
+            litter.remove(start, thing)
+            litter.add(tile, thing)
     return True
 
 

@@ -56,15 +56,6 @@ class Litter:
             here.remove(thing)
             self._cells[tile] = SEVERAL if len(here) > 1 else here[0]
 
-    def move(self, thing: Entity, start: int, tile: int) -> None:
-        on_tile = self.on_tile
-        if tile in on_tile or len(on_tile[start]) > 1:
-            self.remove(start, thing)
-            self.add(tile, thing)
-        else:
-            on_tile[tile], self._cells[start], self._cells[tile] = on_tile.pop(start), NO_ENTITY, thing
-            self.stirred.add(tile)
-
 
 def litter_worth_keeping(world: World, changes: int) -> Litter | None:
     """While the map is not watched: the index, if there is one and it is to be told of so many more changes."""

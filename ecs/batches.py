@@ -47,27 +47,31 @@ class Batch:
         for entity, placeholder in zip(made, placeholders):
             placeholder.batch = self
             placeholder.entity = entity
+            placeholder.held = None
             entities[entity] = placeholder
 
 
 class Placeholder(MutableMapping[type, Any]):
     """Stands in esper for an entity's dict of components. Any use makes that dict, which then takes its place."""
 
-    __slots__ = ("_held", "batch", "entity")
-    _held: dict[type, Any]
+    __slots__ = ("batch", "entity", "held")
     batch: Batch
     entity: Entity
+    held: dict[type, Any] | None
 
     @property
     def name(self) -> str:
         return self.batch.naming.name(self.entity - self.batch.first)
 
     def _filled(self) -> dict[type, Any]:
-        if (held := getattr(self, "_held", None)) is None:
-            batch, index = self.batch, self.entity - self.batch.first
-            held = self._held = {cls: make(index) for cls, make in batch.makers.items()}
-            if batch.entities.get(self.entity) is self:
-                batch.entities[self.entity] = held
+        if (held := self.held) is None:
+            batch, entity = self.batch, self.entity
+            held, index = {}, entity - batch.first
+            for cls, make in batch.makers.items():
+                held[cls] = make(index)
+            self.held = held
+            if batch.entities.get(entity) is self:
+                batch.entities[entity] = held
         return held
 
     def __getitem__(self, cls: type) -> Any:

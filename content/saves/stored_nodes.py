@@ -1,7 +1,7 @@
 """A document as JSON, and back. It is stored a level of its tree at a time, with a list for each part of a node."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain, compress, islice
+from itertools import chain, compress, cycle, islice
 from operator import attrgetter
 from typing import Any
 
@@ -44,7 +44,12 @@ def levels_of(root: Node, rename: Rename) -> list[dict[str, Any]]:
 
 def _columns_of(places: list[Place], rename: Rename) -> list[list[Any]]:
     files = [rename(each.file) if each.line else each.file for each in places]
-    return [files, *(list(map(attrgetter(name), places)) for name in ("line", "column", "pack"))]
+    return [files, *(_shortened(list(map(attrgetter(name), places))) for name in ("line", "column", "pack"))]
+
+
+def _shortened(column: list[Any]) -> list[Any]:
+    """One value stands for all, if they are the same."""
+    return column[:1] if column and column.count(column[0]) == len(column) else column
 
 
 def root_of(levels: list[dict[str, Any]], rename: Rename) -> Node:
@@ -70,7 +75,7 @@ def root_of(levels: list[dict[str, Any]], rename: Rename) -> Node:
 
 def places_of(columns: Sequence[Sequence[Any]], rename: Rename) -> list[Place]:
     files, lines, indents, packs = (map(kind, each) for kind, each in zip((str, int, int, str), columns))
-    places = list(map(Place, files, lines, indents, packs))
+    places = list(map(Place, files, cycle(lines), cycle(indents), cycle(packs)))
     for place in filter(attrgetter("line"), places):
         place.file = rename(place.file)
     return places

@@ -114,6 +114,8 @@ def _many_like(sample: Any, count: int, varying: Varying | None, content: dict[s
             rows[name] = values
         return rows
     copy = copier(freeze(sample))
+    if not own:
+        return lambda _: copy()
     columns = {name: values.astype(type(getattr(sample, name))) for name, values in own.items()}
 
     def make(index: int) -> Any:

@@ -134,7 +134,8 @@ def in_sight(scenery: Scenery, eye: int, radius: int, tile: int) -> bool:
     if radius > 0:
         x, y, floor = coordinates(scenery.grid, eye)
         other_x, other_y, other_floor = coordinates(scenery.grid, tile)
-        in_range = floor == other_floor and (x - other_x) ** 2 + (y - other_y) ** 2 <= radius**2
+        corner = 2 if scenery.grid.moves > DIRECTIONS else 0  # what it can reach, it must be able to see
+        in_range = floor == other_floor and (x - other_x) ** 2 + (y - other_y) ** 2 <= max(radius**2, corner)
         return in_range and _is_clear(scenery, eye, tile, True)
     tried = NO_ROOM
     for way in range(-1, touches_from(scenery.grid, eye)):

@@ -15,7 +15,7 @@ from ..brain import Actor, Outcome
 from ..brain.behaviours import Errand
 from ..navigation.itineraries import frontier_of
 from ..navigation.queries import believed_path
-from ..perception.facing import look_at
+from ..perception.facing import look_at, turns_to_see
 from ..perception.queries import believed_closed_containers, could_not_miss, has_blind_spots, tiles_in_view
 from ..terrain.enclosures import all_enclosures, enclosure_goal, enclosure_tiles
 from ..terrain.regions import goal_tiles, has_reached, room_of
@@ -156,14 +156,23 @@ class Seeking(Errand):
         container = nearest_thing(me, self.left_to_open(me)) if opens else None
         within_reach = container and reach_of(container[0])
         if container and me.is_at(within_reach):
+            if turns_to_see(world, me.entity, container[0]):
+                return me.wait(then=self.start)
             me.note_progress()
-            return me.act(Act.OPEN, thing=container[1].entity, then=self.start, otherwise=self.retry)
+            self.search.container = container[1].entity
+            return me.act(Act.OPEN, thing=self.search.container, then=self.look_inside, otherwise=self.retry)
         # An ent without a memory knows what every room holds, so only containers can surprise it.
         self.stop = self.search.next_stop(me) if tours and world.has(me.entity, Memory) else None
         if container and (not self.stop or me.distance(within_reach) <= me.distance(self.stop) + CONTAINER_DETOUR):
             self.search.container = container[1].entity
             return me.walk(within_reach, watching=True, then=self.start, otherwise=self.leave_shut)
         return me.walk(self.stop, watching=True, then=self.start, otherwise=self.skip) if self.stop else None
+
+    def look_inside(self, me: Actor) -> Outcome:
+        """Something may hide from it that the container is open now."""
+        if any(thing.entity == self.search.container for _, thing in self.left_to_open(me)):
+            self.search.left_shut.append(self.search.container)
+        return self.start(me)
 
     def left_to_open(self, me: Actor) -> list[Sighting]:
         closed = believed_closed_containers(me.world, me.entity)

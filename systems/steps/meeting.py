@@ -53,6 +53,8 @@ class Meet(Errand):
         while remembers and self.tours < TOURS:
             self.search = self.search or RoomSearch()
             self.stop = self.search.next_stop(me)
+            if self.stop and self.search.only_turns(me, self.stop):
+                return me.wait(then=self.start)
             if self.stop:
                 return me.until(self.searching(self.stop), then=self.start, otherwise=self.skip)
             self.search, self.tours = RoomSearch(was_blocked=self.search.was_blocked), self.tours + 1

@@ -103,6 +103,10 @@ class RoomSearch:
             return left[-1]
         return nearest_of(me, left) if left else None
 
+    def only_turns(self, me: Actor, stop: Goal) -> bool:
+        """For a tile at its side that it cannot step on. A walk there would take an explorer off, unseeing."""
+        return stop.only_tile in me.world.resource(TileMap).neighbours(me.tile) and me.distance(stop) >= FAR
+
     @property
     def reason(self) -> str:
         """Why it has come to nothing."""
@@ -166,6 +170,8 @@ class Seeking(Errand):
         if container and (not self.stop or me.distance(within_reach) <= me.distance(self.stop) + CONTAINER_DETOUR):
             self.search.container = container[1].entity
             return me.walk(within_reach, watching=True, then=self.start, otherwise=self.leave_shut)
+        if self.stop and self.search.only_turns(me, self.stop):
+            return me.wait(then=self.start)
         return me.walk(self.stop, watching=True, then=self.start, otherwise=self.skip) if self.stop else None
 
     def look_inside(self, me: Actor) -> Outcome:

@@ -1,5 +1,7 @@
 """What each step's `done` and each reason of failure must mean, by the record that the oracle keeps."""
 
+from collections import Counter
+
 from senses_oracle import ray_is_clear, within_cone
 
 from entworld.components import (
@@ -332,6 +334,12 @@ def _is_unarmed(oracle, run):
     return not weapons or ("sword" not in weapons and pouch is not None and pouch.rounds == 0)
 
 
+def _has_got_nowhere(oracle, run):
+    taken_up = Counter(event.details["what"] for event in run.events if event.kind == "picked_up")
+    goes_round = max(taken_up.values(), default=0) > 5
+    return oracle.world.tick - run.began > 100 or goes_round or run.kind in ("pursue", "deliver", "attack")
+
+
 REASONS = {
     "unarmed": _is_unarmed,
     "no_route": _may_have_no_route,
@@ -347,9 +355,7 @@ REASONS = {
     "blocked": lambda oracle, run: (
         run.kind == "build" or sum("walker" in each or "ent" in each for each in oracle.lineages.values()) > 1
     ),
-    "no_progress": lambda oracle, run: (
-        oracle.world.tick - run.began > 100 or run.kind in ("pursue", "deliver", "attack")
-    ),
+    "no_progress": _has_got_nowhere,
 }
 
 

@@ -84,7 +84,7 @@ class Oracle:
         self.referee, self.running = Referee(plan), defaultdict(dict)
         self.ends, self.failures_with_a_plan = Counter(), []
         self.ever_shut, self.disturbed, self.ever_full = set(), set(), set()
-        self.delivered, self.came_from, self.uses = {}, {}, defaultdict(list)
+        self.delivered, self.left_at, self.came_from, self.uses = {}, {}, {}, defaultdict(list)
         self.lineages, self.usables, self.blueprints = {}, {}, {}
         self.ever_taken, self.said_to_be_taken = set(), set()
         self.on_a_job, self.owners, self.claimants, self.sites = {}, {}, set(), {}
@@ -284,6 +284,8 @@ class Oracle:
 
     def _check_building(self, what):
         blueprint, site = self.blueprints[what], self.sites[what]
+        # What lay on the site is pushed aside, and so is no longer where it was delivered.
+        self.delivered = {name: tick for name, tick in self.delivered.items() if self.left_at[name] != site}
         self.things.subtract([self.kind_of(what), *(each.split(":")[-1] for each in blueprint.needs)])
         self.things.update(each.split(":")[-1] for each in blueprint.yields)
         if isinstance(blueprint.becomes, str):

@@ -57,7 +57,7 @@ def _put_there(oracle, run):
     if oracle.places[thing] == run.who or not has_arrived(oracle, run, oracle.places[thing], oracle.tile_of(thing)):
         return False
     if len(run.arguments) > 1 and oracle.tile_of(thing):
-        oracle.delivered[thing] = oracle.world.tick
+        oracle.delivered[thing], oracle.left_at[thing] = oracle.world.tick, oracle.tile_of(thing)
     taken = [each for each in run.events if each.kind == "picked_up" and each.details["what"] == thing]
     # An interrupt may have fetched it from there on purpose.
     return (

@@ -13,42 +13,41 @@ from ...components.battle.state import SIDES, Board, Force, MatchState, Service,
 from ...components.battle.zones import NO_ZONE, ZoneGraph
 from ...ecs import World, kernel
 from ...ecs.fields import Array, Row
-from ...ecs.jit.kernels import helper, inlined
+from ...ecs.jit.kernels import helper
+from .forecasts import ON_ROAD, OVERALL, forecast
+from .measures import FEW, MANY, NEVER, VOLLEY, Scale, bounded, fresh_health, measures, seconds_until_due, share, signed
 from .road_survey import RoadSurvey
 from .situation import Situation
 
 STRETCHES = 5
 """Overlapping parts of a road, from our base to theirs. The garrisons count in none."""
-_FEW, _MANY = 2.0, 6.0  # squads: the halves for a part of a force, and for all of it
-_VOLLEY = 10.0  # seconds of fire, by which a threat is measured against a squad's health
-
-
-def _measures(*names: str) -> list[tuple[str, type]]:
-    return [(name, np.float32) for name in names]
-
 
 ROAD = np.dtype(
     [
         ("strength", np.float32, STRETCHES),
         ("enemy", np.float32, STRETCHES),
-        *_measures("share_of_ours", "share_of_theirs", "odds", "enemy_ahead", "enemy_advancing", "advancing"),
-        *_measures("held", "enemy_held", "to_gain", "threat", "threat_ahead", "our_threat"),
-        *_measures("distance", "enemy_distance", "coefficient"),
-        *_measures("length", "slowest_link", "capacity", "cover", "overlap", "from_our_base", "to_their_base"),
+        *measures("share_of_ours", "share_of_theirs", "odds", "enemy_ahead", "enemy_advancing", "advancing"),
+        *measures("held", "enemy_held", "to_gain", "threat", "threat_ahead", "our_threat"),
+        *measures("distance", "enemy_distance", "coefficient"),
+        *measures("length", "slowest_link", "capacity", "cover", "overlap", "from_our_base", "to_their_base"),
+        ("our_forecast", ON_ROAD),
+        ("their_forecast", ON_ROAD),
     ]
 )
 _SIDE = np.dtype(
-    _measures("strength", "garrison", "waiting", "next_wave", "coming", "held", "distance", "to_home", "base_threat")
+    measures("strength", "garrison", "waiting", "next_wave", "coming", "held", "distance", "to_home", "base_threat")
 )
 WHOLE = np.dtype(
     [
         ("ours", _SIDE),
         ("theirs", _SIDE),
-        *_measures("clock", "time_left", "odds", "lead", "race"),
-        *_measures("decide_every", "income", "firepower", "base_capacity", "base_cover", "enemy_base_cover"),
+        *measures("clock", "time_left", "odds", "lead", "race"),
+        *measures("decide_every", "income", "firepower", "base_capacity", "base_cover", "enemy_base_cover"),
+        ("our_forecast", OVERALL),
+        ("their_forecast", OVERALL),
     ]
 )
-_OWN_WORDS = {"ours": "", "theirs": "enemy_"}
+_OWN_WORDS = {"ours": "", "theirs": "enemy_", "our_forecast": "", "their_forecast": "enemy_"}
 
 
 def _names_in(dtype: np.dtype, prefix: str = "") -> list[str]:
@@ -63,6 +62,8 @@ def _names_in(dtype: np.dtype, prefix: str = "") -> list[str]:
 
 
 ROAD_NAMES, WHOLE_NAMES = _names_in(ROAD), _names_in(WHOLE)
+ROAD_FORECASTS, WHOLE_FORECASTS = (len(SIDES) * len(_names_in(each)) for each in (ON_ROAD, OVERALL))
+"""How many of the inputs are forecasts. They come last, and files of format 2 have none."""
 
 
 class RoadInputs(NamedTuple):
@@ -85,6 +86,13 @@ def flat_names(graph: ZoneGraph) -> list[str]:
     return [*WHOLE_NAMES, *(f"{name}_on_{road}" for road in graph.road_names for name in ROAD_NAMES)]
 
 
+def are_forecasts(graph: ZoneGraph) -> Array:
+    """In the order of `flat_names`."""
+    whole = np.arange(len(WHOLE_NAMES))[::-1] < WHOLE_FORECASTS
+    road = np.arange(len(ROAD_NAMES))[::-1] < ROAD_FORECASTS
+    return np.concatenate([whole, np.tile(road, len(graph.roads))])
+
+
 class _Constants:
     """A cache: by side, the records of a match with what never changes filled in."""
 
@@ -105,7 +113,7 @@ def _road_constants(battle: Battle, survey: RoadSurvey, side: int) -> Array:
     capacity = np.where(graph.on_road, graph.zones["capacity"], np.inf).min(axis=1) / survey.squad_size
     roads["length"] = 1 - 1 / np.maximum(road_map.length, 1) ** 2
     roads["slowest_link"] = road_map.slowest_link / (road_map.slowest_link + survey.crossing / 4)
-    roads["capacity"] = np.floor(capacity) / (np.floor(capacity) + _FEW)
+    roads["capacity"] = np.floor(capacity) / (np.floor(capacity) + FEW)
     roads["cover"] = (between * graph.zones["cover"]).sum(axis=1) / zones
     roads["overlap"] = (between * others).sum(axis=1) / zones / max(len(graph.roads) - 1, 1)
     roads["from_our_base"], roads["to_their_base"] = (graph.on_road[:, graph.bases[each]] for each in (side, 1 - side))
@@ -121,15 +129,9 @@ def _whole_constants(battle: Battle, survey: RoadSurvey, side: int) -> Array:
     whole["decide_every"] = rules.decide_every / (rules.decide_every + survey.crossing / 3)
     whole["income"] = rules.income / (rules.income + 1)
     whole["firepower"] = kills / (kills + 4)
-    whole["base_capacity"] = ours["capacity"] / (ours["capacity"] + _MANY * survey.squad_size)
+    whole["base_capacity"] = ours["capacity"] / (ours["capacity"] + MANY * survey.squad_size)
     whole["base_cover"], whole["enemy_base_cover"] = ours["cover"], theirs["cover"]
     return whole
-
-
-class _Scale(NamedTuple):
-    squad_health: float
-    crossing: float
-    time_limit: float
 
 
 def road_inputs(situation: Situation) -> RoadInputs:
@@ -138,6 +140,8 @@ def road_inputs(situation: Situation) -> RoadInputs:
     # As plain numbers, since NumPy copies records field by field.
     whole = np.tile(constants.whole[side].view(np.float32), (count, 1))
     roads = np.tile(constants.roads[side].view(np.float32), (count, 1))
+    rules = battle.rules
+    scale = Scale(float(battle.squad_health), survey.crossing, float(rules.time_limit), float(rules.decide_every))
     _measure(
         np.ascontiguousarray(situation.matches, np.int64),
         side,
@@ -151,25 +155,15 @@ def road_inputs(situation: Situation) -> RoadInputs:
         survey.to_base,
         survey.maps[side].stops,
         survey.maps[side].first_stop,
-        _Scale(float(battle.squad_health), survey.crossing, float(battle.rules.time_limit)),
+        scale,
         np.zeros((len(SIDES), len(battle.graph.names))),
         whole.reshape(-1).view(WHOLE),
         roads.view(ROAD),
     )
+    for each, name in ((side, "our_forecast"), (1 - side, "their_forecast")):
+        forecast(situation, each, scale, whole.reshape(-1).view(WHOLE)[name], roads.view(ROAD)[name])
     roads.view(ROAD)["coefficient"] = situation.coefficients
     return RoadInputs(roads.reshape(count, len(battle.graph.roads), len(ROAD_NAMES)), whole)
-
-
-@inlined
-def _bounded(amount: float, half: float) -> float:
-    amount = max(amount, 0.0)
-    return amount / (amount + half)
-
-
-@inlined
-def _share(part: float, rest: float) -> float:
-    """It tends to a half where there is next to nothing."""
-    return _bounded(part + 0.1, max(rest, 0.0) + 0.1)
 
 
 @kernel(allocates=False)
@@ -186,7 +180,7 @@ def _measure(
     to_base: Array,
     stops: Array,
     first_stop: Array,
-    scale: _Scale,
+    scale: Scale,
     advancing: Array,
     wholes: Array,
     roads: Array,
@@ -201,11 +195,10 @@ def _measure(
         lead = _measure_ground(whole.ours, ours, owners[m], threat[m], scale)
         lead -= _measure_ground(whole.theirs, theirs, owners[m], threat[m], scale)
         whole.clock = min(match.clock / scale.time_limit, 1.0)
-        whole.time_left = _bounded(scale.time_limit - match.clock, 2 * scale.crossing)
-        whole.odds = _share(total, enemy)
-        whole.lead = 0.5 + 0.5 * lead / (abs(lead) + 2)  # steep at 0, where one zone decides the match
-        margin = (enemy_distance - distance) / scale.crossing
-        whole.race = 0.5 + 0.5 * margin / (abs(margin) + 0.25)
+        whole.time_left = bounded(scale.time_limit - match.clock, 2 * scale.crossing)
+        whole.odds = share(total, enemy)
+        whole.lead = signed(lead, 2.0)  # one zone decides the match
+        whole.race = signed(enemy_distance - distance, scale.crossing / 4)
         for number in range(roads.shape[1]):
             road, way = roads[index, number], stops[first_stop[number] : first_stop[number + 1]]
             front = _measure_forces_on(road, way, side, strength[m], advancing, total, enemy, scale)
@@ -214,7 +207,7 @@ def _measure(
 
 @helper
 def _measure_army(
-    out: Row, force: Row, match: Row, squads: Array, to_base: Array, scale: _Scale, advancing: Array
+    out: Row, force: Row, match: Row, squads: Array, to_base: Array, scale: Scale, advancing: Array
 ) -> tuple[float, float]:
     """Returns its strength, and its seconds to the other base. `advancing` gets its strength on the march, by zone."""
     home, goal = to_base[force.side], to_base[1 - force.side]
@@ -231,43 +224,42 @@ def _measure_army(
             advancing[squad.zone] += strength * (squad.heading != NO_ZONE and goal[onward] <= goal[squad.zone])
             distance = min(distance, (goal[squad.zone] + goal[onward]) / 2)
             to_home = min(to_home, (home[squad.zone] + home[onward]) / 2)
-    out.strength, out.garrison = _bounded(total, _MANY), _bounded(garrison, _FEW)
-    out.distance, out.to_home = _bounded(distance, scale.crossing / 2), _bounded(to_home, scale.crossing / 2)
+    out.strength, out.garrison = bounded(total, MANY), bounded(garrison, FEW)
+    out.distance, out.to_home = bounded(distance, scale.crossing / 2), bounded(to_home, scale.crossing / 2)
     return total, distance
 
 
 @helper
-def _measure_reserves(out: Row, force: Row, match: Row, squads: Array, soldiers: Array, scale: _Scale) -> None:
+def _measure_reserves(out: Row, force: Row, match: Row, squads: Array, soldiers: Array, scale: Scale) -> None:
     """`waiting` are due, but their base is full. `coming` are due within two crossings."""
-    waiting, coming, next_wave = 0.0, 0.0, 1e9
+    waiting, coming, next_wave = 0.0, 0.0, NEVER
     for row in range(force.next_squad, force.end_squad):
-        wait, health = squads[row].due - match.clock - force.seconds_gained, 0.0
+        wait = seconds_until_due(squads[row], force, match)
         if wait > 0:
             next_wave = min(next_wave, wait)
         if wait > 2 * scale.crossing:
             break
-        for member in range(squads[row].first_soldier, squads[row].end_soldier):
-            health += soldiers[member].health
+        health = fresh_health(squads[row], soldiers)
         waiting += health * (wait <= 0)
         coming += health * (wait > 0)
-    out.waiting, out.coming = _bounded(waiting / scale.squad_health, _FEW), _bounded(coming / scale.squad_health, _FEW)
-    out.next_wave = _bounded(next_wave, scale.crossing / 2)
+    out.waiting, out.coming = bounded(waiting / scale.squad_health, FEW), bounded(coming / scale.squad_health, FEW)
+    out.next_wave = bounded(next_wave, scale.crossing / 2)
 
 
 @helper
-def _measure_ground(out: Row, force: Row, owners: Array, threat: Array, scale: _Scale) -> int:
+def _measure_ground(out: Row, force: Row, owners: Array, threat: Array, scale: Scale) -> int:
     """Returns how many zones it holds."""
     held = 0
     for zone in range(len(owners)):
         held += owners[zone] == force.side
     out.held = held / len(owners)
-    out.base_threat = _bounded(_VOLLEY * threat[force.side, force.base], scale.squad_health)
+    out.base_threat = bounded(VOLLEY * threat[force.side, force.base], scale.squad_health)
     return held
 
 
 @helper
 def _measure_forces_on(
-    road: Row, way: Array, side: int, strength: Array, advancing: Array, total: float, enemy: float, scale: _Scale
+    road: Row, way: Array, side: int, strength: Array, advancing: Array, total: float, enemy: float, scale: Scale
 ) -> int:
     """Returns the stop of our foremost squad, or -1."""
     ours = theirs = ahead = our_march = their_march = 0.0
@@ -288,22 +280,22 @@ def _measure_forces_on(
                 road.strength[stretch] += here * max(1 - abs(place - stretch), 0.0)
                 road.enemy[stretch] += against * max(1 - abs(place - stretch), 0.0)
     for stretch in range(STRETCHES):
-        road.strength[stretch] = _bounded(road.strength[stretch], 1.0)
-        road.enemy[stretch] = _bounded(road.enemy[stretch], 1.0)
+        road.strength[stretch] = bounded(road.strength[stretch], 1.0)
+        road.enemy[stretch] = bounded(road.enemy[stretch], 1.0)
     road.share_of_ours, road.share_of_theirs = (
-        _bounded(ours, max(total - ours, 0) + 0.1),
-        _bounded(theirs, max(enemy - theirs, 0) + 0.1),
+        bounded(ours, max(total - ours, 0) + 0.1),
+        bounded(theirs, max(enemy - theirs, 0) + 0.1),
     )
-    road.odds, road.enemy_ahead = _share(ours, ahead), _bounded(ahead, 1.0)
-    road.advancing, road.enemy_advancing = _bounded(our_march, _FEW), _bounded(their_march, _FEW)
-    road.distance = _bounded(distance, scale.crossing / 2)
-    road.enemy_distance = _bounded(enemy_distance, scale.crossing / 2)
+    road.odds, road.enemy_ahead = share(ours, ahead), bounded(ahead, 1.0)
+    road.advancing, road.enemy_advancing = bounded(our_march, FEW), bounded(their_march, FEW)
+    road.distance = bounded(distance, scale.crossing / 2)
+    road.enemy_distance = bounded(enemy_distance, scale.crossing / 2)
     return front
 
 
 @helper
 def _measure_ground_on(
-    road: Row, way: Array, side: int, front: int, owners: Array, strength: Array, threat: Array, scale: _Scale
+    road: Row, way: Array, side: int, front: int, owners: Array, strength: Array, threat: Array, scale: Scale
 ) -> None:
     """`threat_ahead` is the worst in the two zones before our front, and `our_threat` that to their squads."""
     held = enemy_held = 0
@@ -318,7 +310,7 @@ def _measure_ground_on(
         if strength[1 - side, zone] > 0:
             dealt = max(dealt, threat[1 - side, zone])
     road.held, road.enemy_held = held / len(way), enemy_held / len(way)
-    road.to_gain = _bounded(len(way) - held + enemy_held, len(owners) / 3)  # a zone taken from them counts twice
-    road.threat = _bounded(_VOLLEY * faced, scale.squad_health)
-    road.threat_ahead = _bounded(_VOLLEY * ahead, scale.squad_health)
-    road.our_threat = _bounded(_VOLLEY * dealt, scale.squad_health)
+    road.to_gain = bounded(len(way) - held + enemy_held, len(owners) / 3)  # a zone taken from them counts twice
+    road.threat = bounded(VOLLEY * faced, scale.squad_health)
+    road.threat_ahead = bounded(VOLLEY * ahead, scale.squad_health)
+    road.our_threat = bounded(VOLLEY * dealt, scale.squad_health)

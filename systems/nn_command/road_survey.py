@@ -10,6 +10,7 @@ from ...components.battle.state import BLUE, SIDES
 from ...components.battle.zones import ZoneGraph
 from ...ecs import World
 from ...ecs.fields import Array
+from .measures import NEVER
 
 STOP = np.dtype(
     [
@@ -18,7 +19,6 @@ STOP = np.dtype(
         ("ahead", np.float32),  # and on along it to theirs
     ]
 )
-_FAR = 1e9  # seconds
 
 
 class RoadMap(NamedTuple):
@@ -44,10 +44,13 @@ class RoadSurvey:
         self.squad_size = float(np.mean([len(soldiers) for soldiers in squads] or [1]))
         exits = graph.exits
         seconds = np.maximum(exits["distance"] / np.mean(speeds or [1]), self.squad_size / exits["throughput"])
-        seconds = np.ceil(seconds).clip(1, _FAR)
+        seconds = np.ceil(seconds).clip(1, NEVER)
         origins = np.repeat(np.arange(len(graph.names)), graph.zones["end_exit"] - graph.zones["first_exit"])
         self.to_base = np.array([_seconds_to(base, graph, origins, seconds) for base in graph.bases], np.float32)
         """`[side, zone]`: the seconds to that side's base."""
+        gates = [_seconds_to(base, graph, origins, seconds * (exits["to"] != base)) for base in graph.bases]
+        self.to_gate = np.array(gates, np.float32)
+        """The same, until a squad sets out on the last link, which closes the base to the other side."""
         self.crossing = float(self.to_base[BLUE, graph.bases[1 - BLUE]])
         """The seconds from base to base."""
         links = dict(zip(zip(origins.tolist(), exits["to"].tolist()), seconds.tolist()))
@@ -73,7 +76,7 @@ class RoadSurvey:
 
 def _seconds_to(base: int, graph: ZoneGraph, origins: Array, seconds: Array) -> Array:
     """From each zone, by the method of Bellman and Ford."""
-    times = np.full(len(graph.names), _FAR)
+    times = np.full(len(graph.names), NEVER)
     times[base] = 0
     while (sooner := (through := times[graph.exits["to"]] + seconds) < times[origins]).any():
         np.minimum.at(times, origins[sooner], through[sooner])

@@ -42,6 +42,7 @@ _TRAITS: dict[str, tuple[tuple[float, ...], tuple[float, ...]]] = {
 }
 _HABITS = ("open_until", "grab_at", "wave", "attack_odds", "dashes", "alarm")  # which a gene of 0 leaves out
 _HOARDERS = 0.2  # their share of random scripts
+_LAST_CROSSINGS = 1.3, 3.2  # the time that is left when a latecomer attacks
 _COEFFICIENT = (0.15, 0.3, 0.6, 0.75), (FALL_BACK, HOLD, HOLD, ADVANCE)
 TRAITS = len(_TRAITS)
 """The first genes. The rest are those of the roads, in the opening and then in the attack."""
@@ -61,6 +62,27 @@ def as_hoarders(genes: Array) -> Array:
     plain[:, _genes_of(*_HABITS)] = 0
     plain[:, _genes_of("gather", "attack_form")] = 1
     return plain
+
+
+def as_raiders(genes: Array) -> Array:
+    """These scripts, changed so that they only push one road: half of them from the start, and the rest soon after."""
+    plain = as_hoarders(genes)
+    plain[:, _genes_of("attack_form", "follows_own")] = 0
+    plain[:, _genes_of("attack_at")] = (genes[:, _genes_of("attack_at")] - 0.5).clip(0) / 2
+    return plain
+
+
+def as_latecomers(genes: Array, crossing: float) -> Array:
+    """These scripts, changed so that they gather until there is just time to take ground, and none to win it back.
+
+    `crossing` is the march from base to base, as a share of the time limit. Most of them are plain hoarders.
+    """
+    has_habits = genes[:, _genes_of("wave")] > 0.5  # a gene that is of no other use here
+    late = np.where(has_habits, genes, as_hoarders(genes))
+    late[:, _genes_of("wave", "dashes", "alarm")] = 0
+    attack_at = 1 - crossing * np.interp(genes[:, _genes_of("attack_at")], (0, 1), _LAST_CROSSINGS)
+    late[:, _genes_of("attack_at")] = np.interp(attack_at, *_TRAITS["attack_at"][::-1])
+    return late
 
 
 def _genes_of(*traits: str) -> list[int]:

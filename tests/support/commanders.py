@@ -32,6 +32,12 @@ def hoard_two_thirds(situation):
 
 
 @commander
+def hoard_220_seconds(situation):
+    """The time that does best on `river`."""
+    return _hoarding(situation, 220 / situation.battle.rules.time_limit)
+
+
+@commander
 def gather_and_strike(situation):
     """Waits for six squads, then pushes the whole road with the fewest enemies, and stops if its base is in danger."""
     is_whole = situation.graph.on_road[:, list(situation.graph.bases)].all(axis=1)
@@ -50,7 +56,7 @@ def pulse(situation):
     return np.where(situation.clock % 60 < 20, 1, 0.5)[:, None]
 
 
-SCRIPTS = [hoard_a_third, hoard_half, hoard_two_thirds, gather_and_strike, pulse]
+SCRIPTS = [hoard_a_third, hoard_half, hoard_two_thirds, hoard_220_seconds, gather_and_strike, pulse]
 
 
 def wins(field, one, other, matches=400, seed=2026, **options):
@@ -83,7 +89,7 @@ if __name__ == "__main__":
         others = {each: each for each in ("rush", "scripted", "random", *(script.__name__ for script in SCRIPTS))}
         others |= {"release 0.1": released(name)} if name in FIELDS else {}
         print(name, ", ".join(f"{label} {wins(name, 'trained', other):.1%}" for label, other in others.items()))
-    for seed in range(11, 21):
+    for seed in range(21, 31):
         field = new_field(seed)
         shares = ", ".join(f"{other} {wins(field, 'trained', other):.1%}" for other in ("rush", "scripted"))
         print(field["battle"]["generate"], shares)

@@ -1,5 +1,6 @@
 """The shared network's learning, the league, and the search for counters."""
 
+import csv
 import json
 import shutil
 from dataclasses import replace
@@ -16,24 +17,28 @@ from entworld.components.battle.plan import Battle
 from entworld.content import ContentError, load, save
 from entworld.content.battle.network_files import BUNDLED, read_networks
 from entworld.systems.nn_command import Situation
-from entworld.systems.nn_command.road_inputs import ROAD_NAMES, WHOLE_NAMES, RoadInputs
-from entworld.systems.nn_command.scripts import GENES, Scripts, as_hoarders, random_scripts
-from entworld.systems.nn_command.shared_network import activations, softmax
+from entworld.systems.nn_command.road_inputs import ROAD_NAMES, WHOLE_NAMES, RoadInputs, flat_names
+from entworld.systems.nn_command.scripts import GENES, Scripts, as_hoarders, as_latecomers, as_raiders, random_scripts
+from entworld.systems.nn_command.shared_network import Layers, activations, softmax
+from entworld.tools.arena import Arena, Venue
 from entworld.tools.parallel.recipe import Recipe
 from entworld.tools.training import PRESETS, Genetics, Preset, train
 from entworld.tools.training.checkpoints import read_checkpoint
 from entworld.tools.training.counters import Counters
 from entworld.tools.training.exploration import DrawnPlans, briefing_width, rebriefed
+from entworld.tools.training.generated_fields import generated_scenario
 from entworld.tools.training.learner import Learner
 from entworld.tools.training.muon import even_step
-from entworld.tools.training.opponents import POOL
-from entworld.tools.training.policy_gradient import CRITICS_SAY, gradients_of, policy_loss
+from entworld.tools.training.opponents import POOL, SELVES
+from entworld.tools.training.policy_gradient import CRITICS_SAY, Bout, gradients_of, play_bout, policy_loss
 from entworld.tools.training.shared_learner import SharedLearner
+from entworld.tools.training.solution_files import read_solutions
 from entworld.tools.training.solutions import Solutions
 from entworld.tools.training.syllabus import Syllabus
 from entworld.tools.training.teaching import fit_shared, score_loss
 
 RELEASE = Path(__file__).parent.parent / "compatibility" / "0.1.0"
+BEFORE_FORECASTS = RELEASE.with_name("0.2.0")
 BRIEF = Preset(genetics=Genetics(evaluations=8, seconds=5), examples=6, own_play=1, least_hidden=8, rounds=1)
 SHORT = {"time_limit": 30}
 
@@ -154,6 +159,51 @@ def test_any_script_made_a_hoarder_holds_and_then_advances_everywhere():
         assert all((Scripts(each[None])(Situation(world, 0)) == coefficient).all() for each in as_hoarders(genes))
 
 
+def played_by(genes, time_limit):
+    """`[second, script, road]` on the fork, where nobody moves and the sides are equal."""
+    field = fork(rules={"time_limit": time_limit})
+    field["battle"]["forces"]["red"]["squads"] = [["pacifist"]]
+    arena, played = Arena(commanded(field, "hold", "hold"), len(genes)), []
+    arena.reset(range(len(genes)))
+    for _ in range(time_limit):
+        played.append(Scripts(genes)(Situation(arena.world, 0)))
+        arena.world.step()
+    return np.array(played)
+
+
+def test_raiders_push_one_road_within_the_first_quarter_and_half_of_them_at_once():
+    pushed = (played_by(as_raiders(random_scripts(200, np.random.default_rng(0))), 40) == 1).sum(axis=2)
+    assert (pushed[10:] == 1).all() and pushed.max() == 1
+    assert pushed[0].mean() == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("time_limit", [60, 120])
+def test_latecomers_attack_a_few_crossings_before_the_end_whatever_the_time_limit(time_limit):
+    plain = as_hoarders(random_scripts(100, np.random.default_rng(0)))
+    attacking = (played_by(as_latecomers(plain, crossing=10 / time_limit), time_limit) == 1).all(axis=2)
+    seconds = attacking.sum(axis=0)
+    assert attacking[-1].all() and 13 <= seconds.min() < 16 and 29 < seconds.max() <= 32
+
+
+def test_taking_the_base_is_worth_more_to_the_shared_network_than_a_win_on_points():
+    dice = np.random.default_rng(0)
+    network, odds = SharedLearner.at_random(4, dice).network(), np.array([name == "hold" for name in POOL], float)
+
+    def rewards(field):
+        bout = Bout(Venue(Recipe(field), 16), 0, network, (network,), random_scripts(2, dice), odds, 0, 0)
+        seen = play_bout(bout).experience
+        return seen.reward[seen.last]
+
+    assert rewards(lane(rules={"time_limit": 1})) == pytest.approx(0.8)  # the zones are level, and red has no health
+    assert rewards(lane("ab")).min() >= 1
+
+
+def test_many_generated_fields_have_a_way_round_a_force_that_has_left_its_base():
+    graphs = [load(generated_scenario(seed)).resource(Battle).graph for seed in range(24)]
+    ways_out = [min(len(graph.neighbours(base)) for base in graph.bases) for graph in graphs]
+    assert sum(ways >= 3 for ways in ways_out) >= 6 and 1 in ways_out
+
+
 def test_the_league_notes_its_losses_by_field_and_side(tmp_path):
     """Red has no squads on the first field, and blue has none on the second."""
     fields = [lane(rules=SHORT), fork(rules=SHORT)]
@@ -214,9 +264,39 @@ def test_a_checkpoint_of_the_release_keeps_its_critics_and_gains_the_league():
     for reads, units in pairwise(sizes):
         layer, weights = weights[: (reads + 1) * units].reshape(-1, units), weights[(reads + 1) * units :]
         values = np.tanh(sums := values @ layer[:-1] + layer[-1])
-    red = course.pupils[1]
-    assert red.critic.forward(np.hstack([inputs, np.ones((5, 4), np.float32)]))[-1] == pytest.approx(sums, abs=1e-5)
+    red, added = course.pupils[1], len(POOL) - list(POOL).index(SELVES) - 1
+    assert red.critic.forward(np.hstack([inputs, np.ones((5, added), np.float32)]))[-1] == pytest.approx(sums, abs=1e-5)
     assert red.losing.shape == (1, 2, len(POOL))
+
+
+def test_a_network_and_a_checkpoint_without_forecasts_compute_what_they_did():
+    dice, graph = np.random.default_rng(0), load(BEFORE_FORECASTS / "field.yaml").resource(Battle).graph
+    inputs = RoadInputs.of(some_inputs(5, 3, dice).astype(np.float32))
+    with np.load(BEFORE_FORECASTS / "general.npz") as old:
+        layers = Layers(*(old[f"shared_{name}"] for name in Layers._fields))
+    scores = activations(layers, RoadInputs(inputs.roads[..., :32], inputs.whole[:, :29])).scores
+    network = read_networks(BEFORE_FORECASTS / "general.npz", graph).networks[0]
+    assert activations(network.layers, inputs).scores == pytest.approx(scores, abs=1e-5)
+
+    [pupil] = read_checkpoint(BEFORE_FORECASTS / "general.checkpoint.npz", [graph]).pupils
+    assert pupil.policy.forward(inputs.flat()).scores == pytest.approx(
+        activations(pupil.selves[-1].layers, inputs).scores, abs=1e-3
+    )
+    with np.load(BEFORE_FORECASTS / "general.checkpoint.npz") as old:
+        critic = Learner(**{key.removeprefix("0_critic_"): old[key] for key in old if key.startswith("0_critic_")})
+    briefing = dice.random((5, pupil.critic.sizes[0]), np.float32)
+    earlier = np.delete(briefing[:, :-2], range(29, len(WHOLE_NAMES)), axis=1)  # no raiders or latecomers either
+    assert pupil.critic.forward(briefing)[-1] == pytest.approx(critic.forward(earlier)[-1], abs=1e-5)
+
+
+def test_solutions_without_forecasts_keep_their_inputs_and_teach_a_network_that_reads_none():
+    graph = load(BEFORE_FORECASTS / "field.yaml").resource(Battle).graph
+    solutions = read_solutions(BEFORE_FORECASTS / "solutions.csv", graph)
+    *_, row = csv.DictReader((BEFORE_FORECASTS / "solutions.csv").read_text("utf-8").splitlines())
+    assert solutions.road_inputs[-1] == pytest.approx([float(row.get(f"shared_{n}", 0)) for n in flat_names(graph)])
+    layers = fit_shared([solutions], BRIEF, seed=0).network.layers
+    assert not layers.road[32:-1].any() and not layers.whole[29:-1].any()
+    assert layers.road[ROAD_NAMES.index("held")].all()
 
 
 def test_resuming_the_releases_checkpoint_sees_no_change_of_rules(tmp_path, caplog):

@@ -13,7 +13,7 @@ from .policy_gradient import Policy
 from .shared_learner import SharedLearner
 
 MATCHES_A_BOUT, BOUTS_A_ROUND = 128, 4
-COUNTERS_A_SIDE = 12  # of each slot
+COUNTERS_A_SIDE = 16  # of each slot
 UNKNOWN_LOSSES = 0.5
 
 

@@ -38,6 +38,8 @@ class Pace(NamedTuple):
     """The share of matches in which the side holds at first."""
     tolerance: float
     """A later network that tests within this of the best is taken to be no worse."""
+    on_points: tuple[float, float] = (1, 1)
+    """The worth of a win at the time limit, beside 1 for taking the base."""
 
 
 class NoisyOutputs:
@@ -75,10 +77,19 @@ def _stretched(rows: Array, factor: float) -> Array:
 class DrawnPlans:
     """The shared network draws its plans anyway. `noise` is the weight of a penalty on being sure of one.
 
-    Its tolerance is wide, since the tests do not show what it gains against counters.
+    Its tolerance is wide, since the tests do not show what it gains against counters. A win on points is worth less,
+    or it learns to sit on a lead in zones, which an enemy that has hoarded its squads can take in the last minute.
     """
 
-    pace = Pace(noise=(0.03, 0.004), rate=(2e-3, 3e-5), epochs=2, batch=1024, late_starts=0.1, tolerance=0.05)
+    pace = Pace(
+        noise=(0.03, 0.006),
+        rate=(2e-3, 3e-5),
+        epochs=2,
+        batch=1024,
+        late_starts=0.1,
+        tolerance=0.05,
+        on_points=(0.8, 0.9),
+    )
 
     def __init__(self, network: SharedNetwork) -> None:
         self._network = network

@@ -1,7 +1,8 @@
 """Scenarios made from a seed, varied enough that what a network learns on them holds on a user's own."""
 
 import math
-from itertools import product
+from collections.abc import Mapping, Sequence
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,14 @@ import numpy as np
 from ...components.battle.state import SIDES
 from ...content.battle.field_generator import BASES, Generator, generate_field
 from ...content.battle.roads import derive_roads
+from ...content.battle.zone_graph import Zone
 from ...ecs.randomness import stream_seed
 
 Plain = dict[str, Any]
+Ground = tuple[Mapping[str, Zone], Sequence[Sequence[str]]]
+"""Zones by name, and roads."""
 
-_BUILDINGS = 0.3  # their share of all scenarios
+_BUILDINGS, _LANES = 0.25, 0.55  # their shares of all scenarios
 _SOLDIERS = ("assault", "rifleman", "gunner", "sniper")
 _SQUADS = ("storm_squad", "line_squad", "support_squad")
 _USUAL_SQUAD, _LARGEST_SQUAD = 5, 8
@@ -21,14 +25,15 @@ _MOST_WAVES = 32  # within the time limit; a match costs in proportion
 
 
 def generated_scenario(seed: int) -> Plain:
-    """An open field or a building, with its forces and rules."""
+    """A building, a field of lanes or a scattered one, with its forces and rules."""
     dice = np.random.default_rng(stream_seed(seed, "generated scenario"))
     rules = _rules(dice)
-    if dice.random() < _BUILDINGS:
+    if (kind := dice.random()) < _BUILDINGS:
         scenario, bases = _building(dice)
         largest = _USUAL_SQUAD
     else:
-        scenario, bases = {"battle": _open_field(dice, rules["most_roads"])}, list[Any](BASES)
+        ground = _lanes(dice) if kind < _BUILDINGS + _LANES else _scattered(dice, rules["most_roads"])
+        scenario, bases = {"battle": _open_field(*ground, dice)}, list[Any](BASES)
         largest = _LARGEST_SQUAD
     blue = _force(dice, rules["time_limit"], largest)
     red = _rival_of(blue, dice, largest)
@@ -52,8 +57,65 @@ def _rules(dice: np.random.Generator) -> Plain:
     }
 
 
-def _open_field(dice: np.random.Generator, most_roads: int) -> Plain:
-    """A field of `generate`, often with fewer links, slow crossings, dead ends and other cover."""
+def _lanes(dice: np.random.Generator) -> Ground:
+    """Lanes that fan out from one base and meet at the other, as people draw them. Some roads change lanes.
+
+    A base of `generate` mostly has one or two ways out, where a force that leaves it meets whatever is coming.
+    """
+    count, spacing = int(dice.choice([2, 3, 4, 5], p=[0.07, 0.48, 0.3, 0.15])), _between(dice, 18, 27)
+    length, gap = spacing * _between(dice, 4.5, 8), _between(dice, 20, 42)
+    is_mirrored = dice.random() < 0.4
+    places: list[complex] = [0j, length + 0j]
+    lanes: list[list[int]] = []
+    for number in range(count):
+        if is_mirrored and number > (count - 1) / 2:
+            way = [length - places[zone] for zone in lanes[count - 1 - number][-2:0:-1]]
+        else:
+            way = _lane(length, gap * (number - (count - 1) / 2), spacing, dice)
+        lanes.append([0, *range(len(places), len(places) + len(way)), 1])
+        places += way
+    for (left, right), end in product(pairwise(lanes), (1, -2)):
+        if dice.random() < (0.06 if count < 4 else 0.25):  # they share their way out of a base
+            right[end] = left[end]
+    roads = list(lanes)
+    for left, right in pairwise(lanes):
+        for _ in range(dice.choice(4, p=[0.3, 0.3, 0.25, 0.15])):
+            first, second = (left, right) if dice.random() < 0.5 else (right, left)
+            leaves = int(dice.integers(1, len(first) - 2))
+            onward = places[first[leaves]] + spacing / 2
+            joins = min(range(2, len(second) - 1), key=lambda at: abs(places[second[at]] - onward))
+            roads.append(first[: leaves + 1] + second[joins:])
+    for _ in range(dice.choice(3, p=[0.65, 0.2, 0.15])):  # dead ends
+        lane = lanes[dice.integers(count)]
+        fork = int(dice.integers(1, len(lane) - 1))
+        places.append(places[lane[fork]] + spacing * complex(dice.uniform(-0.5, 0.5), dice.choice([-0.8, 0.8])))
+        dead_end = len(places) - 1
+        roads.append([*lane[: fork + 1], dead_end] if dice.random() < 0.5 else [dead_end, *lane[fork:]])
+    names = [*BASES, *map(str, range(2, len(places)))]
+    zones = {
+        names[zone]: Zone((places[zone].real, places[zone].imag), *_capacity_and_cover(zone < len(BASES), dice))
+        for zone in sorted({zone for road in roads for zone in road})
+    }
+    return zones, [[names[zone] for zone in road] for road in dict.fromkeys(map(tuple, roads))]
+
+
+def _capacity_and_cover(is_base: bool, dice: np.random.Generator) -> tuple[int, float]:
+    return (30, 0.3) if is_base else (int(dice.choice([10, 15, 15, 20])), int(dice.integers(1, 6)) / 10)
+
+
+def _lane(length: float, bulge: float, spacing: float, dice: np.random.Generator) -> list[complex]:
+    """The places between the bases, about evenly along an arc."""
+    along = np.linspace(0, 1, 50)
+    arc = length * along + 1j * bulge * np.sin(np.pi * along).clip(0) ** 0.7
+    walked = np.cumsum([0, *np.abs(np.diff(arc))])
+    steps = max(round(walked[-1] / spacing + dice.uniform(-0.5, 0.5)), 4)
+    places = np.interp(np.arange(1, steps) * walked[-1] / steps, walked, arc)
+    shaken = places + 0.2 * spacing * (dice.uniform(-1, 1, steps - 1) + 1j * dice.uniform(-1, 1, steps - 1))
+    return list(shaken.round(1).tolist())
+
+
+def _scattered(dice: np.random.Generator, most_roads: int) -> Ground:
+    """A field of `generate`, often with fewer links and with dead ends."""
     zones = round(_between(dice, 14, 36) if dice.random() < 0.7 else _between(dice, 7, 70))
     is_mirrored, spacing, aspect = dice.random() < 0.35, _between(dice, 17, 30), _between(dice, 0.6, 2.6)
     plan = generate_field(Generator(zones, int(dice.integers(2**31)), is_mirrored, spacing, aspect), most_roads)
@@ -65,13 +127,18 @@ def _open_field(dice: np.random.Generator, most_roads: int) -> Plain:
         for a, b in _thinned(pairs, dice.uniform(0.3, 1), dice):
             links[a][b] = links[b][a] = math.dist(places[a], places[b])
         roads = [[names[zone] for zone in road] for road in derive_roads(links, 0, zones - 1, most_roads)]
+    return plan.zones, roads
+
+
+def _open_field(zones: Mapping[str, Zone], roads: Sequence[Sequence[str]], dice: np.random.Generator) -> Plain:
+    """Often with slow crossings, other cover and other room in the bases."""
     slow = [road[(at := int(dice.integers(len(road) - 1))) : at + 2] for road in roads if dice.random() < 0.12]
     cover = 1 if dice.random() < 0.6 else dice.uniform(0.2, 1.4)
     base_capacity = 30 if dice.random() < 0.6 else int(dice.integers(15, 61))
     listed = {
         name: {"at": list(zone.at), "capacity": base_capacity if name in BASES else zone.capacity}
         | {"cover": round(zone.cover * cover, 2)}
-        for name, zone in plan.zones.items()
+        for name, zone in zones.items()
     }
     crossings = [{"between": ends, "throughput": _between(dice, 0.3, 0.7)} for ends in slow]
     return {"zones": listed, "roads": roads, "links": crossings}
@@ -124,10 +191,11 @@ def _building(dice: np.random.Generator) -> tuple[Plain, list[Any]]:
 
 
 def _squads(dice: np.random.Generator, count: int, largest: int) -> list[Any]:
-    if dice.random() < 0.6:
+    """Each has its own mix, so that some waves are too weak to hold a base alone."""
+    if dice.random() < 0.5:
         return list(dice.choice(_SQUADS, count).tolist())
-    size, liking = dice.integers(3, largest + 1), dice.dirichlet([3, 2, 1.5, 1])
-    return [dice.choice(_SOLDIERS, size - dice.integers(2), p=liking).tolist() for _ in range(count)]
+    size, likings = dice.integers(3, largest + 1), dice.dirichlet([1.1, 1, 0.8, 0.6], count)
+    return [dice.choice(_SOLDIERS, size - dice.integers(2), p=liking).tolist() for liking in likings]
 
 
 def _force(dice: np.random.Generator, time_limit: int, largest: int) -> Plain:

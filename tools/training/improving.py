@@ -1,8 +1,8 @@
 """The third stage: networks play a league of opponents, and learn from the results.
 
-The league holds the baselines, random scripts, hoarders, the network's earlier selves, and counters: scripts that are
-bred against it all the while, from the very matches that it learns from. Most losses on a field are to one or two
-kinds of opponent, and not to the same on the next, so each side of each field has its own odds of meeting them.
+The league holds the baselines, random scripts of several styles, the network's earlier selves, and counters: scripts
+that are bred against it all the while, from the very matches that it learns from. Most losses on a field are to one or
+two kinds of opponent, and not to the same on the next, so each side of each field has its own odds of meeting them.
 
 A network of one field soon settles on a favourite way to attack, and not always on the best. So each side starts with
 several pupils that lean to different roads. They take turns, and after the try-outs only the best goes on.
@@ -40,10 +40,11 @@ _CANDIDATES = 4  # for each side, in a course of at least
 _ROUNDS_FOR_TRYOUTS = 200
 _TRYOUTS = 0.24  # of the course
 _LEANING = 1.0  # the deviation of what is added to a candidate's output biases
-_LEAST_ATTENTION = 0.1  # added to the share of matches lost, which scales an opponent's odds
+_LEAST_ATTENTION = 0.06  # added to the share of matches lost, which scales an opponent's odds
 _PAST_MATCHES = 12  # the weight of the past in that share, which must show a new field's dangers within a visit
 _SELVES_A_BOUT, _MOST_SELVES = 1, 20
 _COUNTERS_MEMORY = 0.8  # what a bout leaves of the counters' records
+_STRANGERS = 2  # the most scripts that join the counters for having won a bout's match
 _CRITIC_LAYERS = [64, 64, 1]
 
 
@@ -196,12 +197,12 @@ def _counters_of(course: Course, slot: int, side: int) -> Counters:
 
 
 def _breed_counters(course: Course, turns: list[Turn], outcomes: list[Outcome], dice: np.random.Generator) -> None:
-    """A population takes in a random script that has won, and the leader of another slot."""
+    """A population takes in random scripts that have won, and the leader of another slot."""
     strangers: dict[tuple[int, int], Array] = {}
     for (slot, side, *_), outcome in zip(turns, outcomes):
         met = outcome.opponent == list(POOL).index(COUNTERS)
         _counters_of(course, slot, side).record(outcome.counter[met], outcome.points[met], _COUNTERS_MEMORY)
-        strangers[slot, side] = outcome.strangers[:1]
+        strangers[slot, side] = outcome.strangers[:_STRANGERS]
     for (slot, side), found in strangers.items():
         others = [each for each in course.counters[side :: len(SIDES)] if each is not _counters_of(course, slot, side)]
         leaders = [others[each].genes[others[each].ranking()[:1]] for each in dice.permutation(len(others))[:1]]

@@ -16,8 +16,9 @@ BASELINES: dict[str, Commander] = {name: getattr(baselines, name) for name in ("
 PLANS = "fixed plans"
 YARDSTICKS = (*BASELINES, PLANS)
 SELVES, SCRIPTS, COUNTERS, ITSELF, HOARDERS = "earlier selves", "random scripts", "counters", "itself", "hoarders"
-POOL = dict(zip(YARDSTICKS, (5.0, 0.1, 0.4, 2.2, 1.0)))
-POOL |= {SELVES: 0.4, SCRIPTS: 1.5, COUNTERS: 2.5, ITSELF: 0.4, HOARDERS: 3.5}
+RAIDERS, LATECOMERS = "raiders", "latecomers"
+POOL = dict(zip(YARDSTICKS, (5.0, 0.1, 0.3, 1.5, 0.7)))
+POOL |= {SELVES: 0.3, SCRIPTS: 1.2, COUNTERS: 4.5, ITSELF: 0.5, HOARDERS: 1.2, RAIDERS: 2.0, LATECOMERS: 2.0}
 """The league, with the odds of meeting each opponent if all were beaten equally often. Checkpoints keep its order."""
 
 

@@ -12,17 +12,29 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...components.battle.plan import Battle
-from ...components.battle.state import HOLD, NOBODY, Soldier, Squad
+from ...components.battle.state import HOLD, NOBODY, Ending, Soldier, Squad
 from ...content.battle.network_files import AnyNetwork
 from ...ecs.fields import Array
 from ...systems.nn_command import Situation
-from ...systems.nn_command.scripts import Scripts, as_hoarders, random_scripts
+from ...systems.nn_command.road_survey import RoadSurvey
+from ...systems.nn_command.scripts import Scripts, as_hoarders, as_latecomers, as_raiders, random_scripts
 from ..arena import Arena, Venue, match_seeds
 from .adam import batches_over
 from .counters import points_of
 from .exploration import Exploration, by_overview, exploration_of, rebriefed
 from .learner import Learner
-from .opponents import COUNTERS, HOARDERS, ITSELF, POOL, SCRIPTS, SELVES, places_against, yardsticks
+from .opponents import (
+    COUNTERS,
+    HOARDERS,
+    ITSELF,
+    LATECOMERS,
+    POOL,
+    RAIDERS,
+    SCRIPTS,
+    SELVES,
+    places_against,
+    yardsticks,
+)
 from .shared_learner import SharedLearner
 
 Policy = Learner | SharedLearner
@@ -97,6 +109,7 @@ class _Explorer:
     def __init__(self, bout: Bout, arena: Arena, dice: np.random.Generator) -> None:
         self._exploration, self._dice = exploration_of(bout.network), dice
         self._noise = _at(bout.progress, self._exploration.pace.noise)
+        self._on_points = _at(bout.progress, self._exploration.pace.on_points)
         longest = _LONGEST_WAIT * arena.world.resource(Battle).rules.time_limit
         is_late = dice.random(arena.size) < self._exploration.pace.late_starts
         self._takes_over_at = dice.uniform(0, longest, arena.size) * is_late
@@ -114,7 +127,8 @@ class _Explorer:
         if not self._decisions:
             return []
         lead = results["zones"][:, side] - results["zones"][:, 1 - side]
-        reward = (results["winner"] == side) + _DRAW * (results["winner"] == NOBODY) + margin * lead
+        win = np.where(results["ending"] == Ending.BASE.value, 1, self._on_points)
+        reward = win * (results["winner"] == side) + _DRAW * (results["winner"] == NOBODY) + margin * lead
         columns = list(map(np.concatenate, zip(*self._decisions)))
         order = np.argsort(columns[0], kind="stable")
         matches, inputs, briefing, played, likelihood = (column[order] for column in columns)
@@ -129,12 +143,16 @@ def play_bout(bout: Bout) -> Outcome:
     meets = {name: opponent == number for number, name in enumerate(POOL)}
     counter = (meets[COUNTERS].cumsum() + dice.integers(len(bout.counters))) % len(bout.counters)
     genes = np.where(meets[COUNTERS][:, None], bout.counters[counter], random_scripts(arena.size, dice))
-    genes = np.where(meets[HOARDERS][:, None], as_hoarders(genes), genes)
+    crossing = arena.world.cache(RoadSurvey).crossing / arena.world.resource(Battle).rules.time_limit
+    styles = {HOARDERS: as_hoarders(genes), RAIDERS: as_raiders(genes), LATECOMERS: as_latecomers(genes, crossing)}
+    for name, restyled in styles.items():
+        genes[meets[name]] = restyled[meets[name]]
     explorer, twin = _Explorer(bout, arena, dice), _Explorer(bout, arena, dice)
     minds = [*yardsticks(arena, dice), Scripts(genes), twin, *bout.selves]
     first = len(minds) - len(bout.selves)
     places: list[Any] = [first - 2, first - 1, first + dice.integers(len(bout.selves), size=arena.size)]
-    is_script = meets[SCRIPTS] | meets[COUNTERS] | meets[HOARDERS]
+    is_stranger = np.any([meets[name] for name in (SCRIPTS, *styles)], axis=0)
+    is_script = is_stranger | meets[COUNTERS]
     chosen = np.select([is_script, meets[ITSELF], meets[SELVES]], places, opponent)
     arena.reset(match_seeds(bout.seed, "bout", arena.size), [explorer, *minds], places_against(bout.side, chosen))
     if arena.is_derived:
@@ -150,7 +168,7 @@ def play_bout(bout: Bout) -> Outcome:
         results["winner"] == bout.side,
         counter,
         points_of(results, other, zones),
-        genes[meets[SCRIPTS] & (results["winner"] == other)],
+        genes[is_stranger & (results["winner"] == other)],
     )
 
 

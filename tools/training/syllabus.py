@@ -19,7 +19,7 @@ from .generated_fields import generated_scenario
 GENERATED = "generated"
 """In place of a scenario: an endless supply of generated ones."""
 _GENERATED_AT_ONCE = 13
-_VISITS = 10  # to a generated field before a new one takes its slot; loading one costs nearly as much as one
+_VISITS = 14  # to a generated field before a new one takes its slot; loading one costs nearly as much as one
 _GENERATED_EXAMS, _GENERATED_A_LESSON = 6, 3
 _DEFAULT_SEED = 1
 

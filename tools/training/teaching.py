@@ -14,6 +14,7 @@ import numpy as np
 
 from ...ecs.fields import Array
 from ...ecs.randomness import stream_seed
+from ...systems.nn_command.road_inputs import RoadInputs
 from ...systems.nn_command.shared_network import SharedNetwork, softmax
 from .adam import batches_over
 from .budget import Budget, Report, part_of
@@ -66,7 +67,16 @@ def fit_shared(fields: Sequence[Solutions], preset: Preset, seed: int, seconds: 
             break
     for layer in (learner.layers().pushes, learner.layers().for_all_roads):
         layer *= _RESOLVE
-    return Fit(learner.network(), error / sum(sizes), (epoch + 1) * sum(sizes), time.process_time() - start)
+    network = learner.network()
+    _ignore_unseen(network, fields)
+    return Fit(network, error / sum(sizes), (epoch + 1) * sum(sizes), time.process_time() - start)
+
+
+def _ignore_unseen(network: SharedNetwork, fields: Sequence[Solutions]) -> None:
+    """An input that was 0 in every example, as forecasts are in older files, would be noise in play."""
+    seen = [RoadInputs.of(field.road_inputs) for field in fields]
+    network.layers.road[:-1] *= np.any([each.roads.any(axis=(0, 1)) for each in seen], axis=0)[:, None]
+    network.layers.whole[:-1] *= np.any([each.whole.any(axis=0) for each in seen], axis=0)[:, None]
 
 
 def teach(

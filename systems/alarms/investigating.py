@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...components.factions import Allegiance
-from ...components.minds import Wait
+from ...components.minds import NEVER, Wait
 from ...components.motion import Position
 from ...components.places import Goal
 from ...components.senses import LONG_AGO, Direction, Facing
@@ -12,12 +12,14 @@ from ...components.tilemap import NOWHERE
 from ...ecs import field
 from ..brain import Actor, Outcome, behaviour
 from ..brain.behaviours import Errand, part
+from ..brain.headway import NO_PROGRESS
 from ..perception.hearing import heard_by
 from ..perception.queries import sees_tile
 from ..perception.telling import sightings_of, suspect_of
 from .combing import COMBING_RADIUS, COMBING_TICKS, Comb
 from .steps import Face
 
+MOST_RETURNS_IN_VAIN = 3
 _NEWS = ("heard", "told")
 FOLLOWS_FOR = 4
 """Ticks for which it keeps to a lead, although there is a newer. Footsteps give one in every tick."""
@@ -69,6 +71,9 @@ class Investigate(Errand):
     lead: int = field(default=NOWHERE, internal=True, doc="The place that it has yet to search,")
     lead_tick: int = field(default=LONG_AGO, internal=True, doc="and when it learnt of it.")
     setback: str | None = field(default=None, internal=True)
+    left: int = field(default=NOWHERE, internal=True, doc="The place from which it is on its way back.")
+    searched_last: int = field(default=NOWHERE, internal=True)
+    returns_in_vain: int = field(default=0, internal=True, doc="Times that it has turned back to where it had been.")
 
     def start(self, me: Actor) -> Outcome:
         lead = latest_lead(me, self.sound, is_first=not self.post)
@@ -78,18 +83,27 @@ class Investigate(Errand):
             facing = me.world.try_get(me.entity, Facing)
             self.post, self.faced = int(me.tile), facing.direction if facing else None
         if lead and lead.tick > self.lead_tick:
-            self.lead, self.lead_tick = lead.tile, lead.tick
+            self._take_up(lead)
         if self.lead:
             search = FollowUp(self.lead, self.radius, self.ticks, sound=self.sound, since=self.lead_tick)
             return me.call(search, then=self.searched, otherwise=self.searched)
         if self.returns and me.tile != self.post:
+            self.left = self.searched_last
             return me.until(Wait(Goal((self.post,)), events=_NEWS), then=self.start)
         if self.returns and self.faced is not None and not Face(self.faced).achieved(me):
             return me.call(Face(self.faced), then=self.start)
         return Outcome(failure=self.setback)
 
+    def _take_up(self, lead: Lead) -> None:
+        """Walking away from someone who stays put gives a new lead each time, which is the same."""
+        self.returns_in_vain, self.left = self.returns_in_vain + (lead.tile == self.left), NOWHERE
+        if self.returns_in_vain > MOST_RETURNS_IN_VAIN:
+            self.lead_tick, self.setback = NEVER, NO_PROGRESS
+        else:
+            self.lead, self.lead_tick = lead.tile, lead.tick
+
     def searched(self, me: Actor) -> Outcome:
-        self.lead, self.setback = NOWHERE, me.failure
+        self.searched_last, self.lead, self.setback = self.lead, NOWHERE, me.failure
         return self.start(me)
 
 

@@ -337,7 +337,9 @@ def _is_unarmed(oracle, run):
 def _has_got_nowhere(oracle, run):
     taken_up = Counter(event.details["what"] for event in run.events if event.kind == "picked_up")
     goes_round = max(taken_up.values(), default=0) > 5
-    return oracle.world.tick - run.began > 100 or goes_round or run.kind in ("pursue", "deliver", "attack")
+    return (
+        oracle.world.tick - run.began > 100 or goes_round or run.kind in ("pursue", "deliver", "attack", "investigate")
+    )
 
 
 REASONS = {

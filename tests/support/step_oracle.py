@@ -242,7 +242,9 @@ class Oracle:
             self._check_job(event)
         elif event.kind == "removed" and who not in self.ents:
             self.things[self.kind_of(who)] -= 1
-        if event.kind in ("picked_up", "placed", "removed", "dropped"):
+        if event.kind in ("put_down", "stowed", "dropped"):  # it may have been in a hand from the start
+            self.disturbed.add(what)
+        if event.kind in ("picked_up", "placed", "removed"):
             self.disturbed |= {what or who, *self.held(what or who)}
             for name in [what or who, *(self.held(who) if event.kind == "removed" else ())]:
                 self.delivered.pop(name, None)

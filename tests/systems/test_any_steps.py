@@ -23,7 +23,7 @@ def test_the_same_holds_with_cones_ears_and_weapons():
     assert all(ends[kind, "done"] for kind in ("attack", "take_cover", "investigate", "face", "noise", "tell"))
 
 
-@pytest.mark.parametrize("number", [*range(300, 316), 729, 2819, 3023, 3779, 3855, 6455, 10209, 13871, 14015])
+@pytest.mark.parametrize("number", [*range(300, 316), 729, 2819, 3023, 3779, 3855, 6455, 10209, 13871, 14015, 19032])
 def test_the_same_holds_with_all_features_mixed_and_a_save_on_the_way(number):
     assert step_scenes.play_mixed(number).world.finished
 

@@ -10,7 +10,7 @@ from ...components.battle.zones import ZoneGraph
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import Place
 from ...systems.nn_command.network import Network
-from ...systems.nn_command.shared_network import Layers, SharedNetwork, layer_shapes, widened
+from ...systems.nn_command.shared_network import Layers, SharedNetwork, layer_shapes
 from ...systems.nn_command.situation import InputSet, input_names
 from ..io import files
 from ..io.archives import write_archive
@@ -18,10 +18,10 @@ from .field_archives import numbers_in, reading_for_fields, ties_to
 
 AnyNetwork = Network | SharedNetwork
 
-KIND, FORMAT = "networks", 3
-"""Format 2 adds the shared network, and 3 its forecasts. Other networks are written as format 1, which all read."""
+KIND, FORMAT = "networks", 2
+"""Format 2 adds the shared network. A file without it is still written as format 1, which earlier releases read."""
 SHARED_INPUTS = "roads"
-"""What a header says under `inputs` of the shared network."""
+"""What a header says under `inputs` of the shared network. Other measures would need another name."""
 MAX_WEIGHTS = 1_000_000
 """Of one network. A checkpoint holds up to two hundred, and must stay within the limit of an archive."""
 LARGEST_WEIGHT = 1e12
@@ -49,18 +49,10 @@ def network_arrays(prefix: str, network: AnyNetwork) -> dict[str, Array]:
     return {f"{prefix}_{name}": weights for name, weights in zip(names, network.layers)}
 
 
-def has_forecasts(header: Mapping[str, Any]) -> bool:
-    """Of a file of networks, or of a checkpoint."""
-    return bool(header["format"] > 2)
-
-
-def network_from(
-    prefix: str, arrays: Mapping[str, Array], header: Mapping[str, Any], graph: ZoneGraph | None
-) -> AnyNetwork:
+def network_from(prefix: str, arrays: Mapping[str, Array], inputs: Any, graph: ZoneGraph | None) -> AnyNetwork:
     """Raises `ValueError` with the reason, unless the arrays make a network that can play this field."""
-    inputs: Any = header.get("inputs")
     if inputs == SHARED_INPUTS:
-        network: AnyNetwork = _shared_network(prefix, arrays, has_forecasts(header))
+        network: AnyNetwork = _shared_network(prefix, arrays)
     elif graph and inputs in get_args(InputSet):
         network = _field_network(prefix, arrays, inputs, graph)
     else:
@@ -74,10 +66,10 @@ def _units_of(arrays: Mapping[str, Array], name: str) -> int:
     return max(arrays[name].shape[-1], 1) if name in arrays and arrays[name].ndim else 1
 
 
-def _shared_network(prefix: str, arrays: Mapping[str, Array], forecasts: bool) -> SharedNetwork:
+def _shared_network(prefix: str, arrays: Mapping[str, Array]) -> SharedNetwork:
     names, most = [f"{prefix}_{name}" for name in Layers._fields], LARGEST_SHARED_WEIGHT
-    shapes = layer_shapes(_units_of(arrays, names[0]), forecasts=forecasts)
-    return SharedNetwork(widened([numbers_in(arrays, name, shape, -most, most) for name, shape in zip(names, shapes)]))
+    shapes = layer_shapes(_units_of(arrays, names[0]))
+    return SharedNetwork(Layers(*(numbers_in(arrays, name, shape, -most, most) for name, shape in zip(names, shapes))))
 
 
 def _field_network(prefix: str, arrays: Mapping[str, Array], input_set: InputSet, graph: ZoneGraph) -> Network:
@@ -114,7 +106,8 @@ def read_networks(path: Path, graph: ZoneGraph, asked_at: Place | None = None) -
 
 
 def networks_in(header: Mapping[str, Any], arrays: Mapping[str, Array], graph: ZoneGraph | None) -> NetworkFile:
-    networks = tuple(network_from(prefix, arrays, header, graph) for prefix in _prefixes(header.get("inputs")))
+    inputs = header.get("inputs")
+    networks = tuple(network_from(prefix, arrays, inputs, graph) for prefix in _prefixes(inputs))
     if strays := arrays.keys() - _arrays_of(networks).keys():
         raise ValueError(f"'{min(strays)}' is no layer of its networks")
     return NetworkFile(networks, header.get("origin", {}))

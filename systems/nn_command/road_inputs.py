@@ -62,8 +62,6 @@ def _names_in(dtype: np.dtype, prefix: str = "") -> list[str]:
 
 
 ROAD_NAMES, WHOLE_NAMES = _names_in(ROAD), _names_in(WHOLE)
-ROAD_FORECASTS, WHOLE_FORECASTS = (len(SIDES) * len(_names_in(each)) for each in (ON_ROAD, OVERALL))
-"""How many of the inputs are forecasts. They come last, and files of format 2 have none."""
 
 
 class RoadInputs(NamedTuple):
@@ -84,13 +82,6 @@ class RoadInputs(NamedTuple):
 
 def flat_names(graph: ZoneGraph) -> list[str]:
     return [*WHOLE_NAMES, *(f"{name}_on_{road}" for road in graph.road_names for name in ROAD_NAMES)]
-
-
-def are_forecasts(graph: ZoneGraph) -> Array:
-    """In the order of `flat_names`."""
-    whole = np.arange(len(WHOLE_NAMES))[::-1] < WHOLE_FORECASTS
-    road = np.arange(len(ROAD_NAMES))[::-1] < ROAD_FORECASTS
-    return np.concatenate([whole, np.tile(road, len(graph.roads))])
 
 
 class _Constants:

@@ -6,7 +6,6 @@ a commander that always does the same is easy to counter.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from ...ecs import kernel
 from ...ecs.fields import Array
 from .plans import FOR_ALL_ROADS, PUSHES, plan_priors, whole_plans
 from .products import weighted_sums
-from .road_inputs import ROAD_FORECASTS, ROAD_NAMES, WHOLE_FORECASTS, WHOLE_NAMES, RoadInputs, road_inputs
+from .road_inputs import ROAD_NAMES, WHOLE_NAMES, RoadInputs, road_inputs
 from .situation import Situation
 
 
@@ -34,20 +33,11 @@ class Layers(NamedTuple):
     for_all_roads: Array
 
 
-def layer_shapes(units: int, *, forecasts: bool = True) -> list[tuple[int, int]]:
+def layer_shapes(units: int) -> list[tuple[int, int]]:
     """In the order of `Layers`."""
-    road, whole = len(ROAD_NAMES), len(WHOLE_NAMES)
-    if not forecasts:
-        road, whole = road - ROAD_FORECASTS, whole - WHOLE_FORECASTS
-    reads = road, whole, 2 * units, units, units, units, 3 * units
+    reads = len(ROAD_NAMES), len(WHOLE_NAMES), 2 * units, units, units, units, 3 * units
     writes = units, units, units, units, units, len(PUSHES), len(FOR_ALL_ROADS)
     return [(inputs + 1, outputs) for inputs, outputs in zip(reads, writes)]
-
-
-def widened(layers: Sequence[Array]) -> Layers:
-    """With weights of 0 for the forecasts, if these layers read none. They compute what they did."""
-    missing = [rows - len(layer) for layer, (rows, _) in zip(layers, layer_shapes(layers[0].shape[1]))]
-    return Layers(*(np.insert(layer, [len(layer) - 1] * rows, 0, axis=0) for layer, rows in zip(layers, missing)))
 
 
 class Activations(NamedTuple):

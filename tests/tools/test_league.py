@@ -1,6 +1,5 @@
 """The shared network's learning, the league, and the search for counters."""
 
-import csv
 import json
 import shutil
 from dataclasses import replace
@@ -17,9 +16,9 @@ from entworld.components.battle.plan import Battle
 from entworld.content import ContentError, load, save
 from entworld.content.battle.network_files import BUNDLED, read_networks
 from entworld.systems.nn_command import Situation
-from entworld.systems.nn_command.road_inputs import ROAD_NAMES, WHOLE_NAMES, RoadInputs, flat_names
+from entworld.systems.nn_command.road_inputs import ROAD_NAMES, WHOLE_NAMES, RoadInputs
 from entworld.systems.nn_command.scripts import GENES, Scripts, as_hoarders, as_latecomers, as_raiders, random_scripts
-from entworld.systems.nn_command.shared_network import Layers, activations, softmax
+from entworld.systems.nn_command.shared_network import activations, softmax
 from entworld.tools.arena import Arena, Venue
 from entworld.tools.parallel.recipe import Recipe
 from entworld.tools.training import PRESETS, Genetics, Preset, train
@@ -32,13 +31,11 @@ from entworld.tools.training.muon import even_step
 from entworld.tools.training.opponents import POOL, SELVES
 from entworld.tools.training.policy_gradient import CRITICS_SAY, Bout, gradients_of, play_bout, policy_loss
 from entworld.tools.training.shared_learner import SharedLearner
-from entworld.tools.training.solution_files import read_solutions
 from entworld.tools.training.solutions import Solutions
 from entworld.tools.training.syllabus import Syllabus
 from entworld.tools.training.teaching import fit_shared, score_loss
 
 RELEASE = Path(__file__).parent.parent / "compatibility" / "0.1.0"
-BEFORE_FORECASTS = RELEASE.with_name("0.2.0")
 BRIEF = Preset(genetics=Genetics(evaluations=8, seconds=5), examples=6, own_play=1, least_hidden=8, rounds=1)
 SHORT = {"time_limit": 30}
 
@@ -267,36 +264,6 @@ def test_a_checkpoint_of_the_release_keeps_its_critics_and_gains_the_league():
     red, added = course.pupils[1], len(POOL) - list(POOL).index(SELVES) - 1
     assert red.critic.forward(np.hstack([inputs, np.ones((5, added), np.float32)]))[-1] == pytest.approx(sums, abs=1e-5)
     assert red.losing.shape == (1, 2, len(POOL))
-
-
-def test_a_network_and_a_checkpoint_without_forecasts_compute_what_they_did():
-    dice, graph = np.random.default_rng(0), load(BEFORE_FORECASTS / "field.yaml").resource(Battle).graph
-    inputs = RoadInputs.of(some_inputs(5, 3, dice).astype(np.float32))
-    with np.load(BEFORE_FORECASTS / "general.npz") as old:
-        layers = Layers(*(old[f"shared_{name}"] for name in Layers._fields))
-    scores = activations(layers, RoadInputs(inputs.roads[..., :32], inputs.whole[:, :29])).scores
-    network = read_networks(BEFORE_FORECASTS / "general.npz", graph).networks[0]
-    assert activations(network.layers, inputs).scores == pytest.approx(scores, abs=1e-5)
-
-    [pupil] = read_checkpoint(BEFORE_FORECASTS / "general.checkpoint.npz", [graph]).pupils
-    assert pupil.policy.forward(inputs.flat()).scores == pytest.approx(
-        activations(pupil.selves[-1].layers, inputs).scores, abs=1e-3
-    )
-    with np.load(BEFORE_FORECASTS / "general.checkpoint.npz") as old:
-        critic = Learner(**{key.removeprefix("0_critic_"): old[key] for key in old if key.startswith("0_critic_")})
-    briefing = dice.random((5, pupil.critic.sizes[0]), np.float32)
-    earlier = np.delete(briefing[:, :-2], range(29, len(WHOLE_NAMES)), axis=1)  # no raiders or latecomers either
-    assert pupil.critic.forward(briefing)[-1] == pytest.approx(critic.forward(earlier)[-1], abs=1e-5)
-
-
-def test_solutions_without_forecasts_keep_their_inputs_and_teach_a_network_that_reads_none():
-    graph = load(BEFORE_FORECASTS / "field.yaml").resource(Battle).graph
-    solutions = read_solutions(BEFORE_FORECASTS / "solutions.csv", graph)
-    *_, row = csv.DictReader((BEFORE_FORECASTS / "solutions.csv").read_text("utf-8").splitlines())
-    assert solutions.road_inputs[-1] == pytest.approx([float(row.get(f"shared_{n}", 0)) for n in flat_names(graph)])
-    layers = fit_shared([solutions], BRIEF, seed=0).network.layers
-    assert not layers.road[32:-1].any() and not layers.whole[29:-1].any()
-    assert layers.road[ROAD_NAMES.index("held")].all()
 
 
 def test_resuming_the_releases_checkpoint_sees_no_change_of_rules(tmp_path, caplog):

@@ -158,7 +158,7 @@ def test_a_network_is_refused_on_another_field_with_the_reason(networks):
         (lambda arrays: arrays.pop("red_1"), "damaged"),
         (lambda arrays: arrays["blue_0"].fill(np.nan), "damaged"),
         (lambda arrays: arrays.update(blue_0=np.array([print], object)), "not a file of networks"),
-        (lambda arrays: arrays.update(header=json.dumps({"kind": "networks", "format": 4})), "has format 4"),
+        (lambda arrays: arrays.update(header=json.dumps({"kind": "networks", "format": 3})), "has format 3"),
         (lambda arrays: arrays.update(header=json.dumps({"kind": "solutions"})), "holds solutions, not networks"),
     ],
 )

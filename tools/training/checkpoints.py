@@ -14,7 +14,6 @@ from ...content.battle.network_files import (
     LARGEST_SHARED_WEIGHT,
     LARGEST_WEIGHT,
     MAX_WEIGHTS,
-    has_forecasts,
     inputs_of,
     network_arrays,
     network_from,
@@ -22,22 +21,19 @@ from ...content.battle.network_files import (
 from ...content.io.archives import write_archive
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import error_at
-from ...systems.nn_command.road_inputs import WHOLE_FORECASTS, WHOLE_NAMES
 from ...systems.nn_command.scripts import GENES
-from ...systems.nn_command.shared_network import SharedNetwork, layer_shapes, widened
-from .adam import layers_in
+from ...systems.nn_command.shared_network import SharedNetwork, layer_shapes
 from .counters import Counters
 from .course import COUNTERS_A_SIDE, UNKNOWN_LOSSES, Course, Pupil
 from .exploration import briefing_width
 from .learner import LEAST_SPREAD, Learner, dense_shapes
-from .opponents import HOARDERS, POOL, SELVES, YARDSTICKS
+from .opponents import POOL, SELVES, YARDSTICKS
 from .policy_gradient import Policy
 from .shared_learner import SharedLearner
 
-KIND, FORMAT = "training state", 3
+KIND, FORMAT = "training state", 2
 _LARGEST_COUNT = 2**53
-_EARLIER_POOLS = {1: list(POOL).index(SELVES) + 1, 2: list(POOL).index(HOARDERS) + 1}  # opponents, by format
-_EARLIER_COUNTERS = {2: 12}
+_POOL_OF_FORMAT_1 = list(POOL).index(SELVES) + 1
 _NOTED = ("seed", "planned_rounds", "rounds", "progress", "head_start", "tests", "origin")
 
 
@@ -88,18 +84,17 @@ def read_checkpoint(path: Path, graphs: Sequence[ZoneGraph]) -> Course:
         raise error_at(str(path), "there is no checkpoint to resume; train without --resume first")
     with reading_for_fields(path, KIND, FORMAT, graphs) as (header, arrays):
         is_old = header["format"] == 1
-        counters = [] if is_old else _counters(arrays, header)
-        opponents = _EARLIER_POOLS.get(header["format"], len(POOL))
-        league = (opponents,) if is_old else (len(counters) // len(SIDES), len(SIDES), opponents)
+        counters = [] if is_old else _counters(arrays, _count(header, "populations", least=1))
+        league = (_POOL_OF_FORMAT_1,) if is_old else (len(counters) // len(SIDES), len(SIDES), len(POOL))
         if not isinstance(header.get("seed"), int):
             raise ValueError("'seed' should be a whole number")
         pupils = [
-            _pupil(number, notes, arrays, header, graphs[0] if graphs else None, league)
+            _pupil(number, notes, arrays, header.get("inputs"), graphs[0] if graphs else None, league)
             for number, notes in enumerate(_records(header, "pupils"))
         ]
         course = Course(
             header["seed"],
-            [_with_whole_league(pupil) for pupil in pupils],
+            [_with_whole_league(pupil) for pupil in pupils] if is_old else pupils,
             _count(header, "planned_rounds"),
             _count(header, "rounds"),
             _share(header, "progress"),
@@ -117,25 +112,19 @@ def read_checkpoint(path: Path, graphs: Sequence[ZoneGraph]) -> Course:
 
 
 def _with_whole_league(pupil: Pupil) -> Pupil:
-    """Earlier formats had a smaller league, and format 1 one record of losses for both sides."""
-    added = len(POOL) - pupil.losing.shape[-1]
-    pupil.critic = _with_inputs(pupil.critic, int(pupil.critic.sizes[0]), added)
-    losing = pupil.losing if pupil.losing.ndim > 1 else np.tile(pupil.losing, (1, len(SIDES), 1))
-    pupil.losing = np.pad(losing, ((0, 0), (0, 0), (0, added)), constant_values=UNKNOWN_LOSSES)
-    return pupil
-
-
-def _with_inputs(old: Learner, at: int, added: int) -> Learner:
-    """The new inputs have no weight yet."""
-    among_weights = [at * old.sizes[1]] * (added * old.sizes[1])
-    return Learner(
+    """From format 1, whose league was smaller. The critic gets an input for each new opponent, with no weight yet."""
+    old, added = pupil.critic, len(POOL) - len(pupil.losing)
+    at, zeros = [old.sizes[0] * old.sizes[1]], np.zeros(added * old.sizes[1], np.float32)
+    pupil.critic = Learner(
         np.array([old.sizes[0] + added, *old.sizes[1:]]),
-        np.insert(old.centre, [at] * added, 0),
-        np.insert(old.spread, [at] * added, 1),
-        weights=np.insert(old.weights, among_weights, 0),
-        moments=np.insert(old.moments, among_weights, 0, axis=1),
+        np.pad(old.centre, (0, added)),
+        np.pad(old.spread, (0, added), constant_values=1),
+        weights=np.insert(old.weights, at, zeros),
+        moments=np.array([np.insert(each, at, zeros) for each in old.moments]),
         steps=old.steps,
     )
+    pupil.losing = np.tile(np.pad(pupil.losing, (0, added), constant_values=UNKNOWN_LOSSES), (1, len(SIDES), 1))
+    return pupil
 
 
 def _records(header: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
@@ -153,50 +142,39 @@ def _share(values: Mapping[str, Any], name: str) -> float:
     return float(numbers_in(values, name, (), 0, 1, np.float64))
 
 
-def _counters(arrays: Mapping[str, Array], header: Mapping[str, Any]) -> list[Counters]:
-    """A smaller population is filled up with copies."""
-    shape = _count(header, "populations", least=1), _EARLIER_COUNTERS.get(header["format"], COUNTERS_A_SIDE)
+def _counters(arrays: Mapping[str, Array], populations: int) -> list[Counters]:
+    shape = populations, COUNTERS_A_SIDE
     genes = numbers_in(arrays, "counters_genes", (*shape, GENES), 0, 1, float)
     records = (
         numbers_in(arrays, f"counters_{name}", shape, 0, _LARGEST_COUNT, float) for name in ("points", "matches")
     )
-    members = np.arange(COUNTERS_A_SIDE) % shape[1]
-    return [Counters(*(column[members] for column in each)) for each in zip(genes, *records)]
+    return [Counters(*each) for each in zip(genes, *records)]
 
 
 def _pupil(
     number: int,
     notes: Mapping[str, Any],
     arrays: Mapping[str, Array],
-    header: Mapping[str, Any],
+    inputs: Any,
     graph: ZoneGraph | None,
     league: tuple[int, ...],
 ) -> Pupil:
     """`league` is the shape of its losses, whose last axis is the opponents."""
-    best = network_from(f"{number}_best", arrays, header, graph)
+    best = network_from(f"{number}_best", arrays, inputs, graph)
     if isinstance(best, SharedNetwork):
-        policy: Policy = _shared_learner(f"{number}_policy", arrays, best.units, has_forecasts(header))
+        policy: Policy = SharedLearner(
+            np.array(best.units), **_adam(f"{number}_policy", arrays, layer_shapes(best.units), LARGEST_SHARED_WEIGHT)
+        )
     else:
         policy = _learner(f"{number}_policy", arrays, best.width, best.layers[-1].shape[1])
-    missing = WHOLE_FORECASTS * (isinstance(best, SharedNetwork) and not has_forecasts(header))
-    critic = _learner(f"{number}_critic", arrays, briefing_width(best, graph) - missing + league[-1], 1)
     return Pupil(
         policy,
-        _with_inputs(critic, len(WHOLE_NAMES) - missing, missing) if missing else critic,
+        _learner(f"{number}_critic", arrays, briefing_width(best, graph) + league[-1], 1),
         best,
         numbers_in(notes, "losing", league, 0, 1, np.float64),
         _share(notes, "best_score"),
-        [network_from(f"{number}_self{n}", arrays, header, graph) for n in range(_count(notes, "selves", least=1))],
+        [network_from(f"{number}_self{n}", arrays, inputs, graph) for n in range(_count(notes, "selves", least=1))],
     )
-
-
-def _shared_learner(prefix: str, arrays: Mapping[str, Array], units: int, forecasts: bool) -> SharedLearner:
-    shapes = layer_shapes(units, forecasts=forecasts)
-    state = _adam(prefix, arrays, shapes, LARGEST_SHARED_WEIGHT)
-    weights, *moments = (
-        np.concatenate(widened(layers_in(each, shapes)), axis=None) for each in (state["weights"], *state["moments"])
-    )
-    return SharedLearner(np.array(units), weights=weights, moments=np.array(moments), steps=state["steps"])
 
 
 def _learner(prefix: str, arrays: Mapping[str, Array], inputs: int, outputs: int) -> Learner:

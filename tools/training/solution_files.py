@@ -8,8 +8,6 @@ import math
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,12 +22,12 @@ from ...ecs.atomic_write import replacing
 from ...ecs.fields import Array
 from ...ecs.schema.nodes import Place, error_at
 from ...systems.nn_command.plans import plan_names
-from ...systems.nn_command.road_inputs import are_forecasts, flat_names
+from ...systems.nn_command.road_inputs import flat_names
 from ...systems.nn_command.situation import input_names
 from .solutions import Solutions
 
-KIND, FORMAT = "solutions", 3
-"""Format 2 adds the scores of plans, and 3 the forecasts. Solutions without scores are written as format 1."""
+KIND, FORMAT = "solutions", 2
+"""Format 2 adds the scores of plans. Solutions without them are written as format 1, which earlier releases read."""
 _LABELS = ("format", "field", "side")
 
 
@@ -52,8 +50,6 @@ class _Column(NamedTuple):
 def _columns(graph: ZoneGraph, version: int) -> dict[str, _Column]:
     """All but the side, in order."""
     reads, plans = (flat_names(graph), plan_names(graph)) if version > 1 else ([], [])
-    if version == 2:
-        reads = list(compress(reads, ~are_forecasts(graph)))
     return {
         "seed": _Column(0, 2**53, np.int64),
         "second": _Column(0, 2**53, np.int64),
@@ -100,11 +96,7 @@ def read_solutions(path: Path, graph: ZoneGraph) -> Solutions:
     for side, name in enumerate(SIDES):
         if not (solutions.side == side).any():
             raise error_at(str(path), f"it has no solutions for {name}")
-    if solutions.road_inputs.shape[1] in (0, len(forecasts := are_forecasts(graph))):
-        return solutions
-    road_inputs = np.zeros((len(solutions), len(forecasts)), np.float32)  # format 2, whose forecasts are left at 0
-    road_inputs[:, ~forecasts] = solutions.road_inputs
-    return replace(solutions, road_inputs=road_inputs)
+    return solutions
 
 
 def _read_arrays(path: Path, graph: ZoneGraph) -> Solutions:

@@ -73,7 +73,7 @@ def fit_shared(fields: Sequence[Solutions], preset: Preset, seed: int, seconds: 
 
 
 def _ignore_unseen(network: SharedNetwork, fields: Sequence[Solutions]) -> None:
-    """An input that was 0 in every example, as forecasts are in older files, would be noise in play."""
+    """An input that was 0 in every example would be noise in play."""
     seen = [RoadInputs.of(field.road_inputs) for field in fields]
     network.layers.road[:-1] *= np.any([each.roads.any(axis=(0, 1)) for each in seen], axis=0)[:, None]
     network.layers.whole[:-1] *= np.any([each.whole.any(axis=0) for each in seen], axis=0)[:, None]

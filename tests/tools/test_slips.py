@@ -137,6 +137,7 @@ def test_a_timeline_beyond_the_last_tick_is_named_as_the_cause(entworld):
 @pytest.mark.filterwarnings("error")
 def test_a_plot_without_any_value_is_drawn_without_complaint(tmp_path):
     plot(sweep(HALL, {"people": [1, 2], "ticks": [1, 2]}), tmp_path / "empty.png")
+    assert (tmp_path / "empty.png").read_bytes().startswith(b"\x89PNG")
 
 
 def _when(condition):
